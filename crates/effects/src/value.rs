@@ -1,0 +1,153 @@
+//! Words after expansion: literal, or with holes where the text is unknown.
+//!
+//! A hole is a Unicode noncharacter, so that `--output=$X` can be split like any other option and stay unknown. A
+//! command that holds one of these characters itself has it turned into [`ANY`], the hole that promises nothing.
+
+use std::fmt;
+
+/// Any text at all.
+pub(crate) const ANY: char = '\u{FDD0}';
+/// Part of one file name, so no `/` and no `..`: a process id, a date, the suffix that `mktemp` picks.
+pub(crate) const NAME: char = '\u{FDD1}';
+/// Each of many paths below the folder before it, as `find` prints them.
+pub(crate) const EACH: char = '\u{FDD2}';
+
+pub(crate) fn is_hole(character: char) -> bool {
+    matches!(character, ANY | NAME | EACH)
+}
+
+pub(crate) fn has_hole(text: &str) -> bool {
+    !text.is_ascii() && text.contains(is_hole)
+}
+
+/// An owned word.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Default)]
+pub struct Value(String);
+
+impl Value {
+    /// Text from outside: a command, an argument or a file.
+    pub fn literal(text: &str) -> Self {
+        Value(if has_hole(text) { text.replace(is_hole, ANY.encode_utf8(&mut [0; 4])) } else { text.to_owned() })
+    }
+
+    pub(crate) fn unknown() -> Self {
+        Value(ANY.into())
+    }
+
+    /// Text that was put together from outlines, holes included.
+    pub(crate) fn from_outline(outline: impl Into<String>) -> Self {
+        Value(outline.into())
+    }
+
+    pub fn as_arg(&self) -> Arg<'_> {
+        Arg(&self.0)
+    }
+
+    pub(crate) fn outline(&self) -> &str {
+        &self.0
+    }
+}
+
+/// A borrowed word, or a stretch of one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Arg<'a>(&'a str);
+
+impl<'a> Arg<'a> {
+    pub(crate) const UNKNOWN: Arg<'static> = Arg("\u{FDD0}");
+
+    /// A constant, or a stretch of another word's outline.
+    pub(crate) const fn new(outline: &'a str) -> Self {
+        Arg(outline)
+    }
+
+    /// The text, if all of it is known.
+    pub fn literal(self) -> Option<&'a str> {
+        (!has_hole(self.0)).then_some(self.0)
+    }
+
+    /// The text with its holes. It equals no literal unless all of it is known.
+    pub fn outline(self) -> &'a str {
+        self.0
+    }
+
+    /// Whether some of it could be any text at all.
+    pub fn is_unknown(self) -> bool {
+        !self.0.is_ascii() && self.0.contains(ANY)
+    }
+
+    /// Whether it is `text`, or could be once its holes are filled.
+    pub fn could_be(self, text: &str) -> bool {
+        match (self.0.split_once(is_hole), self.0.rsplit_once(is_hole)) {
+            (Some((start, _)), Some((_, end))) => text.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+            _ => self.0 == text,
+        }
+    }
+
+    pub(crate) fn starts_with(self, prefix: &str) -> bool {
+        self.0.starts_with(prefix)
+    }
+
+    pub(crate) fn strip_prefix(self, prefix: &str) -> Option<Arg<'a>> {
+        self.0.strip_prefix(prefix).map(Arg)
+    }
+
+    pub(crate) fn split_once(self, separator: char) -> Option<(Arg<'a>, Arg<'a>)> {
+        self.0.split_once(separator).map(|(before, after)| (Arg(before), Arg(after)))
+    }
+
+    /// Whether it is one of the `|`-separated `names`.
+    pub(crate) fn is(self, names: &str) -> bool {
+        names.split('|').any(|name| name == self.0)
+    }
+
+    /// The last component of a path.
+    pub fn file_name(self) -> Arg<'a> {
+        let trimmed = self.0.trim_end_matches('/');
+        Arg(trimmed.rsplit('/').next().unwrap_or(trimmed))
+    }
+
+    /// `path` as seen from this folder.
+    pub(crate) fn join(self, path: Arg<'_>) -> Value {
+        let stands_alone = path.0.starts_with(['/', ANY]) || self.0.is_empty();
+        Value(if stands_alone { path.0.to_owned() } else { format!("{}/{}", self.0.trim_end_matches('/'), path.0) })
+    }
+
+    /// Every path below this folder.
+    pub(crate) fn everything_below(self) -> Value {
+        self.join(Arg("\u{FDD2}"))
+    }
+
+    /// Some of the paths below this folder: those whose name matches `glob`, such as `*.rs` or `*`.
+    pub(crate) fn some_below(self, glob: Arg<'_>) -> Value {
+        let name = glob.file_name().0.replace(['*', '?', '[', ']', ANY], NAME.encode_utf8(&mut [0; 4]));
+        self.join(Arg(&format!("{EACH}/{name}")))
+    }
+
+    pub(crate) fn to_value(self) -> Value {
+        Value(self.0.to_owned())
+    }
+}
+
+impl<'a> From<&'a Value> for Arg<'a> {
+    fn from(value: &'a Value) -> Self {
+        value.as_arg()
+    }
+}
+
+impl From<&'static str> for Arg<'_> {
+    fn from(constant: &'static str) -> Self {
+        Arg(constant)
+    }
+}
+
+impl fmt::Display for Arg<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.replace(ANY, "…").replace(NAME, "*").replace(EACH, "**"))
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_arg().fmt(f)
+    }
+}

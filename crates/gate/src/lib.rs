@@ -1,0 +1,7 @@
+//! The askfirst permission gate as a library.
+
+mod files;
+mod text;
+pub mod undo;
+
+pub use text::escaped;

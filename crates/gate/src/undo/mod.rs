@@ -1,0 +1,1 @@
+//! What a call would lose, saving it first, and putting it back.

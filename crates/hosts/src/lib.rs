@@ -1,0 +1,1 @@
+//! Internal to askfirst: hooks and installers for existing agents.

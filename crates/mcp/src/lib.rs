@@ -1,0 +1,1 @@
+//! Internal to askfirst: the MCP proxy.

@@ -1,0 +1,1 @@
+//! Internal to askfirst: effects, rules and a mode to a verdict.

@@ -1,0 +1,1 @@
+//! Internal to askfirst: runs a process confined and reports what was enforced.

@@ -1,1 +1,108 @@
 //! Internal to askfirst: runs a process confined and reports what was enforced.
+//!
+//! A [`Profile`] says what a process may touch, and knows nothing of why. On Linux three layers enforce it: a mount
+//! namespace, Landlock and seccomp. Each covers for the others as far as it can, and [`Report`] names what is left.
+//! Elsewhere the process runs unconfined, and the report says so.
+
+#[cfg(target_os = "linux")]
+mod linux;
+mod support;
+
+use std::io;
+use std::path::PathBuf;
+use std::process::{Child, Command};
+
+pub use support::{Protection, Support};
+
+/// What a process and its children may touch. By default they may read everything and change nothing.
+///
+/// Paths are absolute and stand for all that lies below them. Of `writable` and `read_only` the deeper path wins, and
+/// `read_only` on a tie. `hidden` wins at any depth.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Profile {
+    pub writable: Vec<PathBuf>,
+    /// These cannot be changed, nor swapped by renaming a folder or a symlink that leads to them.
+    pub read_only: Vec<PathBuf>,
+    /// These look empty, and cannot be changed.
+    pub hidden: Vec<PathBuf>,
+    /// Unix sockets of other processes that it may connect to. Its own always work.
+    pub sockets: Vec<PathBuf>,
+    /// Without it, the process has only a loopback of its own.
+    pub network: bool,
+    /// It may signal processes outside the sandbox.
+    pub signals: bool,
+    /// If it runs as root, it keeps the powers to set up the network, the clock and file capabilities.
+    pub administers: bool,
+    /// It is not started unless these are enforced.
+    pub required: Vec<Protection>,
+}
+
+/// Where a running process is less confined than its profile asks.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Report {
+    /// What this machine could not enforce.
+    pub missing: Vec<Protection>,
+    /// Read-only paths that do not exist, in a writable folder. The kernel can guard only what exists, so the process
+    /// can create these.
+    pub absent: Vec<PathBuf>,
+}
+
+/// Why a process was not started.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("this machine's sandbox cannot stop {0}")]
+    Unenforceable(Protection),
+    #[error(transparent)]
+    Start(#[from] io::Error),
+}
+
+impl Profile {
+    /// Starts `command` as confined as this machine allows.
+    pub fn spawn(&self, mut command: Command) -> Result<(Child, Report), Error> {
+        // Trying is cheaper than probing first. Only the probe may lower the bar, though: a mount that fails for a
+        // reason that the last command arranged must not buy the next one a weaker sandbox.
+        let hoped = Support::hoped();
+        self.start(&mut command, hoped).or_else(|error| match Support::probe() {
+            found if found == hoped => Err(error),
+            found => self.start(&mut command, found),
+        })
+    }
+
+    /// Starts `command` using no more than `support`, as an older or stricter machine would.
+    pub fn spawn_with(&self, mut command: Command, support: Support) -> Result<(Child, Report), Error> {
+        self.start(&mut command, support)
+    }
+
+    fn start(&self, command: &mut Command, support: Support) -> Result<(Child, Report), Error> {
+        let mut missing = support.missing();
+        missing.retain(|protection| self.asks_for(*protection));
+        #[cfg(target_os = "linux")]
+        {
+            let layout = linux::Layout::of(self)?;
+            if !support.namespaces && layout.hides_inside_writable() && !missing.contains(&Protection::Hidden) {
+                missing.push(Protection::Hidden);
+            }
+            self.demand(&missing)?;
+            let child = linux::spawn(command, self, &layout, support)?;
+            Ok((child, Report { missing, absent: layout.absent }))
+        }
+        #[cfg(not(target_os = "linux"))]
+        {
+            self.demand(&missing)?;
+            Ok((command.spawn()?, Report { missing, absent: Vec::new() }))
+        }
+    }
+
+    fn asks_for(&self, protection: Protection) -> bool {
+        match protection {
+            Protection::Network => !self.network,
+            Protection::Signals => !self.signals,
+            _ => true,
+        }
+    }
+
+    fn demand(&self, missing: &[Protection]) -> Result<(), Error> {
+        let unmet = self.required.iter().find(|protection| missing.contains(protection));
+        unmet.map_or(Ok(()), |protection| Err(Error::Unenforceable(*protection)))
+    }
+}

@@ -1,0 +1,171 @@
+//! A profile's paths as they lie on the disk now: resolved, ordered, and without those that change nothing.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use crate::Profile;
+
+/// The devices that stay usable. A disk is not among them: root could read hidden files from it.
+const DEVICES: [&str; 8] = ["null", "zero", "full", "random", "urandom", "tty", "ptmx", "pts"];
+/// Graphics cards, by how their names begin.
+const ACCELERATORS: [&str; 4] = ["dri", "dxg", "kfd", "nvidia"];
+/// The kernel's own limit on symlinks in one path.
+const MAX_LINKS: usize = 40;
+
+#[derive(Debug, Default)]
+pub(crate) struct Layout {
+    /// Each path where writability flips, and whether it is writable. Parents come first.
+    pub(super) zones: BTreeMap<PathBuf, bool>,
+    pub(super) hidden: BTreeSet<PathBuf>,
+    /// Folders and symlinks that lead to a guarded path and could otherwise be renamed.
+    pub(super) pins: BTreeSet<PathBuf>,
+    pub(super) devices: Vec<PathBuf>,
+    pub(crate) absent: Vec<PathBuf>,
+}
+
+impl Layout {
+    pub(crate) fn of(profile: &Profile) -> io::Result<Layout> {
+        let mut layout = Layout { devices: devices(), ..Layout::default() };
+        let mut walker = Walker::default();
+        let mut wanted = BTreeMap::new();
+        for path in &profile.writable {
+            if let Found::At(real) = walker.resolve(path, &mut Vec::new())? {
+                wanted.insert(real, true);
+            }
+        }
+        let (mut ways, mut absent, mut hidden) = (Vec::new(), Vec::new(), BTreeSet::new());
+        for path in &profile.read_only {
+            match walker.resolve(path, &mut ways)? {
+                Found::At(real) => _ = wanted.insert(real, false),
+                Found::Missing(real) => absent.push((path, real)),
+            }
+        }
+        for path in &profile.hidden {
+            if let Found::At(real) = walker.resolve(path, &mut ways)? {
+                hidden.insert(real);
+            }
+        }
+
+        for path in hidden {
+            if !layout.is_hidden(&path) {
+                layout.hidden.insert(path);
+            }
+        }
+        for (path, writable) in wanted {
+            if layout.is_writable(&path) != writable && !layout.is_hidden(&path) {
+                layout.zones.insert(path, writable);
+            }
+        }
+        let is_loose = |step: &PathBuf| layout.is_writable(step) && !layout.zones.contains_key(step);
+        layout.pins = ways.into_iter().filter(is_loose).collect();
+        absent.retain(|(_, real)| layout.is_writable(real));
+        layout.absent = absent.into_iter().map(|(path, _)| path.clone()).collect();
+        Ok(layout)
+    }
+
+    pub(super) fn writable(&self) -> impl Iterator<Item = &Path> {
+        self.zones.iter().filter(|(_, writable)| **writable).map(|(path, _)| path.as_path())
+    }
+
+    /// Whether it is writable as Landlock sees it, which knows no exceptions.
+    pub(super) fn lies_in_writable(&self, path: &Path) -> bool {
+        self.writable().any(|folder| path.starts_with(folder))
+    }
+
+    pub(crate) fn hides_inside_writable(&self) -> bool {
+        self.hidden.iter().any(|path| self.lies_in_writable(path))
+    }
+
+    fn is_writable(&self, path: &Path) -> bool {
+        !self.is_hidden(path) && path.ancestors().find_map(|above| self.zones.get(above)) == Some(&true)
+    }
+
+    fn is_hidden(&self, path: &Path) -> bool {
+        path.ancestors().any(|above| self.hidden.contains(above))
+    }
+}
+
+fn devices() -> Vec<PathBuf> {
+    let is_wanted = |name: &str| DEVICES.contains(&name) || ACCELERATORS.iter().any(|kind| name.starts_with(kind));
+    let entries = std::fs::read_dir("/dev").into_iter().flatten().flatten();
+    entries.filter(|entry| entry.file_name().to_str().is_some_and(is_wanted)).map(|entry| entry.path()).collect()
+}
+
+enum Found {
+    At(PathBuf),
+    /// The first part of the path that is not there.
+    Missing(PathBuf),
+}
+
+#[derive(Clone)]
+enum Entry {
+    Plain,
+    Link(PathBuf),
+    Missing,
+}
+
+/// Resolves paths like `realpath`, but tells which entries it went through, and looks at each only once.
+#[derive(Default)]
+struct Walker {
+    seen: BTreeMap<std::ffi::OsString, Entry>,
+}
+
+impl Walker {
+    /// Adds the folders and symlinks on the way to `ways`, if the path exists.
+    fn resolve(&mut self, path: &Path, ways: &mut Vec<PathBuf>) -> io::Result<Found> {
+        let mut steps = Vec::new();
+        let found = self.walk(PathBuf::from("/"), path, &mut steps, &mut 0)?;
+        if matches!(found, Found::At(_)) {
+            ways.append(&mut steps);
+        }
+        Ok(found)
+    }
+
+    fn walk(&mut self, mut at: PathBuf, path: &Path, steps: &mut Vec<PathBuf>, links: &mut usize) -> io::Result<Found> {
+        for part in path.components() {
+            if part == std::path::Component::ParentDir {
+                at.pop();
+                continue;
+            }
+            at = at.join(part).components().collect();
+            steps.push(at.clone());
+            match self.look(&at)? {
+                Entry::Plain => {}
+                Entry::Link(target) if *links < MAX_LINKS => {
+                    *links += 1;
+                    at.pop();
+                    match self.walk(at, &target, steps, links)? {
+                        Found::At(real) => at = real,
+                        missing => return Ok(missing),
+                    }
+                }
+                Entry::Link(_) | Entry::Missing => return Ok(Found::Missing(at)),
+            }
+        }
+        Ok(Found::At(at))
+    }
+
+    fn look(&mut self, path: &Path) -> io::Result<Entry> {
+        if let Some(entry) = self.seen.get(path.as_os_str()) {
+            return Ok(entry.clone());
+        }
+        let entry = match path.read_link() {
+            Ok(target) => Entry::Link(target),
+            Err(error) => match error.kind() {
+                ErrorKind::InvalidInput => Entry::Plain,
+                ErrorKind::NotFound | ErrorKind::NotADirectory => Entry::Missing,
+                // A folder of someone else's keeps the child out too. One of our own, the child could open up again.
+                ErrorKind::PermissionDenied if !path.parent().is_some_and(is_ours) => Entry::Missing,
+                _ => return Err(io::Error::new(error.kind(), format!("cannot look at {}: {error}", path.display()))),
+            },
+        };
+        self.seen.insert(path.into(), entry.clone());
+        Ok(entry)
+    }
+}
+
+fn is_ours(folder: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    folder.metadata().is_ok_and(|metadata| metadata.uid() == super::sys::user_and_group().0)
+}

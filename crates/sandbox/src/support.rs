@@ -1,0 +1,95 @@
+//! What a machine offers, and which promises follow from it.
+
+use std::fmt;
+use std::sync::OnceLock;
+
+/// One thing that the sandbox stops. It displays as the end of "the sandbox stops …".
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Protection {
+    Writes,
+    Metadata,
+    ReadOnly,
+    Hidden,
+    Network,
+    Sockets,
+    Signals,
+    Terminal,
+}
+
+impl Protection {
+    pub const ALL: [Protection; 8] = {
+        use Protection::*;
+        [Writes, Metadata, ReadOnly, Hidden, Network, Sockets, Signals, Terminal]
+    };
+}
+
+impl fmt::Display for Protection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Protection::Writes => "writes outside the writable folders",
+            Protection::Metadata => "changes of mode or time outside the writable folders",
+            Protection::ReadOnly => "changes to protected files inside a writable folder",
+            Protection::Hidden => "reads of hidden files",
+            Protection::Network => "use of the network",
+            Protection::Sockets => "connections to other programs' Unix sockets",
+            Protection::Signals => "signals to other processes",
+            Protection::Terminal => "typing into the terminal",
+        })
+    }
+}
+
+/// The kernel features that this process may use. The default is none.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Support {
+    /// The Landlock ABI version, or 0.
+    pub landlock: u8,
+    pub seccomp: bool,
+    /// It may have mounts of its own, as root or in a user namespace.
+    pub namespaces: bool,
+}
+
+impl Support {
+    /// Finds out by trying, in a child process that exits at once. The answer is kept for the life of this process.
+    pub fn probe() -> Support {
+        static FOUND: OnceLock<Support> = OnceLock::new();
+        *FOUND.get_or_init(|| Support {
+            #[cfg(target_os = "linux")]
+            namespaces: crate::linux::has_namespaces(),
+            ..Support::hoped()
+        })
+    }
+
+    /// What can be learnt without a child process, assuming the best of the rest.
+    pub(crate) fn hoped() -> Support {
+        #[cfg(target_os = "linux")]
+        return Support {
+            landlock: crate::linux::landlock_version(),
+            seccomp: crate::linux::has_seccomp(),
+            namespaces: true,
+        };
+        #[cfg(not(target_os = "linux"))]
+        Support::default()
+    }
+
+    pub fn enforces(self, protection: Protection) -> bool {
+        match protection {
+            // Before version 3, Landlock lets any file be truncated.
+            Protection::Writes => self.namespaces || self.landlock >= 3,
+            Protection::Metadata | Protection::ReadOnly => self.namespaces,
+            Protection::Hidden => self.namespaces || self.uses_landlock(),
+            Protection::Network | Protection::Terminal => self.seccomp,
+            Protection::Sockets => self.landlock >= 9,
+            Protection::Signals => self.landlock >= 6,
+        }
+    }
+
+    /// What cannot be enforced, whatever the profile.
+    pub fn missing(self) -> Vec<Protection> {
+        Protection::ALL.into_iter().filter(|protection| !self.enforces(*protection)).collect()
+    }
+
+    /// Version 1 forbids every rename from one folder to another, which no build survives.
+    pub(crate) fn uses_landlock(self) -> bool {
+        self.landlock >= 2
+    }
+}

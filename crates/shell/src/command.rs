@@ -1,0 +1,162 @@
+//! Simple commands and their assignments.
+
+use crate::arithmetic::number;
+use crate::outline::Outline;
+use crate::scanner::{Scanner, is_name, is_separator};
+use crate::{Assigned, Assignment, Command, Piece, Redirect, Word};
+
+const DECLARING: [&str; 5] = ["export", "local", "declare", "typeset", "readonly"];
+
+/// What stands before the value of an assignment.
+struct Target {
+    subscript: Option<Word>,
+    appends: bool,
+}
+
+impl Scanner<'_> {
+    pub(crate) fn command(&mut self, outline: &mut Outline) -> Command {
+        let start = self.at;
+        let mut end = start;
+        let (mut assignments, mut words, mut declarations, mut redirects) = (vec![], vec![], vec![], vec![]);
+        let mut declares = false;
+        loop {
+            if self.redirect_into(&mut redirects, outline) {
+                // The redirect is all there is to read.
+            } else if self.at_word_end() {
+                break;
+            } else if words.is_empty() || declares {
+                let is_leading = !declares && (redirects.is_empty() || assignments.is_empty());
+                match self.assignment(is_leading, outline) {
+                    Ok(assignment) if declares => declarations.push(assignment),
+                    Ok(assignment) => assignments.push(assignment),
+                    Err(word) => {
+                        declares |= word.as_bare().is_some_and(|name| DECLARING.contains(&name));
+                        words.push(word);
+                    }
+                }
+            } else {
+                words.push(self.argument());
+            }
+            end = self.at;
+            self.skip_blanks();
+        }
+        Command { assignments, words, declarations, redirects, span: self.locate(start..end) }
+    }
+
+    /// Reads a redirect, if one is next, for the part that `outline` is given next.
+    pub(crate) fn redirect_into(&mut self, redirects: &mut Vec<Redirect>, outline: &mut Outline) -> bool {
+        let Some((redirect, heredoc)) = self.redirect() else { return false };
+        if let Some(heredoc) = heredoc {
+            outline.await_body(heredoc, redirects.len());
+        }
+        redirects.push(redirect);
+        true
+    }
+
+    fn argument(&mut self) -> Word {
+        let start = self.at;
+        let word = self.word();
+        if matches!(self.peek(), Some(b'<' | b'>')) {
+            let text = word.written_text();
+            if text.starts_with('{') && text.ends_with("]}") {
+                self.gap(start, "a descriptor kept in an array");
+            }
+        }
+        word
+    }
+
+    /// Reads an assignment, or else the word that stands there. Only where it `is_leading` does bash let a subscript
+    /// run across blanks and operators.
+    fn assignment(&mut self, is_leading: bool, outline: &Outline) -> Result<Assignment, Word> {
+        let may_assign = self.ahead(|scanner| {
+            scanner.take_while(is_name);
+            matches!(scanner.rest().bytes().next(), Some(b'=' | b'+' | b'[' | b'\\'))
+        });
+        let start = self.at;
+        let name = if may_assign { self.name() } else { String::new() };
+        if name.is_empty() {
+            return Err(self.argument());
+        }
+        let Target { subscript, appends } = self.target_from(start, is_leading)?;
+        let value = match (subscript, self.eat("(")) {
+            (None, false) => Assigned::Scalar(self.word()),
+            (Some(subscript), false) => Assigned::Elements(vec![subscript, self.word()]),
+            (subscript, true) => self.nested(|scanner| scanner.array(subscript, outline)),
+        };
+        Ok(Assignment { name, value, appends })
+    }
+
+    /// Reads `[subscript]=` or `=`. If neither is next, reads the word that began at `start`.
+    fn target_from(&mut self, start: usize, is_leading: bool) -> Result<Target, Word> {
+        let mark = self.mark();
+        let subscript = self.eat("[").then(|| self.subscript());
+        let is_split = !is_leading && subscript.iter().any(|word| word.written_text().bytes().any(is_separator));
+        let subscript = subscript.map(|word| Word::of(number(word)));
+        let end = self.at;
+        let appends = self.eat("+=");
+        if (appends || self.eat("=")) && !is_split {
+            return Ok(Target { subscript, appends });
+        }
+        if let Some(subscript) = subscript
+            && !self.rewind(mark)
+        {
+            return Err(subscript);
+        }
+        self.at = start;
+        let word = self.word();
+        if self.at < end {
+            self.gap(start, "a subscript whose end is not certain");
+        }
+        Err(word)
+    }
+
+    /// Reads from after `(` to after `)`.
+    fn array(&mut self, subscript: Option<Word>, outline: &Outline) -> Assigned {
+        let start = self.at;
+        let mut has_keys = subscript.is_some();
+        let mut words = Vec::from_iter(subscript);
+        loop {
+            self.skip_inner_lines(outline);
+            if self.at_word_end() {
+                break;
+            }
+            if self.peek() == Some(b'[') {
+                let target = self.target_from(self.at, true);
+                let Ok(Target { subscript, .. }) = target else {
+                    words.extend(target.err());
+                    continue;
+                };
+                has_keys = true;
+                words.extend(subscript);
+            }
+            words.push(self.word());
+        }
+        self.close(")", start);
+        if !self.at_word_end() {
+            self.gap(start, "text after an array");
+        }
+        if has_keys { Assigned::Elements(words) } else { Assigned::Array(words) }
+    }
+
+    /// Skips blank lines and comments inside an array or `[[ … ]]`.
+    pub(crate) fn skip_inner_lines(&mut self, outline: &Outline) {
+        self.skip_blanks();
+        while self.eat("\n") {
+            if outline.awaits_body() {
+                self.gap(self.at - 1, "a heredoc that begins in the middle of a command");
+            }
+            self.skip_blanks();
+        }
+    }
+}
+
+impl Command {
+    /// Whether this could be the name in `name() { …; }`.
+    pub(crate) fn only_word(&self) -> Option<&Word> {
+        let is_alone = self.assignments.is_empty() && self.declarations.is_empty() && self.redirects.is_empty();
+        match self.words.as_slice() {
+            [word] if is_alone && matches!(word.pieces.first(), Some(Piece::Bare(_))) => Some(word),
+            _ => None,
+        }
+    }
+}

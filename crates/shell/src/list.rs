@@ -1,0 +1,306 @@
+//! Scans a list of commands into an outline: operators and keywords here, the headers they begin in `compound`.
+
+use crate::Node;
+use crate::outline::{Outline, Part};
+use crate::scanner::Scanner;
+
+const KEYWORDS: [&str; 20] = [
+    "if", "then", "elif", "else", "fi", "for", "select", "while", "until", "do", "done", "case", "esac", "{", "}", "[[",
+    "!", "time", "function", "coproc",
+];
+
+/// What closes a list.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum End {
+    Text,
+    Parenthesis,
+    Brace,
+}
+
+/// A compound command that is not closed yet.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Open {
+    Subshell,
+    Group,
+    If,
+    Loop,
+    /// `for x in a; { …; }`.
+    BracedLoop,
+    Case,
+}
+
+/// What came last, which decides what may come next.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum After {
+    /// `;`, `&`, a newline, a pattern or nothing: the list may end.
+    Separator,
+    /// `&&`, `||` or a keyword: a pipeline must follow.
+    Link,
+    /// `|`, `!` or a function's name: a command must follow.
+    Pipe,
+    Command,
+}
+
+/// A scanner at work on one list.
+pub(crate) struct List<'s, 'a> {
+    pub(crate) scanner: &'s mut Scanner<'a>,
+    pub(crate) outline: Outline,
+    pub(crate) after: After,
+    /// Where the current token began.
+    pub(crate) token: usize,
+    open: Vec<Open>,
+    end: End,
+}
+
+impl Scanner<'_> {
+    /// Reads commands up to `end`, and that too.
+    pub(crate) fn list(&mut self, end: End) -> Node {
+        let start = self.at;
+        let outline = Outline::default();
+        let mut list = List { scanner: self, outline, after: After::Separator, token: start, open: Vec::new(), end };
+        while list.step() {}
+        list.finish(start)
+    }
+
+    /// Takes a reserved word, if one is next.
+    pub(crate) fn keyword(&mut self) -> Option<&'static str> {
+        let first = self.peek();
+        KEYWORDS.into_iter().find(|keyword| keyword.bytes().next() == first && self.eat_word(keyword))
+    }
+}
+
+impl List<'_, '_> {
+    /// Reads one operator, keyword or simple command, unless the list ends here.
+    fn step(&mut self) -> bool {
+        self.scanner.skip_blanks();
+        self.token = self.scanner.at;
+        match self.scanner.peek() {
+            None => return false,
+            Some(b')') if self.end == End::Parenthesis && !self.open.contains(&Open::Subshell) => return false,
+            Some(b'}') if self.end == End::Brace && self.open.is_empty() => return false,
+            Some(b'\n') => self.newline(),
+            Some(b'(') => self.parenthesis(),
+            Some(b')') if self.scanner.eat(")") => self.close(Open::Subshell, ") "),
+            Some(b'&') if self.scanner.ahead(|scanner| scanner.eat("&>")) => self.command(),
+            Some(b';' | b'&' | b'|') => self.operator(),
+            Some(_) => match self.scanner.keyword() {
+                Some(keyword) => self.keyword(keyword),
+                None => self.command(),
+            },
+        }
+        true
+    }
+
+    fn finish(mut self, start: usize) -> Node {
+        self.token = start;
+        if !self.open.is_empty() || matches!(self.after, After::Link | After::Pipe) {
+            self.reject("a command is not finished");
+        }
+        self.scanner.ascend(self.open.len());
+        match self.end {
+            End::Text => self.read_heredocs(),
+            End::Parenthesis => self.scanner.close(")", start),
+            End::Brace => self.scanner.close("}", start),
+        }
+        if self.outline.awaits_body() {
+            self.scanner.gap(start, "a heredoc whose body lies outside its substitution");
+        }
+        let (node, fault) = self.outline.into_tree();
+        if let Some(cause) = fault {
+            self.scanner.gap(start, cause);
+        }
+        node
+    }
+
+    /// Notes a syntax error. Scanning goes on, so that the commands after it are found too.
+    pub(crate) fn reject(&mut self, cause: &str) {
+        self.scanner.gap(self.token, cause);
+        self.outline.abandon();
+    }
+
+    pub(crate) fn require(&mut self, is_allowed: bool) {
+        if !is_allowed {
+            self.reject("a syntax error");
+        }
+    }
+
+    pub(crate) fn write(&mut self, text: &str, after: After) {
+        self.outline.write(text);
+        self.after = after;
+    }
+
+    fn newline(&mut self) {
+        self.skip_lines();
+        self.end_command();
+    }
+
+    fn end_command(&mut self) {
+        if self.after == After::Command {
+            self.write("\n", After::Separator);
+        }
+    }
+
+    /// Skips blanks, comments and newlines, and reads the heredocs that begin there.
+    pub(crate) fn skip_lines(&mut self) {
+        self.scanner.skip_blanks();
+        while self.scanner.eat("\n") {
+            self.read_heredocs();
+            self.scanner.skip_blanks();
+        }
+    }
+
+    fn read_heredocs(&mut self) {
+        self.outline.fill_bodies(|heredoc| self.scanner.heredoc_body(heredoc, self.end == End::Parenthesis));
+    }
+
+    fn operator(&mut self) {
+        if let Some(ending) = [";;&", ";;", ";&"].into_iter().find(|ending| self.scanner.eat(ending)) {
+            self.end_clause(Open::Case);
+            self.write(if ending == ";;" { ";;\n" } else { ";&\n" }, After::Separator);
+            if self.open.last() == Some(&Open::Case) {
+                self.patterns();
+            }
+            return;
+        }
+        let operators = [
+            ("&&", "&& ", After::Link),
+            ("||", "|| ", After::Link),
+            ("|&", "| ", After::Pipe),
+            ("|", "| ", After::Pipe),
+            ("&", "&\n", After::Separator),
+            (";", "\n", After::Separator),
+        ];
+        if let Some((_, text, after)) = operators.into_iter().find(|(operator, ..)| self.scanner.eat(operator)) {
+            self.require(self.after == After::Command);
+            self.write(text, after);
+        }
+    }
+
+    fn keyword(&mut self, keyword: &str) {
+        match keyword {
+            "if" => self.open(Open::If, "if "),
+            "while" => self.open(Open::Loop, "while "),
+            "until" => self.open(Open::Loop, "until "),
+            "{" => self.open(Open::Group, "{ "),
+            "then" | "elif" | "else" | "do" => {
+                self.end_clause(if keyword == "do" { Open::Loop } else { Open::If });
+                self.outline.write(keyword);
+                self.write(" ", After::Link);
+            }
+            "fi" => self.close(Open::If, "fi "),
+            "done" => self.close(Open::Loop, "done "),
+            "esac" => self.close(Open::Case, "esac "),
+            "}" if self.open.last() == Some(&Open::BracedLoop) => self.close(Open::BracedLoop, "done "),
+            "}" => self.close(Open::Group, "} "),
+            "for" | "select" => self.for_loop(),
+            "case" => self.case(),
+            "[[" => self.conditional(),
+            "function" => self.function(),
+            "coproc" => self.coprocess(),
+            _ => self.pipeline_prefix(),
+        }
+    }
+
+    /// Reads `!` and `time`, in any order and number.
+    fn pipeline_prefix(&mut self) {
+        self.scanner.at = self.token;
+        let mut negates = false;
+        while self.after != After::Pipe {
+            if self.scanner.eat_word("!") {
+                negates = !negates;
+            } else if !self.scanner.eat_if(eat_time) {
+                break;
+            }
+            self.scanner.skip_blanks();
+        }
+        if self.scanner.at == self.token {
+            let is_negation = self.scanner.eat_word("!");
+            return if is_negation { self.require(false) } else { self.command() };
+        }
+        self.begin(if negates { "! " } else { "" }, After::Pipe);
+        if matches!(self.scanner.peek(), None | Some(b'\n' | b';' | b')')) {
+            self.outline.push(Part::Leaf(Node::Sequence(Vec::new())));
+            self.write("x ", After::Command);
+        }
+    }
+
+    /// Writes the start of a command.
+    pub(crate) fn begin(&mut self, text: &str, after: After) {
+        self.require(self.after != After::Command);
+        self.write(text, after);
+    }
+
+    pub(crate) fn command(&mut self) {
+        let command = self.scanner.command(&mut self.outline);
+        if let Some(name) = command.only_word()
+            && self.scanner.eat_if(eat_empty_parentheses)
+        {
+            return self.function_named(name);
+        }
+        self.outline.push(Part::Leaf(Node::Command(command)));
+        self.begin("x ", After::Command);
+    }
+
+    fn parenthesis(&mut self) {
+        match self.scanner.double_parentheses() {
+            Some(number) => self.test(vec![crate::Word::of(number)]),
+            None => {
+                self.scanner.at += 1;
+                self.open(Open::Subshell, "( ");
+            }
+        }
+    }
+
+    pub(crate) fn open(&mut self, open: Open, text: &str) {
+        self.begin(text, After::Link);
+        self.open.push(open);
+        self.scanner.descend();
+    }
+
+    /// Ends the list of commands that is a clause of `open`.
+    fn end_clause(&mut self, open: Open) {
+        self.end_command();
+        self.require(self.after == After::Separator && self.open.last() == Some(&open));
+    }
+
+    fn close(&mut self, open: Open, text: &str) {
+        self.end_clause(open);
+        if self.open.pop().is_some() {
+            self.scanner.ascend(1);
+        }
+        self.write(text, After::Command);
+        self.trailing_redirects();
+    }
+
+    pub(crate) fn trailing_redirects(&mut self) {
+        let mut redirects = Vec::new();
+        self.scanner.skip_blanks();
+        while self.scanner.redirect_into(&mut redirects, &mut self.outline) {
+            self.scanner.skip_blanks();
+        }
+        if !redirects.is_empty() {
+            self.outline.push(Part::Redirects(redirects));
+            self.outline.write(">x ");
+        }
+    }
+}
+
+/// With any other option, `time` is left to be a command: that is how `sh` runs it.
+fn eat_time(scanner: &mut Scanner) -> bool {
+    if !scanner.eat_word("time") {
+        return false;
+    }
+    for option in ["-p", "--"] {
+        scanner.skip_blanks();
+        scanner.eat_word(option);
+    }
+    scanner.skip_blanks();
+    scanner.peek() != Some(b'-')
+}
+
+pub(crate) fn eat_empty_parentheses(scanner: &mut Scanner) -> bool {
+    ["(", ")"].into_iter().all(|parenthesis| {
+        scanner.skip_blanks();
+        scanner.eat(parenthesis)
+    })
+}

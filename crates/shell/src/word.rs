@@ -1,0 +1,219 @@
+//! Words and their quoting.
+
+use crate::list::End;
+use crate::scanner::{Scanner, is_separator};
+use crate::{Piece, Word};
+
+/// The kinds of unquoted text, which end differently.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Unquoted {
+    Word,
+    /// The right side of `=~`, where `|` and groups belong to the word.
+    Regex,
+    /// What follows the operator in `${…}`.
+    Operand,
+}
+
+/// The quoting around an expansion.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Quoting {
+    None,
+    Double,
+    Heredoc,
+    /// Arithmetic and the word in `"${x:-word}"`. Quotes decide where these end, but hide no expansion.
+    Loose,
+}
+
+impl Word {
+    pub(crate) fn of(piece: Piece) -> Self {
+        Self { pieces: vec![piece] }
+    }
+
+    fn push_bare(&mut self, text: &str) {
+        match self.pieces.last_mut() {
+            Some(Piece::Bare(last)) => last.push_str(text),
+            _ => self.pieces.push(Piece::Bare(text.into())),
+        }
+    }
+
+    pub(crate) fn push_quoted(&mut self, text: &str) {
+        match self.pieces.last_mut() {
+            Some(Piece::Quoted(last)) => last.push_str(text),
+            _ => self.pieces.push(Piece::Quoted(text.into())),
+        }
+    }
+
+    pub(crate) fn push_text(&mut self, text: &str, quoting: Quoting) {
+        if quoting == Quoting::None { self.push_bare(text) } else { self.push_quoted(text) }
+    }
+
+    /// The word's text, if it is all unquoted and has no expansion.
+    pub(crate) fn as_bare(&self) -> Option<&str> {
+        match self.pieces.as_slice() {
+            [Piece::Bare(text)] => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The word's text, with its expansions left out.
+    pub(crate) fn written_text(&self) -> String {
+        self.pieces.iter().filter_map(Piece::as_text).collect()
+    }
+}
+
+impl Piece {
+    pub(crate) fn as_text(&self) -> Option<&str> {
+        match self {
+            Self::Bare(text) | Self::Quoted(text) => Some(text),
+            _ => None,
+        }
+    }
+}
+
+/// Whether the byte means itself under any quoting, and closes nothing.
+pub(crate) fn is_plain(byte: u8) -> bool {
+    !is_separator(byte) && !matches!(byte, b'\\' | b'\'' | b'"' | b'$' | b'`' | b'}' | b'[' | b']')
+}
+
+impl Scanner<'_> {
+    pub(crate) fn word(&mut self) -> Word {
+        self.unquoted(Unquoted::Word)
+    }
+
+    /// The word that the grammar demands after what began at `start`.
+    pub(crate) fn required_word(&mut self, start: usize) -> Word {
+        self.skip_blanks();
+        if self.at_word_end() {
+            self.gap(start, "a word is missing");
+        }
+        self.word()
+    }
+
+    /// A word that bash does not expand: a function's name or a heredoc's delimiter.
+    pub(crate) fn unexpanded(&mut self, word: &Word, start: usize) -> String {
+        if word.pieces.iter().any(|piece| piece.as_text().is_none()) {
+            self.gap(start, "an expansion in a name or a heredoc's delimiter");
+        }
+        word.written_text()
+    }
+
+    pub(crate) fn unquoted(&mut self, kind: Unquoted) -> Word {
+        let start = self.at;
+        let mut word = Word::default();
+        let mut groups = 0_usize;
+        while let Some(byte) = self.peek() {
+            match byte {
+                b'\\' => self.escape(&mut word),
+                b'\'' => word.push_quoted(self.single_quoted()),
+                b'"' => self.double_quoted(&mut word),
+                b'$' | b'`' => self.expansion(&mut word, Quoting::None),
+                b'<' | b'>' if self.at_process() => word.pieces.push(self.process()),
+                b'}' if kind == Unquoted::Operand => break,
+                _ if is_plain(byte) => word.push_bare(self.take_while(is_plain)),
+                _ => {
+                    match byte {
+                        _ if kind == Unquoted::Operand => {}
+                        b'(' if groups > 0 || kind == Unquoted::Regex || opens_extglob(&word) => groups += 1,
+                        b')' if groups > 0 => groups -= 1,
+                        b'|' if kind == Unquoted::Regex => {}
+                        _ if groups == 0 && is_separator(byte) => break,
+                        _ => {}
+                    }
+                    word.push_bare(self.take_char());
+                }
+            }
+        }
+        if groups > 0 {
+            self.close(")", start);
+        }
+        word
+    }
+
+    fn escape(&mut self, word: &mut Word) {
+        let backslash = self.take_char();
+        let escaped = self.take_char();
+        word.push_quoted(if escaped.is_empty() { backslash } else { escaped });
+    }
+
+    fn process(&mut self) -> Piece {
+        let writable = self.eat(">(") || !self.eat("<(");
+        Piece::Process { body: Box::new(self.nested(|scanner| scanner.list(End::Parenthesis))), writable }
+    }
+
+    pub(crate) fn double_quoted(&mut self, word: &mut Word) {
+        let start = self.at;
+        self.at += 1;
+        if self.peek() == Some(b'"') {
+            word.push_quoted("");
+        }
+        while self.peek().is_some_and(|byte| byte != b'"') {
+            self.quoted_part(word, Quoting::Double);
+        }
+        self.close("\"", start);
+    }
+
+    /// Reads all that is left as quoted text.
+    pub(crate) fn quoted_rest(&mut self, word: &mut Word, quoting: Quoting) {
+        while self.peek().is_some() {
+            self.quoted_part(word, quoting);
+        }
+    }
+
+    /// Reads an escape, an expansion or some text.
+    fn quoted_part(&mut self, word: &mut Word, quoting: Quoting) {
+        match self.peek() {
+            Some(b'$' | b'`') => self.expansion(word, quoting),
+            Some(b'\\') => {
+                let backslash = self.take_char();
+                let escaped = self.take_char();
+                if !matches!((escaped, quoting), ("$" | "`" | "\\", _) | ("\"", Quoting::Double | Quoting::Loose)) {
+                    word.push_quoted(backslash);
+                }
+                word.push_quoted(escaped);
+            }
+            Some(b'"') => word.push_quoted(self.take_char()),
+            _ => word.push_quoted(self.take_while(|byte| !matches!(byte, b'$' | b'`' | b'\\' | b'"'))),
+        }
+    }
+
+    /// Reads a quotation, an escape, an expansion or some text, under [`Quoting::Loose`].
+    pub(crate) fn loose_part(&mut self, word: &mut Word) {
+        match self.peek() {
+            Some(b'"') => self.double_quoted(word),
+            Some(b'\'') => {
+                let start = self.at + 1;
+                let text = self.single_quoted();
+                word.push_quoted("'");
+                self.inner(text, start..start + text.len()).quoted_rest(word, Quoting::Loose);
+                word.push_quoted("'");
+            }
+            Some(b'\\') if self.eat("\\}") => word.push_quoted("}"),
+            Some(b'\\' | b'$' | b'`') => self.quoted_part(word, Quoting::Loose),
+            Some(byte) if is_plain(byte) => word.push_quoted(self.take_while(is_plain)),
+            _ => word.push_quoted(self.take_char()),
+        }
+    }
+
+    /// For places where bash may remove quotes and then expand what is left, as in `"${x:-"$"(a)}"`.
+    pub(crate) fn distrust_text(&mut self, word: &Word, start: usize) {
+        let text = word.written_text();
+        if ["$(", "${", "$[", "`"].iter().any(|opener| text.contains(opener)) {
+            self.gap(start, "quoted text that bash may expand again");
+        }
+    }
+}
+
+impl<'a> Scanner<'a> {
+    fn single_quoted(&mut self) -> &'a str {
+        let start = self.at;
+        self.at += 1;
+        let text = self.take_while(|byte| byte != b'\'');
+        self.close("'", start);
+        text
+    }
+}
+
+/// Whether a `(` after this much of a word begins a pattern such as `!(a|b)`.
+fn opens_extglob(word: &Word) -> bool {
+    matches!(word.pieces.last(), Some(Piece::Bare(text)) if text.ends_with(['?', '*', '+', '@', '!']))
+}

@@ -20,6 +20,8 @@ mod save;
 mod stakes;
 mod store;
 mod survey;
+#[cfg(test)]
+mod tests;
 
 pub use compare::{Action, Change, Preview};
 pub(crate) use plan::Plan;

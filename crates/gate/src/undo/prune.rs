@@ -1,12 +1,12 @@
 //! Keeps the store within its size and age, at a cost spread over many saves.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::time::{Duration, SystemTime};
 
 use super::disk;
-use super::store::{Store, read_manifest};
+use super::store::{Lock, Store, read_manifest};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 /// A save adds a mark to the `growth` file, and one more for each of these that it stored.
@@ -26,10 +26,10 @@ impl Retention {
 
 impl Store {
     /// Notes a save of `bytes`, and prunes if enough has been saved or a day has passed.
-    pub(super) fn note_growth(&self, lock: File, bytes: u64) -> io::Result<()> {
+    pub(super) fn note_growth(&self, lock: Lock, bytes: u64) -> io::Result<()> {
         let mut growth = self.open_own("growth")?;
         growth.write_all(&b".".repeat(1 + (bytes / BYTES_PER_MARK).min(MARKS_BETWEEN_PRUNINGS) as usize))?;
-        let overdue = lock.metadata()?.modified()?.elapsed().is_ok_and(|since| since > DAY);
+        let overdue = lock.0.metadata()?.modified()?.elapsed().is_ok_and(|since| since > DAY);
         if overdue || growth.metadata()?.len() >= MARKS_BETWEEN_PRUNINGS {
             self.prune(lock, Retention::USUAL)?;
         }
@@ -37,9 +37,9 @@ impl Store {
     }
 
     /// Drops the oldest checkpoints, and objects that none needs. It gives way to any save or restore in progress.
-    pub(super) fn prune(&self, lock: File, retention: Retention) -> io::Result<()> {
-        lock.unlock()?;
-        if lock.try_lock().is_err() {
+    pub(super) fn prune(&self, lock: Lock, retention: Retention) -> io::Result<()> {
+        lock.0.unlock()?;
+        if lock.0.try_lock().is_err() {
             return Ok(());
         }
         let objects = self.objects().folder;
@@ -70,6 +70,6 @@ impl Store {
             }
         }
         self.open_own("growth")?.set_len(0)?;
-        lock.set_modified(SystemTime::now())
+        lock.0.set_modified(SystemTime::now())
     }
 }

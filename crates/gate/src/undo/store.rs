@@ -49,6 +49,16 @@ pub(super) struct Manifest {
     pub(super) written: SystemTime,
 }
 
+/// A locked file.
+pub(super) struct Lock(pub(super) File);
+
+impl Drop for Lock {
+    /// Closing is not enough while a child that another thread is starting has a copy of the descriptor.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
+}
+
 impl Store {
     /// The store in `state_folder`. Nothing is read or created yet.
     pub fn at(state_folder: &Path) -> Store {
@@ -109,13 +119,13 @@ impl Store {
     }
 
     /// Creates the store if need be, and holds off pruning while the result lives.
-    pub(super) fn share(&self) -> io::Result<File> {
+    pub(super) fn share(&self) -> io::Result<Lock> {
         for part in ["objects", "checkpoints"] {
             create_private_folder(&self.folder.join(part))?;
         }
         let lock = self.open_own("lock")?;
         lock.lock_shared()?;
-        Ok(lock)
+        Ok(Lock(lock))
     }
 
     /// Writes the manifest, which makes the checkpoint exist: its objects must be in place. Gives its id.

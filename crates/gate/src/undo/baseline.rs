@@ -6,12 +6,12 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::compare::{Goal, Keep};
 use super::discard::scope;
 use super::disk::{Kind, Node};
 use super::git::Git;
+use super::goal::{Goal, Keep};
 use super::manifest::{Baseline, Blob, Covers, Name, Rights, Staged, State};
-use super::repository::Conversion;
+use super::repository::{Conversion, Status};
 
 const LINK_MODE: u32 = 0o120_000;
 
@@ -25,32 +25,23 @@ impl Goal {
         };
         let status = git.status(&scope)?;
         let in_index = git.changed_since(&commit, &scope)?;
-        let mut then: BTreeMap<PathBuf, Option<Blob>> = BTreeMap::new();
-        if baseline.covers == Covers::Everything {
-            then.extend(status.untracked.iter().map(|path| (path.clone(), None)));
+        let moved = baseline.head != status.head;
+        if baseline.covers == Covers::Checkout && !checked_out(git, baseline, moved)? {
+            return Ok(Vec::new());
         }
-        if baseline.covers >= Covers::Tracked {
-            let edited = status.dirty.iter().filter(|dirty| dirty.edited);
-            then.extend(edited.map(|dirty| (dirty.path.clone(), dirty.index.clone())));
-        }
+        let mut then = outside_index(git, baseline, &status)?;
         then.extend(in_index.iter().cloned());
         in_index.iter().for_each(|(path, _)| self.note_tracked(path));
         then.retain(|path, _| !self.accounts_for(path));
-        if baseline.covers != Covers::Everything && baseline.head == status.head && baseline.pathspecs.is_empty() {
-            // `HEAD` stayed, so git checked out no other commit: what is staged now is newer work.
-            then.retain(|path, blob| baseline.covers == Covers::Tracked && blob.is_some() && !path.exists());
-        }
-        let unstage =
-            in_index.into_iter().filter(|(path, _)| then.contains_key(path) || baseline.covers == Covers::Everything);
-        let unstage = unstage.map(|(path, blob)| Staged { path: Name(path), blob, content: None }).collect();
         self.add_blobs(git, then, baseline.covers, keep)?;
-        if baseline.head == status.head {
-            return Ok(unstage);
+        if !moved {
+            return Ok(in_index
+                .into_iter()
+                .map(|(path, blob)| Staged { path: Name(path), blob, content: None })
+                .collect());
         }
         if let Some(head) = &baseline.head {
-            self.notes.push(format!(
-                "Commits stay as they are. HEAD was at {head:.12}; `git reset {head:.12}` moves it back."
-            ));
+            self.notes.push(format!("Commits stay as they are. HEAD was at {head:.12} in {}.", git.top.display()));
         }
         Ok(Vec::new())
     }
@@ -89,6 +80,34 @@ impl Goal {
         }
         Ok(())
     }
+}
+
+/// Whether the call may have replaced clean files with another commit's. If not, what differs now is later work.
+fn checked_out(git: &Git, baseline: &Baseline, moved: bool) -> io::Result<bool> {
+    if !baseline.pathspecs.is_empty() {
+        return Ok(!moved);
+    }
+    let Some(head) = baseline.head.as_ref().filter(|_| moved) else { return Ok(false) };
+    let moves = git.reflog("HEAD")?;
+    let away = moves.iter().take_while(|entry| entry.id != *head).last();
+    Ok(away.is_none_or(|entry| entry.name.starts_with("reset:") || entry.name.starts_with("checkout:")))
+}
+
+/// The covered files that differ from the index, each with what the index holds.
+fn outside_index(git: &Git, baseline: &Baseline, status: &Status) -> io::Result<BTreeMap<PathBuf, Option<Blob>>> {
+    let edited = status.dirty.iter().filter(|dirty| dirty.edited);
+    let mut files: BTreeMap<_, _> = edited.map(|dirty| (dirty.path.clone(), dirty.index.clone())).collect();
+    match baseline.covers {
+        Covers::Everything => files.extend(status.untracked.iter().map(|path| (path.clone(), None))),
+        Covers::Tracked => {}
+        Covers::Checkout if baseline.pathspecs.is_empty() => files.clear(),
+        // `git restore --source` leaves bytes that git knows. Any others are later work.
+        Covers::Checkout => {
+            let regular: Vec<_> = files.keys().filter(|path| !path.is_symlink() && path.is_file()).cloned().collect();
+            git.novel(&regular)?.into_iter().for_each(|path| drop(files.remove(path)));
+        }
+    }
+    Ok(files)
 }
 
 fn ids(blobs: &[(PathBuf, Blob)]) -> Vec<&[u8]> {

@@ -1,82 +1,16 @@
 //! Compares a checkpoint with the disk, to find what restoring it would change.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
-
-use serde::Serialize;
 
 use super::disk::{self, Kind, Node};
-use super::git::Git;
-use super::manifest::{Body, Repository, State, When};
+use super::goal::{Goal, Keep};
+use super::manifest::{Body, State};
 use super::objects;
+use super::preview::{Action, Change, Preview};
 use super::repair::Repair;
-use super::store::{Checkpoint, Store};
-
-/// The user is watching and can interrupt, so this only keeps a stuck git from holding the store for good.
-const GIT_TIME: Duration = Duration::from_secs(60 * 60);
-
-/// What restoring a checkpoint changes. Paths and texts come from the disk: escape them before showing them.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Preview {
-    /// The checkpoint.
-    pub checkpoint: Checkpoint,
-    /// Empty if all is as it was.
-    pub changes: Vec<Change>,
-    /// What cannot be put back, each with the reason.
-    pub missed: Vec<String>,
-    /// What else the user should know.
-    pub notes: Vec<String>,
-}
-
-/// One thing that restoring does.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Change {
-    /// What it does.
-    pub action: Action,
-    /// The file or folder, or the work tree of a ref or stash.
-    #[serde(serialize_with = "lossy")]
-    pub path: PathBuf,
-    /// The name of a ref, or the message of a stash.
-    pub name: Option<String>,
-}
-
-/// The kinds of [`Change`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Action {
-    /// Brings back what has been removed since.
-    Recreate,
-    /// Puts the old contents in place of those that are there.
-    Revert,
-    /// Removes what has been created since.
-    Remove,
-    /// Puts back the mode and owner.
-    SetMode,
-    /// Puts back an entry of git's index.
-    Stage,
-    /// Brings back a deleted branch or other ref.
-    Reference,
-    /// Brings back a dropped stash.
-    Stash,
-}
-
-/// Gives a blob from git its name as an object, and may store it.
-pub(super) type Keep<'a> = &'a dyn Fn(&[u8]) -> io::Result<String>;
-
-/// How the files should be.
-#[derive(Default)]
-pub(super) struct Goal {
-    wanted: BTreeMap<PathBuf, State>,
-    displaced: BTreeMap<PathBuf, State>,
-    unsaved: BTreeSet<PathBuf>,
-    pub(super) missed: Vec<String>,
-    pub(super) notes: Vec<String>,
-}
+use super::store::Checkpoint;
 
 /// The work of one restore.
 pub(super) struct Difference {
@@ -91,100 +25,9 @@ pub(super) struct Step {
     pub(super) wanted: State,
 }
 
-impl Store {
-    /// What restoring checkpoint `id` would change, which is also what has changed since. It writes nothing.
-    pub fn preview(&self, id: &str) -> io::Result<Preview> {
-        let manifest = self.load(id)?;
-        let difference = Difference::of(&manifest.body, &|bytes| Ok(crate::files::digest(bytes)))?;
-        Ok(difference.preview(manifest.checkpoint))
-    }
-}
-
-impl Goal {
-    pub(super) fn want(&mut self, path: PathBuf, state: State) {
-        self.wanted.insert(path, state);
-    }
-
-    pub(super) fn miss(&mut self, path: &Path, reason: impl std::fmt::Display) {
-        self.missed.push(format!("{}: {reason}", path.display()));
-    }
-
-    /// git has begun to track `path`, and may have overwritten the untracked file that was there.
-    pub(super) fn note_tracked(&mut self, path: &Path) {
-        for above in path.ancestors() {
-            if let Some(state) = self.displaced.remove(above) {
-                self.wanted.entry(above.to_owned()).or_insert(state);
-            }
-        }
-    }
-
-    pub(super) fn wants(&self, path: &Path) -> bool {
-        self.wanted.get(path).is_some_and(|state| *state != State::Absent)
-    }
-
-    /// Whether the checkpoint says how `path` was, or that it was there and was not saved.
-    pub(super) fn accounts_for(&self, path: &Path) -> bool {
-        let holds_unsaved = self.unsaved.range(path.to_owned()..).next().is_some_and(|next| next.starts_with(path));
-        self.wanted.contains_key(path) || holds_unsaved || path.ancestors().any(|above| self.unsaved.contains(above))
-    }
-
-    /// Whether a folder must be at `path` to hold something that is wanted.
-    fn needs_folder(&self, path: &Path) -> bool {
-        let mut below = self.wanted.range(path.to_owned()..).take_while(|(next, _)| next.starts_with(path));
-        below.any(|(next, state)| next != path && *state != State::Absent)
-    }
-
-    /// Marks for removal all in `folder` that the checkpoint does not account for.
-    fn add_new_files(&mut self, folder: &Path) -> io::Result<()> {
-        let mut folders = vec![folder.to_owned()];
-        while let Some(folder) = folders.pop() {
-            if self.unsaved.contains(&folder) || !Node::at(&folder)?.is_some_and(Node::is_folder) {
-                continue;
-            }
-            for child in disk::children(&folder)? {
-                if self.accounts_for(&child) { folders.push(child) } else { self.want(child, State::Absent) }
-            }
-        }
-        Ok(())
-    }
-
-    fn add_repository(&mut self, saved: &Repository, keep: Keep<'_>) -> io::Result<Repair> {
-        let git = Git::open(&saved.top.0, Instant::now() + GIT_TIME)?;
-        if git.top != saved.top.0 {
-            return Err(io::Error::other("it is no longer the same repository"));
-        }
-        let mut unstage = Vec::new();
-        if let Some(baseline) = &saved.baseline {
-            match self.add_baseline(&git, baseline, keep) {
-                Ok(entries) => unstage = entries,
-                Err(error) => self.miss(&git.top, format_args!("its committed files cannot be compared: {error}")),
-            }
-        }
-        Repair::of(git, saved, unstage, &mut self.missed)
-    }
-}
-
 impl Difference {
     pub(super) fn of(body: &Body, keep: Keep<'_>) -> io::Result<Difference> {
-        let mut goal = Goal { unsaved: body.unsaved.iter().map(|name| name.0.clone()).collect(), ..Goal::default() };
-        for entry in &body.entries {
-            let (path, state) = (entry.path.0.clone(), entry.state.clone());
-            match entry.when {
-                When::Displaced => drop(goal.displaced.insert(path, state)),
-                When::Missing if path.symlink_metadata().is_ok() => {}
-                When::Missing | When::Always => goal.want(path, state),
-            }
-        }
-        let mut repairs = Vec::new();
-        for repository in body.repositories.iter().filter(|repository| !repository.is_empty()) {
-            match goal.add_repository(repository, keep) {
-                Ok(repair) => repairs.push(repair),
-                Err(error) => goal.miss(&repository.top.0, error),
-            }
-        }
-        if let Some(folder) = &body.listed {
-            goal.add_new_files(&folder.0)?;
-        }
+        let (goal, repairs) = Goal::of(body, keep)?;
         let mut difference = Difference { steps: BTreeMap::new(), repairs, goal };
         for (path, wanted) in difference.goal.wanted.clone() {
             if let Err(error) = difference.compare(&path, wanted) {
@@ -281,8 +124,4 @@ impl Step {
             (_, Some(_)) => Action::Revert,
         }
     }
-}
-
-fn lossy<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(&path.display())
 }

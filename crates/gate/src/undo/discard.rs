@@ -84,9 +84,8 @@ impl Survey {
         // Another commit may have files where these lie, and git then overwrites them.
         self.spare(&status.untracked, Standing::Untracked, When::Displaced);
         self.spare(&status.ignored, Standing::Ignored, When::Displaced);
-        let covers = if pathspecs.is_empty() { Covers::Checkout } else { Covers::Tracked };
         let (directory, pathspecs) = (Name(directory.to_owned()), pathspecs.to_vec());
-        repository.baseline = Some(Baseline { head: status.head, directory, pathspecs, covers });
+        repository.baseline = Some(Baseline { head: status.head, directory, pathspecs, covers: Covers::Checkout });
         Ok(repository)
     }
 

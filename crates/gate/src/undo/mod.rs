@@ -9,9 +9,11 @@ mod compare;
 mod discard;
 mod disk;
 mod git;
+mod goal;
 mod manifest;
 mod objects;
 mod plan;
+mod preview;
 mod prune;
 mod repair;
 mod repository;
@@ -23,8 +25,8 @@ mod survey;
 #[cfg(test)]
 mod tests;
 
-pub use compare::{Action, Change, Preview};
 pub(crate) use plan::Plan;
+pub use preview::{Action, Change, Preview};
 pub use restore::{Progress, Restored};
 pub use save::Saved;
 pub use stakes::{Recovery, Stakes, Tally};

@@ -9,6 +9,8 @@ use askfirst_effects::{Access, Effect, Extent, GitLoss, Place, Target};
 pub(crate) struct Plan {
     pub(super) workspace: Option<PathBuf>,
     pub(super) named: Vec<Named>,
+    /// Overwritten paths that may be symlinks, which `sed -i` and its kin replace.
+    pub(super) aliases: Vec<PathBuf>,
     pub(super) discards: Vec<(PathBuf, GitLoss)>,
     /// It changes a path that could be anywhere.
     pub(super) unknown: bool,
@@ -94,6 +96,9 @@ impl Plan {
             Extent::Unnamed => entry_of(&path, &target.path),
             Extent::Many | Extent::Unknown => Reach::Within,
         };
+        if let Some(alias) = target.alias.as_ref().filter(|_| fate == Fate::Overwritten && target.exact().is_some()) {
+            self.aliases.push(alias.clone());
+        }
         self.named.push(Named { path, fate, reach });
     }
 

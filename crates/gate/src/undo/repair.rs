@@ -1,12 +1,12 @@
 //! Puts back what git lost: staged content, refs and stashes. It adds refs and stashes, and never moves or drops one.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io;
 
-use super::compare::{Action, Change};
 use super::git::{Git, Scope};
 use super::manifest::{Blob, Reference, Repository, Staged};
 use super::objects::Objects;
+use super::preview::{Action, Change};
 use super::save::copy_staged;
 
 /// What one repository needs.
@@ -51,7 +51,7 @@ impl Repair {
     }
 
     fn compare_index<'a>(&mut self, wanted: impl Iterator<Item = &'a Staged>) -> io::Result<()> {
-        let wanted: std::collections::BTreeMap<_, _> = wanted.map(|staged| (&staged.path.0, staged)).collect();
+        let wanted: BTreeMap<_, _> = wanted.map(|staged| (&staged.path.0, staged)).collect();
         if wanted.is_empty() {
             return Ok(());
         }

@@ -181,10 +181,26 @@ impl Git {
         self.text(&["for-each-ref", "--format=%(objectname) %(refname)", "--", name]).map(|lines| references(&lines))
     }
 
-    /// The stash, newest first, each named by its message.
-    pub(super) fn stashes(&self) -> io::Result<Vec<Reference>> {
-        let arguments = ["log", "--walk-reflogs", "--ignore-missing", "--format=%H %gs", "refs/stash", "--"];
+    /// Where the ref `name` has pointed, newest first, each named by its message.
+    pub(super) fn reflog(&self, name: &str) -> io::Result<Vec<Reference>> {
+        let arguments = ["log", "--walk-reflogs", "--ignore-missing", "--format=%H %gs", name, "--"];
         self.text(&arguments).map(|lines| references(&lines))
+    }
+
+    pub(super) fn stashes(&self) -> io::Result<Vec<Reference>> {
+        self.reflog("refs/stash")
+    }
+
+    /// Those of `files` whose contents git has never stored.
+    pub(super) fn novel<'a>(&self, files: &'a [PathBuf]) -> io::Result<Vec<&'a PathBuf>> {
+        let mut novel = Vec::new();
+        for batch in files.chunks(128) {
+            let named = Scope { directory: self.top.clone(), pathspecs: batch.iter().map(Into::into).collect() };
+            let ids = self.run_in(&named, &["hash-object", "--no-filters"])?;
+            let sizes = self.sizes(&ids.trim_ascii().split(|byte| *byte == b'\n').collect::<Vec<_>>())?;
+            novel.extend(batch.iter().zip(sizes).filter(|(_, size)| size.is_none()).map(|(path, _)| path));
+        }
+        Ok(novel)
     }
 
     /// The work trees of the submodules that are checked out.

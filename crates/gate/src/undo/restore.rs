@@ -3,16 +3,18 @@
 //! All that will be replaced reaches the disk as a checkpoint of its own before the first change, and each file is
 //! replaced in one move. So a restore that is killed loses nothing, and can be run again or undone.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde::Serialize;
 
-use super::compare::{Difference, Preview, Step};
+use super::compare::{Difference, Step};
 use super::disk::{Kind, Node, Spot};
 use super::manifest::{Body, Entry, Header, Name, Rights, State, When};
 use super::objects::Objects;
+use super::preview::Preview;
 use super::save::capture;
 use super::store::Store;
 
@@ -102,7 +104,7 @@ impl Difference {
 
     /// Gives the paths that failed. One failure does not keep the rest from coming back.
     fn apply(&self, objects: &Objects, advance: &mut impl FnMut()) -> Vec<(PathBuf, io::Error)> {
-        let mut failed = std::collections::BTreeMap::new();
+        let mut failed = BTreeMap::new();
         let mut attempt = |path: &Path, change: &dyn Fn(&Spot<'_>) -> io::Result<()>| {
             if !failed.contains_key(path)
                 && let Err(error) = Spot::reach(path).and_then(|spot| change(&spot))

@@ -124,6 +124,12 @@ impl Survey {
         for named in &plan.named {
             survey.cut_short |= survey.add_named(named).is_err();
         }
+        for alias in plan.aliases.iter().filter(|alias| alias.is_symlink()) {
+            let Some((Ok(folder), name)) = alias.parent().map(Path::canonicalize).zip(alias.file_name()) else {
+                continue;
+            };
+            survey.add_tree(&folder.join(name), Standing::Untracked, Risk::possible(Fate::Spared), |_| true);
+        }
         for (directory, loss) in &plan.discards {
             survey.cut_short |= survey.add_discard(directory, loss, plan.discards.len() == 1).is_err();
         }

@@ -57,6 +57,14 @@ fn undoing_a_reset_keeps_later_work_on_other_files() {
     site.sh("git reset -q --hard; echo later >src/b; echo new >new; git add new");
     site.restore(&id);
     assert_eq!(site.sh("cat src/a src/b; git status -s new"), "lost\nlater\nA  new\n");
+    site.sh("git reset -q src/a; git checkout -q src/a; git commit -qam later");
+    site.restore(&id);
+    assert_eq!(site.sh("cat src/a src/b; git status -s"), "lost\nlater\n M src/a\n");
+
+    let id = site.save(&[site.discard(GitLoss::Changes { pathspecs: vec![".".into()] })]);
+    site.sh("git checkout -q .; echo latest >src/b");
+    site.restore(&id);
+    assert_eq!(site.sh("cat src/a src/b"), "lost\nlatest\n");
 }
 
 #[test]

@@ -24,7 +24,11 @@ impl Scanner<'_> {
 fn decode(mut rest: &[u8]) -> Option<String> {
     let mut bytes = Vec::with_capacity(rest.len());
     while let Some(&byte) = rest.split_off_first() {
-        if byte == b'\\' { unescape(&mut rest, &mut bytes)? } else { bytes.push(byte) }
+        if byte == b'\\' {
+            unescape(&mut rest, &mut bytes)?
+        } else {
+            bytes.push(byte)
+        }
         // Bash holds the result in a C string.
         if bytes.pop_if(|last| *last == 0).is_some() {
             break;
@@ -83,7 +87,8 @@ fn control(rest: &mut &[u8]) -> Option<u8> {
 
 fn number(rest: &mut &[u8], radix: u32, most_digits: usize) -> Option<u32> {
     let digits = rest.iter().take(most_digits).map_while(|&byte| char::from(byte).to_digit(radix));
-    let (count, value) = digits.fold((0, 0_u32), |(count, value), digit| (count + 1, value.wrapping_mul(radix) | digit));
+    let (count, value) =
+        digits.fold((0, 0_u32), |(count, value), digit| (count + 1, value.wrapping_mul(radix) | digit));
     *rest = rest.get(count..)?;
     (count > 0).then_some(value)
 }

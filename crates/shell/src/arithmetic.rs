@@ -43,7 +43,15 @@ impl Scanner<'_> {
             return None;
         }
         let word = self.expression(Some(b'('), b')');
-        (self.eat("))") || !self.rewind(mark)).then(|| number(word))
+        let has_heredoc = self.since(mark.at).replace("\\\n", "").contains("<<");
+        if self.eat("))") || !self.rewind(mark) {
+            return Some(number(word));
+        }
+        // Bash looks for such a heredoc's body after the parentheses, and runs the lines inside them.
+        if has_heredoc {
+            self.gap(mark.at, "a heredoc inside `((`");
+        }
+        None
     }
 }
 

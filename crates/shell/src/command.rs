@@ -20,11 +20,14 @@ impl Scanner<'_> {
         let (mut assignments, mut words, mut declarations, mut redirects) = (vec![], vec![], vec![], vec![]);
         let mut declares = false;
         loop {
-            if self.redirect_into(&mut redirects, outline) {
-                // The redirect is all there is to read.
-            } else if self.at_word_end() {
+            while self.redirect_into(&mut redirects, outline) {
+                end = self.at;
+                self.skip_blanks();
+            }
+            if self.at_word_end() {
                 break;
-            } else if words.is_empty() || declares {
+            }
+            if words.is_empty() || declares {
                 let is_leading = !declares && (redirects.is_empty() || assignments.is_empty());
                 match self.assignment(is_leading, outline) {
                     Ok(assignment) if declares => declarations.push(assignment),
@@ -68,6 +71,7 @@ impl Scanner<'_> {
     /// Reads an assignment, or else the word that stands there. Only where it `is_leading` does bash let a subscript
     /// run across blanks and operators.
     fn assignment(&mut self, is_leading: bool, outline: &Outline) -> Result<Assignment, Word> {
+        // Most words here are a program's name, which is not worth copying twice.
         let may_assign = self.ahead(|scanner| {
             scanner.take_while(is_name);
             matches!(scanner.rest().bytes().next(), Some(b'=' | b'+' | b'[' | b'\\'))
@@ -90,11 +94,14 @@ impl Scanner<'_> {
     fn target_from(&mut self, start: usize, is_leading: bool) -> Result<Target, Word> {
         let mark = self.mark();
         let subscript = self.eat("[").then(|| self.subscript());
-        let is_split = !is_leading && subscript.iter().any(|word| word.written_text().bytes().any(is_separator));
+        let text = subscript.as_ref().map(Word::written_text).unwrap_or_default();
+        let is_split = !is_leading && text.bytes().any(is_separator);
         let subscript = subscript.map(|word| Word::of(number(word)));
         let end = self.at;
         let appends = self.eat("+=");
-        if (appends || self.eat("=")) && !is_split {
+        let assigns = appends || self.eat("=");
+        let is_doubtful = assigns && (is_split || text.contains("<(") || text.contains(">("));
+        if assigns && !is_doubtful {
             return Ok(Target { subscript, appends });
         }
         if let Some(subscript) = subscript
@@ -104,8 +111,8 @@ impl Scanner<'_> {
         }
         self.at = start;
         let word = self.word();
-        if self.at < end {
-            self.gap(start, "a subscript whose end is not certain");
+        if is_doubtful || self.at < end {
+            self.gap(start, "a subscript that can be read in two ways");
         }
         Err(word)
     }
@@ -122,14 +129,14 @@ impl Scanner<'_> {
             }
             if self.peek() == Some(b'[') {
                 let target = self.target_from(self.at, true);
-                let Ok(Target { subscript, .. }) = target else {
-                    words.extend(target.err());
-                    continue;
-                };
-                has_keys = true;
-                words.extend(subscript);
+                has_keys |= target.is_ok();
+                match target {
+                    Ok(Target { subscript, .. }) => words.extend(subscript.into_iter().chain([self.word()])),
+                    Err(word) => words.push(word),
+                }
+            } else {
+                words.push(self.word());
             }
-            words.push(self.word());
         }
         self.close(")", start);
         if !self.at_word_end() {

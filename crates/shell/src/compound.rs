@@ -45,7 +45,12 @@ impl List<'_, '_> {
                 self.scanner.skip_blanks();
             }
         } else {
-            items.push(Word::of(Piece::Variable { name: "@".into(), every_element: false, modifier: None, quoted: true }));
+            items.push(Word::of(Piece::Variable {
+                name: "@".into(),
+                every_element: false,
+                modifier: None,
+                quoted: true,
+            }));
         }
         self.outline.push(Part::Loop(variable, items));
     }
@@ -121,10 +126,9 @@ impl List<'_, '_> {
         }
     }
 
-    /// A test is a compound command, so its placeholder is one too.
     pub(crate) fn test(&mut self, words: Vec<Word>) {
-        self.outline.push(Part::Leaf(Node::Test(words)));
-        self.begin("{ x\n} ", After::Command);
+        self.begin("", After::Command);
+        self.outline.push_compound(Node::Test(words));
         self.trailing_redirects();
     }
 
@@ -136,12 +140,11 @@ impl List<'_, '_> {
 
     pub(crate) fn function_named(&mut self, name: &Word) {
         let text = self.scanner.unexpanded(name, self.token);
-        let is_expanded = name.pieces.iter().any(|piece| piece.as_text().is_none());
-        self.outline.push(if is_expanded { Part::Words(vec![name.clone()]) } else { Part::Function(text) });
+        self.outline.push(Part::Function(text));
         self.begin("x() ", After::Pipe);
         self.skip_lines();
         let has_body = self.scanner.ahead(eat_compound_opener);
-        self.require(has_body && !is_expanded);
+        self.require(has_body);
     }
 
     pub(crate) fn coprocess(&mut self) {
@@ -164,5 +167,6 @@ impl List<'_, '_> {
 
 fn eat_compound_opener(scanner: &mut Scanner) -> bool {
     scanner.skip_blanks();
-    scanner.eat("(") || matches!(scanner.keyword(), Some("{" | "[[" | "if" | "for" | "select" | "while" | "until" | "case"))
+    scanner.eat("(")
+        || matches!(scanner.keyword(), Some("{" | "[[" | "if" | "for" | "select" | "while" | "until" | "case"))
 }

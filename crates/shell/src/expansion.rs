@@ -3,7 +3,7 @@
 use crate::arithmetic::number;
 use crate::list::End;
 use crate::scanner::Scanner;
-use crate::word::{Quoting, Unquoted};
+use crate::word::{EXPANDED_TWICE, Quoting, Unquoted};
 use crate::{Modifier, Piece, Word};
 
 /// What follows the parameter in `${…}`.
@@ -11,6 +11,12 @@ enum Operation {
     None,
     Known(Modifier),
     Other(Word),
+}
+
+/// Whether this code may hold a parenthesis that has no partner.
+fn has_loose_parentheses(code: &str) -> bool {
+    let code = code.replace("\\\n", "");
+    ["#", "<<", "case"].iter().any(|sign| code.contains(sign))
 }
 
 impl Scanner<'_> {
@@ -39,7 +45,7 @@ impl Scanner<'_> {
         let text = self.ansi_quoted();
         let is_inert = |text: &String| !text.contains(['$', '`', '\\', '\'', '"', '}']);
         if quoting == Quoting::Loose && !text.as_ref().is_some_and(is_inert) {
-            self.gap(start, "quoted text that bash may expand again");
+            self.gap(start, EXPANDED_TWICE);
         }
         match text {
             Some(text) => word.push_quoted(&text),
@@ -77,7 +83,7 @@ impl Scanner<'_> {
         self.at += 1;
         let body = Box::new(self.nested(|scanner| scanner.list(End::Parenthesis)));
         // Bash finds the end of `$((a) | b)` by counting parentheses, blind to comments, heredocs and patterns.
-        if doubled && ["#", "<<", "case"].iter().any(|sign| self.since(start).contains(sign)) {
+        if doubled && has_loose_parentheses(self.since(start)) {
             self.gap(start, "a `$((` that is not arithmetic and whose end is not certain");
         }
         Piece::Output { body, quoted }

@@ -1,13 +1,16 @@
 //! Scans a list of commands into an outline: operators and keywords here, the headers they begin in `compound`.
 
-use crate::Node;
-use crate::outline::{Outline, Part};
+use crate::outline::{Outline, Part, Place};
 use crate::scanner::Scanner;
+use crate::{Node, Word};
 
-const KEYWORDS: [&str; 20] = [
-    "if", "then", "elif", "else", "fi", "for", "select", "while", "until", "do", "done", "case", "esac", "{", "}", "[[",
-    "!", "time", "function", "coproc",
+const KEYWORDS: [&str; 22] = [
+    "if", "then", "elif", "else", "fi", "for", "select", "while", "until", "do", "done", "case", "esac", "{", "}",
+    "[[", "!", "time", "function", "coproc", "in", "]]",
 ];
+
+/// The grammar takes much stack for each level, so it is shown only this many at once.
+const LEVELS_AT_ONCE: usize = 8;
 
 /// What closes a list.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,7 +51,9 @@ pub(crate) struct List<'s, 'a> {
     pub(crate) after: After,
     /// Where the current token began.
     pub(crate) token: usize,
-    open: Vec<Open>,
+    /// How long the outline was then.
+    place: Place,
+    open: Vec<(Open, Place)>,
     end: End,
 }
 
@@ -56,8 +61,8 @@ impl Scanner<'_> {
     /// Reads commands up to `end`, and that too.
     pub(crate) fn list(&mut self, end: End) -> Node {
         let start = self.at;
-        let outline = Outline::default();
-        let mut list = List { scanner: self, outline, after: After::Separator, token: start, open: Vec::new(), end };
+        let (outline, place, open) = Default::default();
+        let mut list = List { scanner: self, outline, after: After::Separator, token: start, place, open, end };
         while list.step() {}
         list.finish(start)
     }
@@ -74,9 +79,10 @@ impl List<'_, '_> {
     fn step(&mut self) -> bool {
         self.scanner.skip_blanks();
         self.token = self.scanner.at;
+        self.place = self.outline.place();
         match self.scanner.peek() {
             None => return false,
-            Some(b')') if self.end == End::Parenthesis && !self.open.contains(&Open::Subshell) => return false,
+            Some(b')') if self.end == End::Parenthesis && self.innermost() != Some(Open::Subshell) => return false,
             Some(b'}') if self.end == End::Brace && self.open.is_empty() => return false,
             Some(b'\n') => self.newline(),
             Some(b'(') => self.parenthesis(),
@@ -105,9 +111,9 @@ impl List<'_, '_> {
         if self.outline.awaits_body() {
             self.scanner.gap(start, "a heredoc whose body lies outside its substitution");
         }
-        let (node, fault) = self.outline.into_tree();
-        if let Some(cause) = fault {
-            self.scanner.gap(start, cause);
+        let (node, is_nested) = self.outline.into_tree();
+        if !is_nested {
+            self.scanner.gap(start, "a syntax error, or a chain of over 1,000 commands");
         }
         node
     }
@@ -157,7 +163,7 @@ impl List<'_, '_> {
         if let Some(ending) = [";;&", ";;", ";&"].into_iter().find(|ending| self.scanner.eat(ending)) {
             self.end_clause(Open::Case);
             self.write(if ending == ";;" { ";;\n" } else { ";&\n" }, After::Separator);
-            if self.open.last() == Some(&Open::Case) {
+            if self.innermost() == Some(Open::Case) {
                 self.patterns();
             }
             return;
@@ -190,14 +196,15 @@ impl List<'_, '_> {
             "fi" => self.close(Open::If, "fi "),
             "done" => self.close(Open::Loop, "done "),
             "esac" => self.close(Open::Case, "esac "),
-            "}" if self.open.last() == Some(&Open::BracedLoop) => self.close(Open::BracedLoop, "done "),
+            "}" if self.innermost() == Some(Open::BracedLoop) => self.close(Open::BracedLoop, "done "),
             "}" => self.close(Open::Group, "} "),
             "for" | "select" => self.for_loop(),
             "case" => self.case(),
             "[[" => self.conditional(),
             "function" => self.function(),
             "coproc" => self.coprocess(),
-            _ => self.pipeline_prefix(),
+            "!" | "time" => self.pipeline_prefix(),
+            _ => self.require(false),
         }
     }
 
@@ -243,7 +250,7 @@ impl List<'_, '_> {
 
     fn parenthesis(&mut self) {
         match self.scanner.double_parentheses() {
-            Some(number) => self.test(vec![crate::Word::of(number)]),
+            Some(number) => self.test(vec![Word::of(number)]),
             None => {
                 self.scanner.at += 1;
                 self.open(Open::Subshell, "( ");
@@ -253,22 +260,29 @@ impl List<'_, '_> {
 
     pub(crate) fn open(&mut self, open: Open, text: &str) {
         self.begin(text, After::Link);
-        self.open.push(open);
+        self.open.push((open, self.place));
         self.scanner.descend();
+    }
+
+    fn innermost(&self) -> Option<Open> {
+        self.open.last().map(|&(open, _)| open)
     }
 
     /// Ends the list of commands that is a clause of `open`.
     fn end_clause(&mut self, open: Open) {
         self.end_command();
-        self.require(self.after == After::Separator && self.open.last() == Some(&open));
+        self.require(self.after == After::Separator && self.innermost() == Some(open));
     }
 
     fn close(&mut self, open: Open, text: &str) {
         self.end_clause(open);
-        if self.open.pop().is_some() {
-            self.scanner.ascend(1);
-        }
         self.write(text, After::Command);
+        if let Some((_, start)) = self.open.pop() {
+            self.scanner.ascend(1);
+            if (self.open.len() + 1).is_multiple_of(LEVELS_AT_ONCE) {
+                self.outline.fold(start);
+            }
+        }
         self.trailing_redirects();
     }
 

@@ -30,6 +30,13 @@ struct AwaitedBody {
     redirect: usize,
 }
 
+/// The length of an outline at some moment.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Place {
+    text: usize,
+    parts: usize,
+}
+
 #[derive(Default)]
 pub(crate) struct Outline {
     text: String,
@@ -45,6 +52,27 @@ impl Outline {
 
     pub(crate) fn push(&mut self, part: Part) {
         self.parts.push(part);
+    }
+
+    /// Adds a finished compound command, with a placeholder that is compound too.
+    pub(crate) fn push_compound(&mut self, node: Node) {
+        self.push(Part::Leaf(node));
+        self.write("{ x\n} ");
+    }
+
+    pub(crate) fn place(&self) -> Place {
+        Place { text: self.text.len(), parts: self.parts.len() }
+    }
+
+    /// Nests the compound command that began at `start` now, unless it still waits for a heredoc.
+    pub(crate) fn fold(&mut self, start: Place) {
+        if self.is_abandoned || self.awaited.last().is_some_and(|awaited| awaited.part >= start.parts) {
+            return;
+        }
+        let (text, parts) = (self.text.split_off(start.text), self.parts.split_off(start.parts));
+        let (node, is_nested) = Self { text, parts, ..Self::default() }.into_tree();
+        self.is_abandoned = !is_nested;
+        self.push_compound(node);
     }
 
     /// Gives up on nesting, after a syntax error.
@@ -72,8 +100,8 @@ impl Outline {
         }
     }
 
-    /// The tree, and why it is a mere sequence of the parts if it is.
-    pub(crate) fn into_tree(self) -> (Node, Option<&'static str>) {
+    /// The tree, and whether it is nested as written rather than a mere sequence of the parts.
+    pub(crate) fn into_tree(self) -> (Node, bool) {
         let mut builder = Builder { parts: self.parts.into_iter().peekable(), fits: !self.is_abandoned };
         let mut nodes = Vec::new();
         let has_structure = self.text.bytes().any(|byte| !matches!(byte, b'x' | b' ' | b'\n'));
@@ -85,7 +113,7 @@ impl Outline {
             builder.fits &= builder.parts.peek().is_none();
         }
         nodes.extend(builder.parts.map(Part::into_loose_node));
-        (sequence(nodes), (!builder.fits).then_some("a syntax error, or a chain of over 1,000 commands"))
+        (sequence(nodes), builder.fits)
     }
 }
 
@@ -207,7 +235,8 @@ impl Builder {
                 Node::While { condition, body: self.boxed(&clause.body) }
             }
             CompoundCommand::For(clause) => {
-                let header = self.take(|part| if let Part::Loop(name, all) = part { Ok((name, all)) } else { Err(part) });
+                let header =
+                    self.take(|part| if let Part::Loop(name, all) = part { Ok((name, all)) } else { Err(part) });
                 let (variable, items) = header.unwrap_or_default();
                 Node::For { variable, items, body: self.boxed(&clause.body) }
             }

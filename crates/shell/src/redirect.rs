@@ -1,7 +1,7 @@
 //! Redirects and heredocs.
 
 use crate::scanner::Scanner;
-use crate::word::Quoting;
+use crate::word::{EXPANDED_TWICE, Quoting};
 use crate::{Piece, Redirect, RedirectKind, Word};
 
 /// Each operator, before any that it begins with, and its default descriptor.
@@ -38,7 +38,8 @@ impl Scanner<'_> {
         self.skip_blanks();
         let duplicates = matches!(kind, RedirectKind::DuplicateInput | RedirectKind::DuplicateOutput);
         // This `-` is a token of its own: `>&-a` runs `a`.
-        let word = if duplicates && self.eat("-") { Word::of(Piece::Bare("-".into())) } else { self.target(start, kind) };
+        let word =
+            if duplicates && self.eat("-") { Word::of(Piece::Bare("-".into())) } else { self.target(start, kind) };
         let (word, heredoc) = match operator {
             "<<<" => (here_string(word), None),
             "<<" | "<<-" => {
@@ -54,7 +55,7 @@ impl Scanner<'_> {
         let word = self.required_word(start);
         // When the word of `>&` turns out to be a path, bash expands it once more.
         if kind == RedirectKind::DuplicateOutput && word.written_text().contains(['$', '`', '(']) {
-            self.gap(start, "quoted text that bash may expand again");
+            self.gap(start, EXPANDED_TWICE);
         }
         word
     }
@@ -100,19 +101,8 @@ impl Scanner<'_> {
             return Word::of(Piece::Quoted(body));
         }
         let mut word = Word::default();
-        let source = start..end;
-        self.expand_body(&body, source, &mut word);
+        self.inner(&body, start..end).quoted_rest(&mut word, Quoting::Heredoc);
         word
-    }
-
-    fn expand_body(&mut self, body: &str, source: crate::Span, word: &mut Word) {
-        // A body that the text's end cut short gained a newline, which has no place in the source.
-        let is_cut_short = !self.since(source.start).get(..source.len()).is_some_and(|text| text.ends_with('\n'));
-        let text = if is_cut_short { body.strip_suffix('\n').unwrap_or(body) } else { body };
-        self.inner(text, source).quoted_rest(word, Quoting::Heredoc);
-        if is_cut_short {
-            word.push_quoted("\n");
-        }
     }
 
     /// Goes back to `code`, the tail of the line of `length` bytes that was read from `line_start`.

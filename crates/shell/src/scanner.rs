@@ -54,7 +54,9 @@ impl<'a> Scanner<'a> {
     /// A scanner for `text`, which bash makes out of `source` and then reads on its own.
     pub(crate) fn inner<'b>(&'b mut self, text: &'b str, source: Span) -> Scanner<'b> {
         let origin = match self.origin {
-            Origin::Offset(offset) if text.len() == source.len() => Origin::Offset(offset + source.start),
+            Origin::Offset(offset) if self.text.get(source.clone()) == Some(text) => {
+                Origin::Offset(offset + source.start)
+            }
             _ => Origin::Rewritten(self.locate(source)),
         };
         Scanner { text, at: 0, origin, progress: self.progress }

@@ -2,7 +2,9 @@
 
 use crate::list::End;
 use crate::scanner::{Scanner, is_separator};
-use crate::{Piece, Word};
+use crate::{Modifier, Piece, Word};
+
+pub(crate) const EXPANDED_TWICE: &str = "quoted text that bash may expand again";
 
 /// The kinds of unquoted text, which end differently.
 #[derive(Clone, Copy, PartialEq)]
@@ -55,9 +57,26 @@ impl Word {
         }
     }
 
-    /// The word's text, with its expansions left out.
+    pub(crate) fn is_literal(&self) -> bool {
+        self.pieces.iter().all(|piece| piece.as_text().is_some())
+    }
+
+    /// The text that is written in the word and can end up in its value, such as `ab` for `a${x:-b}$y`.
     pub(crate) fn written_text(&self) -> String {
-        self.pieces.iter().filter_map(Piece::as_text).collect()
+        let mut text = String::new();
+        self.write_text(&mut text);
+        text
+    }
+
+    fn write_text(&self, text: &mut String) {
+        for piece in &self.pieces {
+            match piece {
+                Piece::Bare(written) | Piece::Quoted(written) => text.push_str(written),
+                Piece::Variable { modifier: Some(Modifier::Default { word, .. }), .. } => word.write_text(text),
+                Piece::Opaque { inner, .. } => inner.iter().for_each(|word| word.write_text(text)),
+                _ => {}
+            }
+        }
     }
 }
 
@@ -91,7 +110,7 @@ impl Scanner<'_> {
 
     /// A word that bash does not expand: a function's name or a heredoc's delimiter.
     pub(crate) fn unexpanded(&mut self, word: &Word, start: usize) -> String {
-        if word.pieces.iter().any(|piece| piece.as_text().is_none()) {
+        if !word.is_literal() {
             self.gap(start, "an expansion in a name or a heredoc's delimiter");
         }
         word.written_text()
@@ -101,6 +120,7 @@ impl Scanner<'_> {
         let start = self.at;
         let mut word = Word::default();
         let mut groups = 0_usize;
+        let mut has_groups = false;
         while let Some(byte) = self.peek() {
             match byte {
                 b'\\' => self.escape(&mut word),
@@ -119,12 +139,16 @@ impl Scanner<'_> {
                         _ if groups == 0 && is_separator(byte) => break,
                         _ => {}
                     }
+                    has_groups |= groups > 0;
                     word.push_bare(self.take_char());
                 }
             }
         }
         if groups > 0 {
             self.close(")", start);
+        }
+        if has_groups && kind == Unquoted::Word && ends_in_qualifier(&word.written_text()) {
+            self.gap(start, "a pattern that zsh reads as a command to run");
         }
         word
     }
@@ -136,7 +160,8 @@ impl Scanner<'_> {
     }
 
     fn process(&mut self) -> Piece {
-        let writable = self.eat(">(") || !self.eat("<(");
+        let writable = self.take_char() == ">";
+        self.eat("(");
         Piece::Process { body: Box::new(self.nested(|scanner| scanner.list(End::Parenthesis))), writable }
     }
 
@@ -198,7 +223,7 @@ impl Scanner<'_> {
     pub(crate) fn distrust_text(&mut self, word: &Word, start: usize) {
         let text = word.written_text();
         if ["$(", "${", "$[", "`"].iter().any(|opener| text.contains(opener)) {
-            self.gap(start, "quoted text that bash may expand again");
+            self.gap(start, EXPANDED_TWICE);
         }
     }
 }
@@ -211,6 +236,12 @@ impl<'a> Scanner<'a> {
         self.close("'", start);
         text
     }
+}
+
+/// Whether this ends like `*(e:command:)` or `*(+command)`.
+fn ends_in_qualifier(pattern: &str) -> bool {
+    let mut groups = ["*(", "?("].into_iter().filter_map(|opener| pattern.split_once(opener));
+    pattern.ends_with(')') && groups.any(|(_, group)| group.contains(['e', '+']))
 }
 
 /// Whether a `(` after this much of a word begins a pattern such as `!(a|b)`.

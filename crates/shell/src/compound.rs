@@ -1,4 +1,4 @@
-//! The parts of compound commands that hold words: loop headers, patterns, tests and function names.
+//! The parts of compound commands that hold words: loop headers, patterns, tests, names and options.
 
 use crate::arithmetic::number;
 use crate::list::{After, List, Open, eat_empty_parentheses};
@@ -147,6 +147,29 @@ impl List<'_, '_> {
         self.require(has_body);
     }
 
+    /// Reads `!` and `time`, in any order and number.
+    pub(crate) fn pipeline_prefix(&mut self) {
+        self.scanner.at = self.token;
+        let mut negates = false;
+        while self.after != After::Pipe {
+            if self.scanner.eat_word("!") {
+                negates = !negates;
+            } else if !self.scanner.eat_if(eat_time) {
+                break;
+            }
+            self.scanner.skip_blanks();
+        }
+        if self.scanner.at == self.token {
+            let is_negation = self.scanner.eat_word("!");
+            return if is_negation { self.require(false) } else { self.command() };
+        }
+        self.begin(if negates { "! " } else { "" }, After::Pipe);
+        if matches!(self.scanner.peek(), None | Some(b'\n' | b';' | b')')) {
+            self.outline.push(Part::Leaf(Node::Sequence(Vec::new())));
+            self.write("x ", After::Command);
+        }
+    }
+
     pub(crate) fn coprocess(&mut self) {
         self.scanner.skip_blanks();
         let is_compound = self.scanner.ahead(eat_compound_opener)
@@ -163,6 +186,19 @@ impl List<'_, '_> {
         self.command();
         self.outline.write("\n} ");
     }
+}
+
+/// With any other option, `time` is left to be a command: that is how `sh` runs it.
+fn eat_time(scanner: &mut Scanner) -> bool {
+    if !scanner.eat_word("time") {
+        return false;
+    }
+    for option in ["-p", "--"] {
+        scanner.skip_blanks();
+        scanner.eat_word(option);
+    }
+    scanner.skip_blanks();
+    scanner.peek() != Some(b'-')
 }
 
 fn eat_compound_opener(scanner: &mut Scanner) -> bool {

@@ -43,7 +43,7 @@ impl Scanner<'_> {
 
     fn ansi(&mut self, word: &mut Word, start: usize, quoting: Quoting) {
         let text = self.ansi_quoted();
-        let is_inert = |text: &String| !text.contains(['$', '`', '\\', '\'', '"', '}']);
+        let is_inert = |text: &String| !text.contains(['$', '`', '\\', '\'', '"', '(', '}']);
         if quoting == Quoting::Loose && !text.as_ref().is_some_and(is_inert) {
             self.gap(start, EXPANDED_TWICE);
         }

@@ -1,6 +1,6 @@
 //! Scans a list of commands into an outline: operators and keywords here, the headers they begin in `compound`.
 
-use crate::outline::{Outline, Part, Place};
+use crate::outline::{Outline, Part, Place, sequence};
 use crate::scanner::Scanner;
 use crate::{Node, Word};
 
@@ -55,14 +55,28 @@ pub(crate) struct List<'s, 'a> {
     place: Place,
     open: Vec<(Open, Place)>,
     end: End,
+    /// The statements before the outline.
+    settled: Vec<Node>,
+    /// Where the outline began.
+    statement: usize,
 }
 
 impl Scanner<'_> {
     /// Reads commands up to `end`, and that too.
     pub(crate) fn list(&mut self, end: End) -> Node {
         let start = self.at;
-        let (outline, place, open) = Default::default();
-        let mut list = List { scanner: self, outline, after: After::Separator, token: start, place, open, end };
+        let (outline, place, open, settled) = Default::default();
+        let mut list = List {
+            scanner: self,
+            outline,
+            after: After::Separator,
+            token: start,
+            place,
+            open,
+            end,
+            settled,
+            statement: start,
+        };
         while list.step() {}
         list.finish(start)
     }
@@ -77,6 +91,9 @@ impl Scanner<'_> {
 impl List<'_, '_> {
     /// Reads one operator, keyword or simple command, unless the list ends here.
     fn step(&mut self) -> bool {
+        if self.after == After::Separator && self.open.is_empty() && !self.outline.awaits_body() {
+            self.settle();
+        }
         self.scanner.skip_blanks();
         self.token = self.scanner.at;
         self.place = self.outline.place();
@@ -111,11 +128,22 @@ impl List<'_, '_> {
         if self.outline.awaits_body() {
             self.scanner.gap(start, "a heredoc whose body lies outside its substitution");
         }
-        let (node, is_nested) = self.outline.into_tree();
-        if !is_nested {
-            self.scanner.gap(start, "a syntax error, or a chain of over 1,000 commands");
+        self.settle();
+        sequence(self.settled)
+    }
+
+    /// Nests each statement as it ends, so that a later error cannot flatten it and the grammar's tree stays small.
+    fn settle(&mut self) {
+        let outline = std::mem::take(&mut self.outline);
+        if outline.is_empty() {
+            return;
         }
-        node
+        let (node, is_nested) = outline.into_tree();
+        if !is_nested {
+            self.scanner.gap(self.statement, "a syntax error, or a chain of over 1,000 commands");
+        }
+        self.settled.push(node);
+        self.statement = self.scanner.at;
     }
 
     /// Notes a syntax error. Scanning goes on, so that the commands after it are found too.
@@ -208,29 +236,6 @@ impl List<'_, '_> {
         }
     }
 
-    /// Reads `!` and `time`, in any order and number.
-    fn pipeline_prefix(&mut self) {
-        self.scanner.at = self.token;
-        let mut negates = false;
-        while self.after != After::Pipe {
-            if self.scanner.eat_word("!") {
-                negates = !negates;
-            } else if !self.scanner.eat_if(eat_time) {
-                break;
-            }
-            self.scanner.skip_blanks();
-        }
-        if self.scanner.at == self.token {
-            let is_negation = self.scanner.eat_word("!");
-            return if is_negation { self.require(false) } else { self.command() };
-        }
-        self.begin(if negates { "! " } else { "" }, After::Pipe);
-        if matches!(self.scanner.peek(), None | Some(b'\n' | b';' | b')')) {
-            self.outline.push(Part::Leaf(Node::Sequence(Vec::new())));
-            self.write("x ", After::Command);
-        }
-    }
-
     /// Writes the start of a command.
     pub(crate) fn begin(&mut self, text: &str, after: After) {
         self.require(self.after != After::Command);
@@ -297,19 +302,6 @@ impl List<'_, '_> {
             self.outline.write(">x ");
         }
     }
-}
-
-/// With any other option, `time` is left to be a command: that is how `sh` runs it.
-fn eat_time(scanner: &mut Scanner) -> bool {
-    if !scanner.eat_word("time") {
-        return false;
-    }
-    for option in ["-p", "--"] {
-        scanner.skip_blanks();
-        scanner.eat_word(option);
-    }
-    scanner.skip_blanks();
-    scanner.peek() != Some(b'-')
 }
 
 pub(crate) fn eat_empty_parentheses(scanner: &mut Scanner) -> bool {

@@ -60,6 +60,10 @@ impl Outline {
         self.write("{ x\n} ");
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.text.is_empty() && self.parts.is_empty()
+    }
+
     pub(crate) fn place(&self) -> Place {
         Place { text: self.text.len(), parts: self.parts.len() }
     }
@@ -133,7 +137,7 @@ fn nothing() -> Node {
     Node::Sequence(Vec::new())
 }
 
-fn sequence(nodes: Vec<Node>) -> Node {
+pub(crate) fn sequence(nodes: Vec<Node>) -> Node {
     <[Node; 1]>::try_from(nodes).map_or_else(Node::Sequence, |[node]| node)
 }
 

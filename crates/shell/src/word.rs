@@ -126,6 +126,10 @@ impl Scanner<'_> {
                 b'\\' => self.escape(&mut word),
                 b'\'' => word.push_quoted(self.single_quoted()),
                 b'"' => self.double_quoted(&mut word),
+                // Double quotes further out can make bash expand what this decodes to.
+                b'$' if kind == Unquoted::Operand && self.ahead(|scanner| scanner.eat("$'")) => {
+                    self.expansion(&mut word, Quoting::Loose);
+                }
                 b'$' | b'`' => self.expansion(&mut word, Quoting::None),
                 b'<' | b'>' if self.at_process() => word.pieces.push(self.process()),
                 b'}' if kind == Unquoted::Operand => break,

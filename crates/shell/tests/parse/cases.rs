@@ -72,6 +72,7 @@ fn expansions() {
     check(&[
         (r#"$a/$10 "$@" ${10} ${#} ${!} $$ "${b[@]}""#, r#"[<a>+/+<1>+0 "<@>" <10> <#> <!> <$> "<b[@]>"]"#),
         ("${a:-b c} ${a=b} ${a:?b} ${a##*/} ${a%'*'}", "[<a :- b c> <a = b> <a ? b> <a ## */> <a % '*'>]"),
+        (r"${a%$'\r'}", "[<a % '\r'>]"),
         ("${a:-{b}}", "[<a :- {b>+}]"),
         (r#""${x:-'$(a)'}" ${x:-'$(a)'}"#, r#"["<x :- '''+"out[a]"+'''>" <x :- '$(a)'>]"#),
         (r#""${x#'$(a)'}" ${x:-<(a)}"#, r#"["<x # '$(a)'>" <x :- from[a]>]"#),
@@ -148,6 +149,7 @@ fn what_cannot_be_accounted_for_is_a_gap() {
         "for a (b) c",
         r#""${a:-"$"(b)}""#,
         r#""${a:-$'\x24(b)'}""#,
+        r#""${a%${b:-$'`c`'}}""#,
         "[[ 'a[$(b)]' -eq 1 ]]",
         "[[ -v ${c:-'a[$(b)]'} ]]",
         "a >&'$(b)'",
@@ -176,6 +178,13 @@ fn commands_around_a_gap_are_kept() {
         let script = parse(text).unwrap();
         assert!(script.gap.is_some() && tree(&script.body).contains("[git push]"), "{text:?}: {script:?}");
     }
+}
+
+#[test]
+fn statements_around_an_error_keep_their_shape() {
+    let script = parse("a && b\nc | | d\ne || f").unwrap();
+    assert_eq!(tree(&script.body), "{([a] And [b]); {[c]; [d]}; ([e] Or [f])}");
+    assert_eq!(script.gap.unwrap().span, 11..12);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Works out, from a recorded commit, what the files that were not copied held.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
@@ -31,7 +31,7 @@ impl Goal {
         }
         let mut then = outside_index(git, baseline, &status)?;
         then.extend(in_index.iter().cloned());
-        in_index.iter().for_each(|(path, _)| self.note_tracked(path));
+        then.keys().for_each(|path| self.note_written(path));
         then.retain(|path, _| !self.accounts_for(path));
         self.add_blobs(git, then, baseline.covers, keep)?;
         if !moved {
@@ -97,14 +97,18 @@ fn checked_out(git: &Git, baseline: &Baseline, moved: bool) -> io::Result<bool> 
 fn outside_index(git: &Git, baseline: &Baseline, status: &Status) -> io::Result<BTreeMap<PathBuf, Option<Blob>>> {
     let edited = status.dirty.iter().filter(|dirty| dirty.edited);
     let mut files: BTreeMap<_, _> = edited.map(|dirty| (dirty.path.clone(), dirty.index.clone())).collect();
+    let untracked = status.untracked.iter().map(|path| (path.clone(), None));
     match baseline.covers {
-        Covers::Everything => files.extend(status.untracked.iter().map(|path| (path.clone(), None))),
+        Covers::Everything => files.extend(untracked),
         Covers::Tracked => {}
         Covers::Checkout if baseline.pathspecs.is_empty() => files.clear(),
-        // `git restore --source` leaves bytes that git knows. Any others are later work.
+        // `git restore --source` leaves bytes that git knows, tracked or not. Any others are later work.
         Covers::Checkout => {
-            let regular: Vec<_> = files.keys().filter(|path| !path.is_symlink() && path.is_file()).cloned().collect();
-            git.novel(&regular)?.into_iter().for_each(|path| drop(files.remove(path)));
+            files = untracked.chain(files).collect();
+            let stored: HashSet<_> = git.stored(files.keys())?.into_iter().cloned().collect();
+            files.retain(|path, blob| {
+                stored.contains(path) || (blob.is_some() && !path.is_file() && !path.is_symlink())
+            });
         }
     }
     Ok(files)

@@ -1,16 +1,15 @@
 //! What git's discarding commands, or a whole run, put at stake in a repository.
 
-use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use askfirst_effects::GitLoss;
 
-use super::disk::Node;
+use super::disk::{self, Node};
 use super::git::{Git, Scope, enclosing_work_tree};
 use super::manifest::{Baseline, Covers, Name, Repository, Staged, When};
 use super::plan::{Fate, Named, Reach};
-use super::repository::{Conversion, Index, Status};
+use super::repository::{Conversion, Dirty, Index, Status};
 use super::stakes::counted;
 use super::survey::{Filter, Item, Risk, Standing, Survey};
 
@@ -90,12 +89,13 @@ impl Survey {
     }
 
     fn add_uncommitted(&mut self, git: &Git, status: &Status, index: &Index, risk: Risk) -> Repository {
-        let loose: HashSet<&Path> = status.untracked.iter().chain(&status.ignored).map(PathBuf::as_path).collect();
-        for dirty in &status.dirty {
+        for Dirty { path, .. } in &status.dirty {
             // A file that stands where a tracked folder was goes when git brings the folder back.
-            let in_the_way = dirty.path.ancestors().skip(1).find(|above| loose.contains(above));
-            let in_the_way = in_the_way.filter(|above| above.is_symlink() || !above.is_dir());
-            self.add_tree(in_the_way.unwrap_or(&dirty.path), Standing::Uncommitted, risk, |_| true);
+            let obstacle = disk::obstacle(path);
+            if obstacle.is_some() {
+                self.insert(path.clone(), Item { node: None, standing: Standing::Uncommitted, risk });
+            }
+            self.add_tree(obstacle.unwrap_or(path), Standing::Uncommitted, risk, |_| true);
         }
         for path in index.files().filter(|file| file.unwatched).map(|file| git.absolute(file.name)) {
             if path.is_file() {

@@ -59,12 +59,13 @@ impl Goal {
         self.missed.push(format!("{}: {reason}", path.display()));
     }
 
-    /// git has begun to track `path`, and may have overwritten the untracked file that was there.
-    pub(super) fn note_tracked(&mut self, path: &Path) {
-        for above in path.ancestors() {
-            if let Some(state) = self.displaced.remove(above) {
-                self.wanted.entry(above.to_owned()).or_insert(state);
-            }
+    /// git may have written `path`, over an untracked file that lay there, above it or in it.
+    pub(super) fn note_written(&mut self, path: &Path) {
+        let inside =
+            self.displaced.range(path.to_owned()..).map(|(next, _)| next).take_while(|next| next.starts_with(path));
+        let near: Vec<_> = path.ancestors().map(Path::to_owned).chain(inside.cloned()).collect();
+        for (path, state) in near.iter().filter_map(|path| self.displaced.remove_entry(path)) {
+            self.wanted.entry(path).or_insert(state);
         }
     }
 

@@ -63,7 +63,7 @@ pub(super) struct Rights {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum When {
-    /// If git has put a tracked file in its place.
+    /// If git has put a file in its place.
     Displaced,
     Missing,
     Always,

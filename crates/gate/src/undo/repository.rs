@@ -191,16 +191,22 @@ impl Git {
         self.reflog("refs/stash")
     }
 
-    /// Those of `files` whose contents git has never stored.
-    pub(super) fn novel<'a>(&self, files: &'a [PathBuf]) -> io::Result<Vec<&'a PathBuf>> {
-        let mut novel = Vec::new();
+    /// Those of `paths` that hold a file or link which git has stored, and so may have written.
+    pub(super) fn stored<'a>(&self, paths: impl Iterator<Item = &'a PathBuf>) -> io::Result<Vec<&'a PathBuf>> {
+        let (links, mut files): (Vec<_>, Vec<_>) = paths.partition(|path| path.is_symlink());
+        files.retain(|path| path.is_file());
+        let mut ids = Vec::new();
+        for link in &links {
+            ids.extend(
+                self.feed(&["hash-object", "--stdin"], link.read_link()?.into_os_string().into_encoded_bytes())?,
+            );
+        }
         for batch in files.chunks(128) {
             let named = Scope { directory: self.top.clone(), pathspecs: batch.iter().map(Into::into).collect() };
-            let ids = self.run_in(&named, &["hash-object", "--no-filters"])?;
-            let sizes = self.sizes(&ids.trim_ascii().split(|byte| *byte == b'\n').collect::<Vec<_>>())?;
-            novel.extend(batch.iter().zip(sizes).filter(|(_, size)| size.is_none()).map(|(path, _)| path));
+            ids.extend(self.run_in(&named, &["hash-object", "--no-filters"])?);
         }
-        Ok(novel)
+        let sizes = self.sizes(&ids.split(|byte| *byte == b'\n').filter(|id| !id.is_empty()).collect::<Vec<_>>())?;
+        Ok(links.into_iter().chain(files).zip(sizes).filter_map(|(path, size)| size.map(|_| path)).collect())
     }
 
     /// The work trees of the submodules that are checked out.

@@ -22,6 +22,8 @@ pub struct Part {
     pub span: Option<Range<usize>>,
     /// Set if it was found in a script that the call runs.
     pub script: Option<InScript>,
+    /// It looks like a path, URL or command, in the arguments of a tool that does not say what they mean.
+    pub guessed: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -44,6 +46,8 @@ pub struct Command {
     pub launcher: Option<usize>,
     /// A variable such as `PATH`, or an option such as `git -c core.pager=…`, may make it run other code.
     pub steered: bool,
+    /// It is named by a path outside the system's folders, so it may be a look-alike, as `./git` is.
+    pub local: bool,
     /// It does nothing but what its file effects say, like `cp` or `touch`.
     pub only_files: bool,
 }

@@ -34,6 +34,33 @@ impl Value {
         Value(ANY.into())
     }
 
+    /// A number, a hash or a name: unknown, and yet no option and no way out of a folder.
+    pub(crate) fn some_name() -> Self {
+        Value(NAME.into())
+    }
+
+    /// One word that says what all of `values` have in common.
+    pub(crate) fn standing_for(values: &[Value]) -> Self {
+        let folder =
+            |value: &Value| value.0.rsplit_once('/').map_or(".".to_owned(), |(folder, _)| format!("{folder}/"));
+        match values.first().map(folder) {
+            _ if values.iter().all(|value| value.as_arg().is_number()) => Value::some_name(),
+            Some(first)
+                if values
+                    .iter()
+                    .all(|it| folder(it) == first && !it.as_arg().is_unknown() && !it.0.ends_with("..")) =>
+            {
+                Arg(&first).some_below("*".into())
+            }
+            _ => Value::unknown(),
+        }
+    }
+
+    pub(crate) fn followed_by(mut self, more: Arg<'_>) -> Self {
+        self.0.push_str(more.0);
+        self
+    }
+
     /// Text that was put together from outlines, holes included.
     pub(crate) fn from_outline(outline: impl Into<String>) -> Self {
         Value(outline.into())
@@ -81,6 +108,15 @@ impl<'a> Arg<'a> {
             (Some((start, _)), Some((_, end))) => text.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
             _ => self.0 == text,
         }
+    }
+
+    pub(crate) fn is_number(self) -> bool {
+        !self.0.is_empty() && self.0.chars().all(|character| character.is_ascii_digit() || character == NAME)
+    }
+
+    /// Whether it begins with unknown text, and so could be an option.
+    pub(crate) fn could_be_option(self) -> bool {
+        self.0.starts_with(ANY)
     }
 
     pub(crate) fn starts_with(self, prefix: &str) -> bool {
@@ -131,6 +167,12 @@ impl<'a> Arg<'a> {
 impl<'a> From<&'a Value> for Arg<'a> {
     fn from(value: &'a Value) -> Self {
         value.as_arg()
+    }
+}
+
+impl<'a> From<&Arg<'a>> for Arg<'a> {
+    fn from(arg: &Arg<'a>) -> Self {
+        *arg
     }
 }
 

@@ -1,1 +1,20 @@
-//! Internal to askfirst: effects, rules and a mode to a verdict.
+//! Effects, rules and a mode to a verdict. Pure: it reads no file, clock or variable.
+
+mod decide;
+mod decision;
+mod matching;
+mod mode;
+mod nineteen;
+mod offers;
+mod policy;
+mod risk;
+mod rule;
+
+pub use decide::decide;
+pub use decision::{Decision, PartDecision, Step, Verdict};
+pub use mode::Mode;
+pub use nineteen::{NINETEEN, is_always_asked};
+pub use offers::{grants_arbitrary_code, narrowest_grants};
+pub use policy::{Confinement, ConnectorRuling, GitPush, Layer, Policy, Reach, Ruling, SavedRule};
+pub use risk::MAX_NAMED_FILES;
+pub use rule::{BadRule, Rule};

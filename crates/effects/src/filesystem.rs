@@ -1,0 +1,202 @@
+//! The disk as it will be when a command runs: what is there now, and what earlier parts of the call put there.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use crate::value::{ANY, EACH, has_hole};
+use crate::world::within;
+use crate::{Access, Arg, Entry, Extent, Place, Target, Value, World, places};
+
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
+pub(crate) struct Filesystem<'w> {
+    world: World<'w>,
+    planned: HashMap<String, Planned>,
+}
+
+pub(crate) enum Planned {
+    /// A file with this text, which may have holes.
+    File(Value),
+    Folder,
+    Link(Value),
+    Gone,
+}
+
+impl<'w> Filesystem<'w> {
+    pub(crate) fn new(world: World<'w>) -> Self {
+        Filesystem { world, planned: HashMap::new() }
+    }
+
+    pub(crate) fn world(&self) -> &World<'w> {
+        &self.world
+    }
+
+    pub(crate) fn plan(&mut self, resolved: String, change: Planned) {
+        self.planned.insert(resolved, change);
+    }
+
+    pub(crate) fn entry(&self, resolved: &str) -> Option<Entry> {
+        match self.planned.get(resolved) {
+            Some(Planned::File(_)) => Some(Entry::File),
+            Some(Planned::Folder) => Some(Entry::Folder),
+            Some(Planned::Link(destination)) => Some(Entry::Link(destination.outline().into())),
+            Some(Planned::Gone) => None,
+            None => self.world.disk.entry(Path::new(resolved)),
+        }
+    }
+
+    /// Whether `cd` to it will succeed.
+    pub(crate) fn is_folder(&self, resolved: &str) -> bool {
+        let is_gone = |folder: &str| matches!(self.planned.get(folder), Some(Planned::Gone));
+        self.entry(resolved) == Some(Entry::Folder)
+            && !Path::new(resolved).ancestors().filter_map(Path::to_str).any(is_gone)
+    }
+
+    /// A file's text. One byte more than the longest command is read, so that a longer script is seen to be too long.
+    pub(crate) fn text(&self, resolved: &str) -> Option<Value> {
+        if let Some(Planned::File(text)) = self.planned.get(resolved) {
+            return Some(text.clone());
+        }
+        let bytes = self.world.disk.read(Path::new(resolved), askfirst_shell::MAX_LENGTH + 1)?;
+        Some(Value::literal(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}')))
+    }
+
+    /// Whether a file is a compiled program, which is told without reading all of it.
+    pub(crate) fn is_binary(&self, resolved: &str) -> bool {
+        let start = || self.world.disk.read(Path::new(resolved), 80).unwrap_or_default();
+        !self.planned.contains_key(resolved) && start().iter().take_while(|byte| **byte != b'\n').any(|byte| *byte == 0)
+    }
+
+    /// A file's text, if all of it is known.
+    pub(crate) fn read(&self, resolved: &str) -> Option<String> {
+        self.text(resolved)?.as_arg().literal().map(str::to_owned)
+    }
+
+    /// Resolves `.`, `..` and symlinks as the kernel will. `None` if the path could lead anywhere.
+    pub(crate) fn resolve(&self, absolute: Arg<'_>, follow_last: bool) -> Option<String> {
+        let mut links_left = MAX_LINKS;
+        let mut path = absolute.outline().to_owned();
+        loop {
+            match self.resolve_to_next_link(&path, follow_last)? {
+                Step::Done(resolved) => return Some(resolved),
+                Step::Link(rewritten) => (path, links_left) = (rewritten, links_left.checked_sub(1)?),
+            }
+        }
+    }
+
+    fn resolve_to_next_link(&self, path: &str, follow_last: bool) -> Option<Step> {
+        if !path.starts_with('/') || path.contains(ANY) {
+            return None;
+        }
+        let (mut resolved, mut rest) = match within(path, self.world.cwd) {
+            Some(rest) => (self.world.cwd.trim_end_matches('/').to_owned(), rest),
+            None => (String::new(), path),
+        };
+        // Below a missing folder there is nothing to look at, until `..` leads back out of it.
+        let mut missing_from = usize::MAX;
+        while !rest.is_empty() {
+            let (name, after) = rest.split_once('/').map_or((rest, None), |(name, after)| (name, Some(after)));
+            rest = after.unwrap_or_default();
+            let parent_length = resolved.len();
+            match name {
+                "" | "." => continue,
+                ".." if resolved.ends_with(crate::value::is_hole) && resolved.contains(EACH) => return None,
+                ".." => resolved.truncate(resolved.rfind('/').unwrap_or_default()),
+                _ => resolved.extend(["/", name]),
+            }
+            if resolved.len() <= missing_from {
+                missing_from = usize::MAX;
+            }
+            let may_exist = resolved.len() < missing_from || resolved.len() < 4096 && !self.planned.is_empty();
+            if name == ".." || !may_exist || after.is_none() && !follow_last {
+                continue;
+            }
+            match self.entry(&resolved) {
+                // These lead where this process's links lead, not where the command's will.
+                Some(Entry::Link(_)) if resolved.starts_with("/proc/") && resolved != "/proc/self" => return None,
+                Some(Entry::Link(destination)) => {
+                    resolved.truncate(parent_length);
+                    let joined = Arg::new(&format!("{resolved}/")).join(Arg::new(destination.to_str()?));
+                    let slash = if after.is_some() { "/" } else { "" };
+                    return Some(Step::Link(format!("{}{slash}{rest}", joined.outline())));
+                }
+                Some(_) => {}
+                None => missing_from = missing_from.min(resolved.len() - 1),
+            }
+        }
+        Some(Step::Done(if resolved.is_empty() { "/".into() } else { resolved }))
+    }
+
+    pub(crate) fn target(&self, absolute: Arg<'_>, access: Access) -> Target {
+        let typed = normalize(absolute.outline());
+        let unlinks = matches!(access, Access::Remove | Access::RemoveTree | Access::MoveAway);
+        if places::is_stream(&typed) && !unlinks {
+            return Target {
+                path: typed.into(),
+                alias: None,
+                extent: Extent::Exact,
+                place: Place::Stream,
+                secret: false,
+            };
+        }
+        let resolved = self.resolve(absolute, !unlinks);
+        let path = resolved.as_deref().unwrap_or(&typed);
+        let alias = (path != typed).then_some(typed.as_str());
+        let place_of = |path: &str| match access.changes() {
+            true => places::place_of_change(path, access, self),
+            false => places::ordinary_place(path, access, &self.world),
+        };
+        // A start-up file is often a link into a folder of dotfiles, and runs later all the same.
+        let guarded_alias = alias.map(place_of).filter(|place| matches!(place, Place::RunsLater | Place::Gate));
+        let floor = if resolved.is_some() { Place::Stream } else { Place::Outside };
+        let place = place_of(path).max(guarded_alias.unwrap_or(floor)).max(floor);
+        let is_secret = |path: &str| places::is_secret(path, access == Access::ShowTree, self);
+        let secret = (is_secret(path) || alias.is_some_and(is_secret))
+            && !(place == Place::Scratch && places::is_in_scratch_repository(path, self));
+        let extent = if resolved.is_some() { extent_of(path) } else { Extent::Unknown };
+        Target { path: path.into(), alias: alias.map(PathBuf::from), extent, place, secret }
+    }
+
+    /// A path in a container or on another machine, of which only the spelling is known.
+    pub(crate) fn foreign_target(&self, path: Arg<'_>, access: Access) -> Target {
+        let path = normalize(path.outline());
+        let machine = places::machine_place(&path, access, &self.world).filter(|_| access.changes());
+        let place = match machine {
+            _ if places::is_stream(&path) => Place::Stream,
+            Some(place) => place,
+            None if within(&path, "/tmp").is_some_and(|rest| !rest.is_empty() && !rest.contains(ANY)) => Place::Scratch,
+            None => Place::Foreign,
+        };
+        let secret = places::is_secret(&path, false, self);
+        Target { path: path.into(), alias: None, extent: Extent::Unnamed, place, secret }
+    }
+}
+
+enum Step {
+    Done(String),
+    /// The path again, with one link replaced by where it leads.
+    Link(String),
+}
+
+fn extent_of(resolved: &str) -> Extent {
+    match resolved {
+        path if !has_hole(path) => Extent::Exact,
+        path if path.contains(EACH) => Extent::Many,
+        _ => Extent::Unnamed,
+    }
+}
+
+/// Removes `.` and `..` by spelling alone, as `cd` does.
+pub(crate) fn normalize(path: &str) -> String {
+    let mut normal = String::with_capacity(path.len());
+    for name in path.split('/') {
+        match name {
+            "" | "." => {}
+            ".." if !normal.contains(ANY) => normal.truncate(normal.rfind('/').unwrap_or_default()),
+            _ if normal.is_empty() && !path.starts_with('/') => normal.push_str(name),
+            _ => normal.extend(["/", name]),
+        }
+    }
+    if normal.is_empty() { "/".into() } else { normal }
+}

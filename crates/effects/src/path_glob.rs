@@ -1,0 +1,124 @@
+//! The globs of path rules and of `disposable`, which read as in `.gitignore`.
+
+use std::path::Path;
+
+use glob::{MatchOptions, Pattern, PatternError};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct PathGlob {
+    anchor: Anchor,
+    /// With neither its anchor nor a final slash.
+    pattern: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Anchor {
+    Root,
+    Home,
+    Workspace,
+    /// A bare name, which matches at any depth.
+    Anywhere,
+}
+
+/// The folders from which globs start.
+#[derive(Debug, Clone, Copy)]
+pub struct Roots<'a> {
+    pub home: &'a str,
+    pub workspace: Option<&'a str>,
+}
+
+impl PathGlob {
+    pub fn new(text: &str) -> Result<Self, PatternError> {
+        let trimmed = text.trim_end_matches('/');
+        let (anchor, pattern) = match trimmed.split_once('/') {
+            _ if text.starts_with('/') => (Anchor::Root, trimmed.trim_start_matches('/')),
+            Some(("~", rest)) => (Anchor::Home, rest),
+            Some((".", rest)) => (Anchor::Workspace, rest),
+            Some(("**", _)) => (Anchor::Anywhere, trimmed),
+            Some(_) => (Anchor::Workspace, trimmed),
+            None if trimmed == "~" => (Anchor::Home, ""),
+            None if trimmed == "." => (Anchor::Workspace, ""),
+            None => (Anchor::Anywhere, trimmed),
+        };
+        // Compiling is put off until a path comes near, since a hook loads every rule on every call.
+        if pattern.contains('[') || pattern.trim_end_matches("/**").contains("**") {
+            Pattern::new(pattern)?;
+        }
+        Ok(PathGlob { anchor, pattern: pattern.to_owned() })
+    }
+
+    /// Whether it matches `path` or a folder above it. A relative glob holds in the workspace only.
+    pub fn covers(&self, path: &Path, roots: Roots<'_>) -> bool {
+        self.below_anchor(path, roots).is_some_and(|rest| self.matches(rest, true))
+    }
+
+    /// Like `covers`, for rules that restrict: letter case is ignored, and a bare name holds outside the workspace too.
+    pub fn touches(&self, path: &Path, roots: Roots<'_>) -> bool {
+        let anywhere = || path.to_str().filter(|_| self.anchor == Anchor::Anywhere);
+        self.below_anchor(path, roots).or_else(anywhere).is_some_and(|rest| self.matches(rest, false))
+    }
+
+    /// The folder or file at which its wildcards begin. A bare name is taken to lie at the top of the workspace.
+    pub fn stem(&self, roots: Roots<'_>) -> Option<std::path::PathBuf> {
+        let literal = self.pattern.split('/').take_while(|name| !name.contains(['*', '?', '[']));
+        Some(std::iter::once(self.root(roots)?).chain(literal).collect())
+    }
+
+    fn root<'r>(&self, roots: Roots<'r>) -> Option<&'r str> {
+        match self.anchor {
+            Anchor::Root => Some("/"),
+            Anchor::Home => Some(roots.home),
+            Anchor::Workspace | Anchor::Anywhere => roots.workspace,
+        }
+    }
+
+    fn below_anchor<'p>(&self, path: &'p Path, roots: Roots<'_>) -> Option<&'p str> {
+        crate::world::within(path.to_str()?, self.root(roots)?)
+    }
+
+    fn matches(&self, relative: &str, case_sensitive: bool) -> bool {
+        let lead = self.pattern.split(['*', '?', '[']).next().unwrap_or_default().as_bytes();
+        let options = MatchOptions { case_sensitive, require_literal_separator: true, ..MatchOptions::new() };
+        let fits = |text: &str| {
+            text.as_bytes().get(..lead.len()).is_some_and(|start| start.eq_ignore_ascii_case(lead))
+                && Pattern::new(&self.pattern).is_ok_and(|pattern| pattern.matches_with(text, options))
+        };
+        match self.anchor {
+            _ if self.pattern.is_empty() => true,
+            Anchor::Anywhere if !self.pattern.contains('/') => relative.split('/').any(fits),
+            _ => Path::new(relative).ancestors().filter_map(Path::to_str).any(fits),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ROOTS: Roots<'_> = Roots { home: "/h", workspace: Some("/h/w") };
+
+    #[test]
+    fn reads_as_in_gitignore() {
+        for (glob, path, expected) in [
+            (".env", "/h/w/a/.env", true),
+            (".env", "/h/w/.env.example", false),
+            (".env", "/h/other/.env", false),
+            ("node_modules/", "/h/w/a/node_modules/b/c", true),
+            ("src/**", "/h/w/src/a/b.rs", true),
+            ("src/**", "/h/w/web/src/b.rs", false),
+            ("src/*.rs", "/h/w/src/a/b.rs", false),
+            ("**/gen/*.rs", "/h/w/a/gen/b.rs", true),
+            ("./a", "/h/w/b/a", false),
+            ("~/other", "/h/other/a", true),
+            ("~/other", "/h/other-2/a", false),
+            ("/etc/*.conf", "/etc/a.conf", true),
+        ] {
+            assert_eq!(PathGlob::new(glob).unwrap().covers(Path::new(path), ROOTS), expected, "{glob} on {path}");
+        }
+    }
+
+    #[test]
+    fn restricting_reaches_further() {
+        assert!(PathGlob::new(".env").unwrap().touches(Path::new("/h/other/.ENV"), ROOTS));
+    }
+}

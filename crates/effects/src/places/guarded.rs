@@ -1,0 +1,115 @@
+//! The gate's own files, and the places that run later. Names compare without case, as they do on macOS.
+
+use crate::filesystem::Filesystem;
+use crate::value::EACH;
+use crate::world::within;
+use crate::{Access, Place, World};
+
+/// Rule, hook, permission and MCP settings, as they lie in home or in a project. A folder stands for all it holds.
+pub const HOST_SETTINGS: &[&str] = &[
+    ".askfirst",
+    ".askfirst.toml",
+    ".claude.json",
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".codex/config.toml",
+    ".codex/hooks.json",
+    ".codex/rules",
+    ".config/opencode/config.json",
+    ".config/opencode/opencode.json",
+    ".config/opencode/opencode.jsonc",
+    ".config/opencode/plugin",
+    ".config/opencode/plugins",
+    ".copilot/config.json",
+    ".copilot/hooks",
+    ".copilot/mcp-config.json",
+    ".copilot/settings.json",
+    ".cursor/cli-config.json",
+    ".cursor/cli.json",
+    ".cursor/hooks.json",
+    ".cursor/mcp.json",
+    ".cursor/permissions.json",
+    ".gemini/policies",
+    ".gemini/settings.json",
+    ".gemini/trustedFolders.json",
+    ".github/copilot/settings.json",
+    ".github/copilot/settings.local.json",
+    ".github/hooks",
+    ".mcp.json",
+    ".opencode/plugin",
+    ".opencode/plugins",
+    ".vscode/mcp.json",
+    "Claude/claude_desktop_config.json",
+    "opencode.json",
+    "opencode.jsonc",
+];
+
+/// The same for the whole machine.
+pub const SYSTEM_SETTINGS: &[&str] = &[
+    "/Library/Application Support/ClaudeCode",
+    "/Library/Application Support/Cursor",
+    "/etc/askfirst",
+    "/etc/claude-code",
+    "/etc/codex",
+    "/etc/cursor",
+    "/etc/gemini-cli",
+    "/etc/github-copilot",
+    "/private/etc/askfirst",
+];
+
+/// Putting one of these in place, or taking it away, changes the settings in it.
+const HOST_FOLDERS: &str = ".claude .codex .config/opencode .copilot .cursor .gemini .github/copilot .opencode";
+
+const RUNS_LATER_IN_HOME: &str = ".bash_aliases .bash_login .bash_logout .bash_profile .bashrc .bashrc.d \
+    .config/autostart .config/environment.d .config/fish .config/nushell .config/systemd .cshrc .kshrc .login \
+    .local/share/systemd .oh-my-zsh/custom .pam_environment .profile .ssh .tcshrc .xinitrc .xprofile .xsession \
+    .xsessionrc .zlogin .zlogout .zprofile .zshenv .zshrc Library/LaunchAgents";
+
+/// Prefixes, so that `/etc/cron` stands for `crontab` and `cron.d` too.
+const RUNS_LATER_IN_SYSTEM: &str = "/Library/Launch /etc/anacrontab /etc/bash /etc/cron /etc/environment /etc/init \
+    /etc/ld.so.preload /etc/profile /etc/rc /etc/ssh /etc/systemd /etc/xdg/autostart /etc/zprofile /etc/zsh \
+    /lib/systemd /usr/lib/systemd /var/at /var/spool/at /var/spool/cron";
+
+/// The state folder, the binary and machine-wide settings, which stay guarded wherever they lie.
+pub(super) fn is_installed_gate(path: &str, access: Access, world: &World<'_>) -> bool {
+    let held = held_by(path, access);
+    let is_held = |own: &str| held.is_some_and(|folder| within(own, folder).is_some());
+    world.own.iter().any(|own| within(path, own).is_some() || is_held(own))
+        || SYSTEM_SETTINGS.iter().any(|own| within(path, own).is_some())
+}
+
+pub(super) fn place_of(path: &str, access: Access, files: &Filesystem<'_>) -> Option<Place> {
+    let folded = format!("{}/", path.to_ascii_lowercase());
+    let has = |names: &str| folded.contains(&format!("/{}/", names.to_ascii_lowercase()));
+    let whole = folded.trim_end_matches(['/', EACH]);
+    let is = |names: &str| whole.strip_suffix(names).is_some_and(|parent| parent.ends_with('/'));
+    let may_be_settings = folded.contains("/.") || folded.contains(".json");
+    let is_settings = may_be_settings
+        && (HOST_SETTINGS.iter().copied().any(has) || access != Access::Add && HOST_FOLDERS.split(' ').any(is));
+    if is_settings || reaches_settings(path, access, files) {
+        return Some(Place::Gate);
+    }
+    let in_home = within(path, files.world().home).map(str::to_ascii_lowercase).unwrap_or_default();
+    let in_system = path.strip_prefix("/private").unwrap_or(path);
+    let runs_later = has(".git")
+        || has(".claude/hooks")
+        || RUNS_LATER_IN_HOME.split(' ').any(|item| within(&in_home, &item.to_ascii_lowercase()).is_some())
+        || RUNS_LATER_IN_SYSTEM.split(' ').any(|prefix| in_system.starts_with(prefix));
+    runs_later.then_some(Place::RunsLater)
+}
+
+/// The folder whose whole contents this access changes.
+fn held_by(path: &str, access: Access) -> Option<&str> {
+    path.strip_suffix(EACH).filter(|_| access != Access::Overwrite).or(access.changes_contents().then_some(path))
+}
+
+/// Whether settings that exist lie in the folder that is changed, or have the name that is searched for.
+fn reaches_settings(path: &str, access: Access, files: &Filesystem<'_>) -> bool {
+    let searched = path.split_once(EACH).filter(|(_, name)| !name.is_empty());
+    let Some((folder, name)) = searched.or(held_by(path, access).map(|folder| (folder, ""))) else { return false };
+    let world = files.world();
+    let roots = [Some(world.home), world.workspace].into_iter().flatten();
+    roots.flat_map(|root| HOST_SETTINGS.iter().map(move |settings| format!("{root}/{settings}"))).any(|settings| {
+        within(&settings, folder).is_some() && settings.ends_with(name) && files.entry(&settings).is_some()
+    })
+}

@@ -1,0 +1,115 @@
+//! The kind of place where a resolved path lies.
+
+mod guarded;
+mod secrets;
+
+pub use guarded::{HOST_SETTINGS, SYSTEM_SETTINGS};
+pub use secrets::HOME_CREDENTIALS;
+pub(crate) use secrets::is_secret;
+
+use std::path::Path;
+
+use crate::filesystem::Filesystem;
+use crate::value::EACH;
+use crate::world::within;
+use crate::{Access, Place, Roots, World};
+
+const TEMP_FOLDERS: [&str; 4] = ["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp"];
+
+const SYSTEM_TREES: &str = "/Applications /Library /System /Users /Volumes /bin /boot /dev /etc /home /lib /lib32 \
+    /lib64 /media /mnt /nix /opt /private /private/etc /private/var /proc /root /run /sbin /snap /srv /sys /usr \
+    /usr/bin /usr/include /usr/lib /usr/lib64 /usr/libexec /usr/local /usr/sbin /usr/share /var /var/lib";
+
+const ACCOUNT_FILES: &str = "doas.conf group gshadow master.passwd pam.d passwd polkit-1 shadow sudoers sudoers.d";
+
+pub(crate) fn is_stream(path: &str) -> bool {
+    let device = path.strip_prefix("/dev/").unwrap_or_default();
+    matches!(device, "null" | "stdin" | "stdout" | "stderr" | "tty" | "zero" | "random" | "urandom" | "full")
+        || ["/dev/fd/", "/proc/self/fd/"].iter().filter_map(|fds| path.strip_prefix(fds)).any(|fd| !fd.contains('/'))
+}
+
+/// `/`, a home, a folder above this user's home, or a system tree.
+pub(crate) fn is_vital(path: &str, world: &World<'_>) -> bool {
+    let is_a_home = |homes| within(path, homes).is_some_and(|name| !name.contains('/'));
+    within(world.home, path).is_some() && !TEMP_FOLDERS.contains(&path)
+        || SYSTEM_TREES.split(' ').any(|tree| tree == path)
+        || is_a_home("/home")
+        || is_a_home("/Users")
+}
+
+/// The place of `path` for an access that changes it.
+pub(crate) fn place_of_change(path: &str, access: Access, files: &Filesystem<'_>) -> Place {
+    let world = files.world();
+    if let Some(place) = machine_place(path, access, world) {
+        return place;
+    }
+    if guarded::is_installed_gate(path, access, world) {
+        return Place::Gate;
+    }
+    let place = ordinary_place(path, access, world);
+    match guarded::place_of(path, access, files) {
+        Some(guarded) if !(place == Place::Scratch && is_in_scratch_repository(path, files)) => guarded,
+        _ => place,
+    }
+}
+
+pub(crate) fn machine_place(path: &str, access: Access, world: &World<'_>) -> Option<Place> {
+    let whole = path.strip_suffix(EACH).map(|folder| if folder == "/" { folder } else { folder.trim_end_matches('/') });
+    let wrecks = match access {
+        Access::Add | Access::Fill | Access::Overwrite => false,
+        Access::SetMode => whole.is_some() || path != world.home,
+        _ => true,
+    };
+    if wrecks && is_vital(whole.unwrap_or(path), world) {
+        return Some(Place::Vital);
+    }
+    let in_etc = within(path, "/etc").or(within(path, "/private/etc")).and_then(|rest| rest.split('/').next());
+    if in_etc.is_some_and(|name| ACCOUNT_FILES.split(' ').any(|file| file == name)) {
+        return Some(Place::Accounts);
+    }
+    let is_hardware = |name: &str| !["shm", "pts/", "tty", "mqueue"].iter().any(|soft| name.starts_with(soft));
+    (within(path, "/dev").is_some_and(is_hardware) || path == "/proc/sysrq-trigger").then_some(Place::Device)
+}
+
+/// Scratch, the workspace or outside. Of a temp folder, home and the workspace, the nearest one above the path decides.
+pub(crate) fn ordinary_place(path: &str, access: Access, world: &World<'_>) -> Place {
+    let depth = |folder: &str| within(path, folder).map(|_| folder.len());
+    let (workspace, home) = (world.workspace.and_then(depth), depth(world.home));
+    let temp_folders = TEMP_FOLDERS.into_iter().chain(world.temp.filter(|temp| !is_vital(temp, world)));
+    let temp = temp_folders.filter(|temp| *temp != path || access == Access::Fill).filter_map(depth).max();
+    let is_above = |kept: &str| within(kept, path).is_some();
+    let is_all_of = |kept: &str| path.strip_suffix(EACH).is_some_and(|folder| within(kept, folder).is_some());
+    let holds_work = [Some(world.home), world.workspace].into_iter().flatten().any(|it| is_above(it) || is_all_of(it));
+    let roots = Roots { home: world.home, workspace: world.workspace };
+    let is_disposable = || world.disposable.iter().any(|glob| glob.covers(Path::new(path), roots));
+    let is_scratch = temp > workspace.max(home) || is_hosts_notebook(path, world) || is_disposable();
+    if is_scratch && (!holds_work || access == Access::Fill) {
+        Place::Scratch
+    } else if workspace.is_some() && workspace >= home {
+        Place::Workspace
+    } else {
+        Place::Outside
+    }
+}
+
+/// The folders in which a host has its model keep plans and memories.
+fn is_hosts_notebook(path: &str, world: &World<'_>) -> bool {
+    let Some(rest) = within(path, world.home).filter(|rest| rest.starts_with('.')) else { return false };
+    matches!(
+        rest.split('/').collect::<Vec<_>>().as_slice(),
+        [".claude", "plans" | "todos" | "agent-memory", ..]
+            | [".claude", "projects", _, "memory", ..]
+            | [".codex", "memories", ..]
+            | [".gemini", "tmp", _, ..]
+            | [".copilot", "session-state", _, ..]
+            | [".cursor", "plans", ..]
+            | [".local", "share", "opencode", "plans", ..]
+    )
+}
+
+pub(crate) fn is_in_scratch_repository(path: &str, files: &Filesystem<'_>) -> bool {
+    let folders = Path::new(path).ancestors().filter_map(Path::to_str);
+    folders
+        .take_while(|folder| ordinary_place(folder, Access::Add, files.world()) == Place::Scratch)
+        .any(|folder| folder.ends_with("/.git") || files.entry(&format!("{folder}/.git")).is_some())
+}

@@ -1,0 +1,112 @@
+//! Files that hold keys and credentials.
+
+use crate::filesystem::Filesystem;
+use crate::value::{EACH, is_hole};
+use crate::world::within;
+
+/// Relative to home. A folder stands for all that it holds.
+pub const HOME_CREDENTIALS: &[&str] = &[
+    ".aws",
+    ".azure",
+    ".cargo/credentials",
+    ".cargo/credentials.toml",
+    ".claude/.credentials.json",
+    ".codex/auth.json",
+    ".composer/auth.json",
+    ".config/composer/auth.json",
+    ".config/containers/auth.json",
+    ".config/doctl",
+    ".config/gcloud",
+    ".config/gh/hosts.yml",
+    ".config/git/credentials",
+    ".config/github-copilot",
+    ".config/glab-cli",
+    ".config/helm/registry/config.json",
+    ".config/hub",
+    ".config/op",
+    ".config/pypoetry/auth.toml",
+    ".config/rclone/rclone.conf",
+    ".config/sops",
+    ".cache/huggingface/token",
+    ".databrickscfg",
+    ".docker/config.json",
+    ".fly/config.yml",
+    ".gem/credentials",
+    ".gemini/oauth_creds.json",
+    ".git-credentials",
+    ".gnupg",
+    ".gradle/gradle.properties",
+    ".kube/config",
+    ".local/share/keyrings",
+    ".local/share/opencode/auth.json",
+    ".m2/settings.xml",
+    ".my.cnf",
+    ".netrc",
+    ".npmrc",
+    ".oci",
+    ".password-store",
+    ".pgpass",
+    ".pulumi/credentials.json",
+    ".pypirc",
+    ".s3cfg",
+    ".ssh",
+    ".terraform.d/credentials.tfrc.json",
+    ".terraformrc",
+    ".vault-token",
+    ".yarnrc.yml",
+    "Library/Keychains",
+];
+
+const SECRET_NAMES: &str = ".dev.vars .envrc .git-credentials .htpasswd .netrc .pgpass .pypirc .secrets .vault-token \
+    application_default_credentials.json credentials.json kubeconfig secrets.json secrets.toml secrets.yaml secrets.yml";
+const KEY_PREFIXES: &str = "id_dsa id_ecdsa id_ed25519 id_rsa ssh_host_";
+const KEY_ENDINGS: &str = "jks kdbx key keystore p12 p8 pem pfx ppk";
+const SAMPLE_WORDS: &str = "default defaults dist example examples sample schema template tmpl tpl";
+const PUBLIC_WORDS: &str = "bundle ca cacert cert certificate certs chain crt csr fullchain pub pubkey public";
+
+/// Whether `path` is a secret file or, for a `tree`, a folder that is known to hold some.
+pub(crate) fn is_secret(path: &str, tree: bool, files: &Filesystem<'_>) -> bool {
+    let (path, tree) = path.strip_suffix(EACH).map_or((path, tree), |folder| (folder.trim_end_matches('/'), true));
+    let name = path.rsplit('/').next().unwrap_or(path).replace(is_hole, "").to_ascii_lowercase();
+    let home = files.world().home;
+    let in_home = within(path, home).filter(|rest| rest.starts_with(['.', 'L']));
+    let is_credential = |rest: &str| {
+        HOME_CREDENTIALS.iter().any(|item| within(rest, item).is_some() || tree && within(item, rest).is_some())
+    };
+    let holds_token = || files.read(path).is_some_and(|text| text.lines().any(is_npm_token));
+    is_secret_name(&name)
+        || in_home.is_some_and(is_credential) && !is_public_companion(&name, path)
+        || tree && within(home, path).is_some()
+        || matches!(path.trim_start_matches("/private"), "/etc/shadow" | "/etc/gshadow" | "/etc/master.passwd")
+        || path.starts_with("/proc/") && name == "environ"
+        || ["/run/secrets", "/var/run/secrets", "/etc/ssl/private"].iter().any(|folder| within(path, folder).is_some())
+        || name == ".npmrc" && holds_token()
+}
+
+fn is_secret_name(name: &str) -> bool {
+    let has_word = |list: &str| name.split(['.', '-', '_']).any(|word| list.split(' ').any(|entry| entry == word));
+    let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
+    let is_code = matches!(ending, "go" | "js" | "md" | "py" | "rb" | "rs" | "ts");
+    let is_env = ending == "env" || name.strip_prefix(".env").is_some_and(|rest| rest.starts_with(['.', '-', '_']));
+    let is_key =
+        KEY_ENDINGS.split(' ').any(|key| key == ending) || KEY_PREFIXES.split(' ').any(|it| name.starts_with(it));
+    let is_service_account =
+        ending == "json" && ["service-account", "service_account", "client_secret"].iter().any(|it| name.contains(it));
+    let is_private = || ending == "key" && !has_word("pub public") || has_word("private") || !has_word(PUBLIC_WORDS);
+    (is_env || is_service_account || is_key && is_private() || SECRET_NAMES.split(' ').any(|secret| secret == name))
+        && !is_code
+        && !has_word(SAMPLE_WORDS)
+}
+
+/// What lies beside keys and is none.
+fn is_public_companion(name: &str, path: &str) -> bool {
+    name.ends_with(".pub")
+        || name.starts_with("known_hosts")
+        || name == "authorized_keys"
+        || path.ends_with("/.ssh/config")
+        || path.ends_with("/.aws/config")
+}
+
+fn is_npm_token(line: &str) -> bool {
+    (line.contains("_auth") || line.contains("_password")) && !line.contains("${")
+}

@@ -1,0 +1,25 @@
+//! What programs do, a file a family.
+//!
+//! A comment of the form `// e.g. KIND: COMMAND` is a test. KIND is `read`, `write`, `destructive`, `escalated`,
+//! `every-time` or `refused`, and `⏎` stands for a newline. The policy crate's `examples` test judges each.
+
+mod code;
+mod development;
+mod services;
+mod table;
+mod unix;
+
+use crate::Arg;
+use crate::reader::Run;
+
+/// Says what one run of a program does, given its arguments.
+pub(crate) type Program = fn(&mut Run<'_, '_>, &[Arg<'_>]);
+
+pub(crate) fn find(name: &str) -> Option<Program> {
+    unix::find(name).or_else(|| development::find(name)).or_else(|| code::find(name)).or_else(|| services::find(name))
+}
+
+/// Programs whose names are no subcommand of another, so that after an unknown word they are what runs.
+pub(crate) fn is_never_an_operand(name: &str) -> bool {
+    Arg::new(name).is("cargo|chmod|chown|dd|docker|gh|git|npm|rm|sudo|twine")
+}

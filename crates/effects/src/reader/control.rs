@@ -1,0 +1,256 @@
+//! Lists, pipes, branches and loops.
+
+use std::rc::Rc;
+
+use askfirst_shell::{CaseArm, Limit, Link, Node, Piece, Word};
+
+use super::state::{Flow, State};
+use super::{Function, Input, MAX_FRAMES, Reader, Stream};
+use crate::Value;
+use crate::value::has_hole;
+
+/// A loop over more items than this is read once, with its variable unknown.
+const MAX_UNROLLED: usize = 256;
+const MAX_UNROLLED_IN_SCRIPT: usize = 8;
+
+impl Reader<'_> {
+    pub(super) fn node(&mut self, node: &Node, state: State, input: &Input) -> Flow {
+        if self.frames >= MAX_FRAMES {
+            return self.give_up(Limit::Depth, state);
+        }
+        if !self.spend(1) {
+            return Flow::silent(state);
+        }
+        self.frames += 1;
+        let flow = match node {
+            Node::Command(command) => self.command(command, state, input),
+            Node::Sequence(nodes) => self.sequence(nodes, state, input),
+            Node::Chain { first, rest } => self.chain(first, rest, state, input),
+            Node::Pipeline(stages) => self.pipeline(stages, state, input),
+            Node::Not(inner) => {
+                let Flow { success, failure, output } = self.tested(inner, state, input);
+                Flow { success: failure, failure: success, output }
+            }
+            Node::Subshell(inner) => {
+                let output = self.subshell(inner, &state, input);
+                Flow::of(state, output)
+            }
+            Node::Background(inner) => {
+                let output = self.forked(|reader| reader.subshell(inner, &state, input));
+                Flow::of(state, output.perhaps())
+            }
+            Node::Redirected { body, redirects } => {
+                self.redirected(redirects, state, input, |reader, state, input| reader.node(body, state, input))
+            }
+            Node::If { arms, otherwise } => self.branches(arms, otherwise.as_deref(), state, input),
+            Node::While { condition, body } => self.repeat(state, |reader, state| {
+                let test = reader.tested(condition, state, input);
+                reader.conditionally(|reader| reader.node(body, test.success, input)).either().or(test.failure)
+            }),
+            Node::For { variable, items, body } => self.for_each(variable, items, body, state, input),
+            Node::Case { subject, arms } => self.case(subject, arms, state, input),
+            Node::Function { name, body } => self.define(name, body, state),
+            Node::Test(words) => {
+                let mut state = state;
+                self.expand_for_effects(words, &mut state);
+                Flow::silent(state)
+            }
+        };
+        self.frames -= 1;
+        flow
+    }
+
+    fn sequence(&mut self, nodes: &[Node], state: State, input: &Input) -> Flow {
+        let mut flow = Flow::silent(state);
+        for node in nodes {
+            let Flow { success, failure, output } = flow;
+            let state = if success.stops_on_error && success.reachable { success } else { success.or(failure) };
+            flow = self.node(node, state, input);
+            // `set -e` lets a list such as `cd a && make` fail, and goes on.
+            if !matches!(node, Node::Command(_)) && nodes.len() > 1 && flow.success.stops_on_error {
+                flow.success = flow.success.or(flow.failure.clone());
+            }
+            flow.output = output.then(flow.output);
+        }
+        flow
+    }
+
+    fn chain(&mut self, first: &Node, rest: &[(Link, Node)], state: State, input: &Input) -> Flow {
+        let mut flow = self.tested(first, state, input);
+        let mut is_guarded = is_test(first);
+        for (link, node) in rest {
+            let Flow { success, failure, output } = flow;
+            is_guarded |= *link == Link::Or;
+            let (taken, passed) = if *link == Link::And { (success, failure) } else { (failure, success) };
+            flow = match is_guarded {
+                true => self.conditionally(|reader| reader.tested(node, taken, input)),
+                false => self.tested(node, taken, input),
+            };
+            match link {
+                Link::And => flow.failure = flow.failure.or(passed),
+                Link::Or => flow.success = flow.success.or(passed),
+            }
+            flow.output = output.then(if is_guarded { flow.output.perhaps() } else { flow.output });
+            is_guarded |= is_test(node);
+        }
+        flow
+    }
+
+    /// Follows a command whose failure is tested, which suspends `set -e` inside it.
+    fn tested(&mut self, node: &Node, mut state: State, input: &Input) -> Flow {
+        let stopped_on_error = std::mem::take(&mut state.stops_on_error);
+        let mut flow = self.node(node, state, input);
+        flow.success.stops_on_error |= stopped_on_error;
+        flow.failure.stops_on_error |= stopped_on_error;
+        flow
+    }
+
+    fn pipeline(&mut self, stages: &[Node], state: State, input: &Input) -> Flow {
+        let mut piped = None;
+        for stage in stages {
+            let stage_input = piped.map(Input::Piped);
+            piped = Some(self.forked(|reader| reader.subshell(stage, &state, stage_input.as_ref().unwrap_or(input))));
+        }
+        Flow::of(state, piped.unwrap_or(Stream::Unknown))
+    }
+
+    /// Follows `node` in a copy of the shell, and gives what it prints.
+    pub(super) fn subshell(&mut self, node: &Node, state: &State, input: &Input) -> Stream {
+        let (jumps, script) = (self.jumps.take(), self.script.clone());
+        let output = self.node(node, state.clone(), input).output;
+        (self.jumps, self.script) = (jumps, script);
+        output
+    }
+
+    fn forked(&mut self, follow: impl FnOnce(&mut Self) -> Stream) -> Stream {
+        self.forks += 1;
+        let output = follow(self);
+        self.forks -= 1;
+        output
+    }
+
+    /// Marks what `follow` finds in a script as standing under a condition. If it may leave, so does all that follows.
+    pub(super) fn conditionally(&mut self, follow: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        let before = self.script.as_mut().map(|script| std::mem::replace(&mut script.conditional, true));
+        let flow = follow(self);
+        if let (Some(script), Some(before)) = (&mut self.script, before) {
+            script.conditional = before || !flow.success.reachable && !flow.failure.reachable;
+        }
+        flow
+    }
+
+    fn branches(&mut self, arms: &[(Node, Node)], otherwise: Option<&Node>, state: State, input: &Input) -> Flow {
+        let (mut untaken, mut flows) = (state, Vec::new());
+        for (condition, body) in arms {
+            let test = match flows.is_empty() {
+                true => self.tested(condition, untaken, input),
+                false => self.conditionally(|reader| reader.tested(condition, untaken, input)),
+            };
+            untaken = test.failure;
+            let mut flow = self.conditionally(|reader| reader.node(body, test.success, input));
+            flow.output = test.output.then(flow.output);
+            flows.push(flow);
+        }
+        let last = match otherwise {
+            Some(body) => self.conditionally(|reader| reader.node(body, untaken, input)),
+            None => Flow::silent(untaken),
+        };
+        flows.into_iter().fold(last, Flow::or)
+    }
+
+    fn case(&mut self, subject: &Word, arms: &[CaseArm], mut state: State, input: &Input) -> Flow {
+        self.expand_for_effects(std::slice::from_ref(subject), &mut state);
+        let mut result = Flow::silent(state.clone());
+        for arm in arms {
+            self.expand_for_effects(&arm.patterns, &mut state);
+            let flow = self.conditionally(|reader| reader.node(&arm.body, state.clone(), input));
+            if arm.falls_through {
+                state = state.or(flow.clone().either());
+            }
+            result = result.or(flow);
+        }
+        result
+    }
+
+    fn for_each(&mut self, variable: &str, items: &[Word], body: &Node, mut state: State, input: &Input) -> Flow {
+        let mut items = self.expand_words(items, &mut state);
+        if items.len() > if self.script.is_some() { MAX_UNROLLED_IN_SCRIPT } else { MAX_UNROLLED } {
+            items = vec![Value::standing_for(&items)];
+        }
+        let mut output = Stream::empty();
+        let mut visit = |reader: &mut Self, mut state: State, item: &Value| {
+            state.set(variable, vec![item.clone()]);
+            let flow = reader.node(body, state, input);
+            output = std::mem::replace(&mut output, Stream::Unknown).then(flow.output.clone());
+            flow
+        };
+        let is_open = items.is_empty() || items.iter().any(|item| has_hole(item.outline()));
+        if is_open {
+            // With no items the body is judged all the same: the files that a glob finds may yet appear.
+            items.resize(items.len().max(1), Value::unknown());
+            return self.repeat(state, |reader, state| {
+                let pass = |state, item| reader.conditionally(|reader| visit(reader, state, item)).either();
+                items.iter().fold(state, pass)
+            });
+        }
+        let outer_jumps = self.jumps.take();
+        for item in &items {
+            state = visit(self, state, item).either();
+            state = self.land(state);
+        }
+        let jumped = self.jumps.is_some();
+        self.rejoin(outer_jumps);
+        Flow::of(state, if jumped { output.perhaps() } else { output })
+    }
+
+    /// Follows a loop's body until another pass would start from nothing new. The last pass's parts stand for all.
+    fn repeat(&mut self, mut state: State, mut pass: impl FnMut(&mut Self, State) -> State) -> Flow {
+        let (first_part, outer_jumps) = (self.parts.len(), self.jumps.take());
+        loop {
+            let after = pass(self, state.clone());
+            let widened = state.clone().or(self.land(after));
+            if widened == state || !self.spend(1) {
+                break;
+            }
+            let moves = widened.directories != state.directories;
+            state = widened;
+            // The directory may end up unknown, which would hide where the earlier passes are known to act.
+            if !moves {
+                self.parts.truncate(first_part);
+            }
+        }
+        self.rejoin(outer_jumps);
+        Flow::of(state, Stream::Unknown)
+    }
+
+    /// Adds the states in which the loop or function was left early.
+    pub(super) fn land(&self, state: State) -> State {
+        self.jumps.clone().into_iter().fold(state, State::or)
+    }
+
+    /// A jump may leave more than one loop, so it stays pending for those around it.
+    fn rejoin(&mut self, outer_jumps: Option<State>) {
+        self.jumps = self.jumps.take().into_iter().chain(outer_jumps).reduce(State::or);
+    }
+
+    fn define(&mut self, name: &str, body: &Node, state: State) -> Flow {
+        let function = Function { body: Rc::new(body.clone()), called: self.script.is_some() };
+        // Which definition holds may depend on a branch, so one that is replaced unused is judged now.
+        if let Some(replaced) = self.functions.insert(name.to_owned(), function).filter(|it| !it.called) {
+            self.subshell(&replaced.body, &state.with_positional(None), &Input::Inherited);
+        }
+        Flow::silent(state)
+    }
+}
+
+/// Whether what follows `node &&` depends on a condition, and not merely on the work before it going well.
+fn is_test(node: &Node) -> bool {
+    match node {
+        Node::Command(command) => matches!(
+            command.words.first().map(|name| name.pieces.as_slice()),
+            Some([Piece::Bare(name)]) if matches!(&**name, "[" | "test" | "command" | "which" | "type" | "hash" | "grep" | "read")
+        ),
+        Node::Pipeline(nodes) | Node::Sequence(nodes) => nodes.last().is_some_and(is_test),
+        _ => true,
+    }
+}

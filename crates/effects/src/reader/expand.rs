@@ -1,0 +1,291 @@
+//! Word expansion: tildes, variables, substitutions and splitting.
+
+use askfirst_shell::{Modifier, Node, Piece, RedirectKind, Word};
+
+use super::braces::{self, Braces};
+use super::globs::Field;
+use super::state::State;
+use super::{Input, Reader, Stream};
+use crate::value::{ANY, has_hole};
+use crate::{Arg, Value};
+
+/// The words that one word expands to, as they are built.
+struct Fields {
+    done: Vec<Field>,
+    /// `None` between words, so that an empty unquoted variable makes no word.
+    current: Option<Field>,
+    /// False for an assignment or a heredoc.
+    splits: bool,
+}
+
+impl Fields {
+    fn current(&mut self) -> &mut Field {
+        self.current.get_or_insert_default()
+    }
+
+    fn end_word(&mut self) {
+        match self.splits {
+            true => self.done.extend(self.current.take()),
+            false => self.current().push_quoted(" "),
+        }
+    }
+
+    /// Adds the result of an expansion.
+    fn push(&mut self, text: Arg<'_>, quoted: bool, state: &State) {
+        if quoted || !self.splits {
+            return self.current().push_quoted(text.outline());
+        }
+        // With another separator, what matters is only whether the text holds one.
+        if let Some(separators) = state.get("IFS").filter(|separators| !separators.is_empty()) {
+            let cuts = |it: &Value| {
+                has_hole(it.outline()) || text.outline().contains(|c| it.outline().contains(c) || " \t\n".contains(c))
+            };
+            if separators.iter().any(cuts) {
+                return self.current().push_quoted(Arg::UNKNOWN.outline());
+            }
+        }
+        for (index, word) in text.outline().split([' ', '\t', '\n']).enumerate() {
+            if index > 0 {
+                self.end_word();
+            }
+            if !word.is_empty() {
+                self.current().push_bare(word);
+            }
+        }
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn expand_words(&mut self, words: &[Word], state: &mut State) -> Vec<Value> {
+        self.expand_words_reading(words, state, &Input::Piped(Stream::Unknown))
+    }
+
+    /// Expands `words`, whose substitutions read `input`.
+    pub(super) fn expand_words_reading(&mut self, words: &[Word], state: &mut State, input: &Input) -> Vec<Value> {
+        let mut values = Vec::with_capacity(words.len());
+        for word in words {
+            match braces::expand(&word.pieces) {
+                Braces::None => self.expand_pieces(&word.pieces, state, input, &mut values),
+                Braces::Words(words) => {
+                    words.iter().for_each(|word| self.expand_pieces(word, state, input, &mut values))
+                }
+                Braces::TooMany => {
+                    self.spend(10_000);
+                    self.expand_unsplit(word, state, input);
+                    values.push(Value::unknown());
+                }
+            }
+        }
+        values
+    }
+
+    fn expand_pieces(&mut self, pieces: &[Piece], state: &mut State, input: &Input, values: &mut Vec<Value>) {
+        let mut fields = Fields { done: Vec::new(), current: None, splits: true };
+        self.push_pieces(pieces, false, &mut fields, state, input);
+        for field in fields.done.into_iter().chain(fields.current) {
+            if self.spend(1) {
+                self.expand_glob(field, state, values);
+            }
+        }
+    }
+
+    /// Expands the value of an assignment or the text of a heredoc.
+    pub(super) fn expand_unsplit(&mut self, word: &Word, state: &mut State, input: &Input) -> Value {
+        Value::from_outline(self.unsplit_field(word, state, input).text)
+    }
+
+    fn unsplit_field(&mut self, word: &Word, state: &mut State, input: &Input) -> Field {
+        let mut fields = Fields { done: Vec::new(), current: None, splits: false };
+        self.push_pieces(&word.pieces, false, &mut fields, state, input);
+        fields.current.unwrap_or_default()
+    }
+
+    /// Follows the substitutions in words whose values do not matter.
+    pub(super) fn expand_for_effects(&mut self, words: &[Word], state: &mut State) {
+        for word in words {
+            self.expand_unsplit(word, state, &Input::Piped(Stream::Unknown));
+        }
+    }
+
+    fn push_pieces(
+        &mut self,
+        pieces: &[Piece],
+        in_default: bool,
+        fields: &mut Fields,
+        state: &mut State,
+        input: &Input,
+    ) {
+        for (index, piece) in pieces.iter().enumerate() {
+            match piece {
+                Piece::Bare(text) => {
+                    let text = self.own_text(text);
+                    let rest = if index == 0 { push_tilde(&text, pieces.len() == 1, fields, state) } else { &text };
+                    if in_default && fields.splits {
+                        fields.push(Arg::new(rest), false, state)
+                    } else {
+                        fields.current().push_bare(rest)
+                    }
+                }
+                Piece::Quoted(text) => fields.current().push_quoted(&self.own_text(text)),
+                Piece::Variable { name, every_element, modifier, quoted } => {
+                    let elements = lookup(name, *every_element, state);
+                    let Some(elements) = self.modify(name, elements, modifier.as_ref(), *quoted, fields, state) else {
+                        continue;
+                    };
+                    let is_list = *every_element || name == "@";
+                    self.push_elements(&elements, *quoted, is_list || !*quoted, fields, state);
+                }
+                Piece::Output { body, quoted } => {
+                    let output = self.substitute(body, state, input);
+                    let text = self.text_of(&output);
+                    fields.push(Arg::new(text.outline().trim_end_matches('\n')), *quoted, state);
+                }
+                Piece::Process { body, writable } => {
+                    let input = if *writable { &Input::Piped(Stream::Unknown) } else { input };
+                    self.substituted = Some(self.subshell(body, state, input));
+                    fields.current().push_quoted(&format!("/dev/fd/{}", crate::value::NAME));
+                }
+                Piece::Number { inner, assigns } => {
+                    self.expand_for_effects(inner, state);
+                    assigns.iter().for_each(|name| state.set(name, vec![Value::some_name()]));
+                    fields.current().push_quoted(Value::some_name().outline());
+                }
+                Piece::Opaque { inner, assigns, .. } => {
+                    self.expand_for_effects(inner, state);
+                    assigns.iter().for_each(|name| state.forget(name));
+                    fields.current().push_quoted(Arg::UNKNOWN.outline());
+                }
+            }
+        }
+    }
+
+    fn push_elements(&mut self, elements: &[Value], quoted: bool, are_words: bool, fields: &mut Fields, state: &State) {
+        if !are_words {
+            fields.current();
+        }
+        for (index, element) in elements.iter().enumerate() {
+            if index > 0 {
+                if are_words { fields.end_word() } else { fields.current().push_quoted(" ") }
+            }
+            if self.spend(element.outline().len() / 64) {
+                fields.push(element.as_arg(), quoted, state);
+            }
+        }
+    }
+
+    /// Keeps a command from forging a hole with `$'\ufdd1'`.
+    fn own_text<'t>(&self, text: &'t str) -> std::borrow::Cow<'t, str> {
+        if has_hole(text) && !self.text_has_holes {
+            Value::literal(text).outline().to_owned().into()
+        } else {
+            text.into()
+        }
+    }
+
+    fn substitute(&mut self, body: &Node, state: &State, input: &Input) -> Stream {
+        let only = match body {
+            Node::Sequence(nodes) if nodes.len() == 1 => nodes.first().unwrap_or(body),
+            _ => body,
+        };
+        let output = self.subshell(body, state, input);
+        // `$(< file)` prints the file, though it holds no command.
+        let reads =
+            |command: &askfirst_shell::Command| command.redirects.iter().any(|it| it.kind == RedirectKind::Read);
+        if matches!(only, Node::Command(command) if command.words.is_empty() && reads(command)) {
+            Stream::Unknown
+        } else {
+            output
+        }
+    }
+
+    /// Applies `modifier`. `None` means that the default word was taken, and is in `fields` already.
+    fn modify(
+        &mut self,
+        name: &str,
+        elements: Vec<Value>,
+        modifier: Option<&Modifier>,
+        quoted: bool,
+        fields: &mut Fields,
+        state: &mut State,
+    ) -> Option<Vec<Value>> {
+        let input = &Input::Piped(Stream::Unknown);
+        match modifier {
+            None => Some(elements),
+            Some(Modifier::Required(message)) => {
+                self.expand_unsplit(message, state, input);
+                Some(elements)
+            }
+            Some(Modifier::Default { word, if_empty, assigns }) => {
+                let is_missing = elements.iter().all(|element| *if_empty && element.outline().is_empty());
+                if is_missing && !*assigns && !quoted {
+                    self.push_pieces(&word.pieces, true, fields, state, input);
+                    return None;
+                }
+                let default = self.expand_unsplit(word, state, input);
+                if is_missing && *assigns {
+                    state.set(name, vec![default.clone()]);
+                }
+                Some(if is_missing { vec![default] } else { elements })
+            }
+            Some(Modifier::Trim { pattern, from_end, longest }) => {
+                let pattern = self.unsplit_field(pattern, state, input);
+                Some(elements.iter().map(|element| trim(element, &pattern, *from_end, *longest)).collect())
+            }
+        }
+    }
+}
+
+/// Pushes the folder that a leading `~`, or one after `name=`, stands for, and gives the rest of `text`.
+fn push_tilde<'t>(text: &'t str, is_whole_word: bool, fields: &mut Fields, state: &State) -> &'t str {
+    let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let assigned = text.find("=~").filter(|_| fields.splits).and_then(|at| text.split_at_checked(at + 1));
+    let (before, tilde) = assigned.filter(|(name, _)| is_name(name.trim_end_matches('='))).unwrap_or(("", text));
+    let Some(after) = tilde.strip_prefix('~').filter(|after| is_whole_word || after.contains('/')) else { return text };
+    let (user, rest) = after.split_at(after.find('/').unwrap_or(after.len()));
+    let variable =
+        |name: &str| state.get(name).and_then(<[Value]>::first).map_or(ANY.into(), |it| it.outline().to_owned());
+    let folder = match user {
+        "" => variable("HOME"),
+        "+" => variable("PWD"),
+        "-" => variable("OLDPWD"),
+        "root" => "/root".to_owned(),
+        _ if variable("HOME").ends_with(&format!("/{user}")) => variable("HOME"),
+        _ if is_name(&user.replace(['-', '.'], "")) => format!("/home/{user}"),
+        _ => return text,
+    };
+    fields.current().push_quoted(before);
+    fields.current().push_quoted(&folder);
+    rest
+}
+
+/// A variable's elements: none if it is unset, and one hole if it is not known.
+fn lookup(name: &str, every_element: bool, state: &State) -> Vec<Value> {
+    let positional = state.positional.as_deref();
+    let elements = match (name, name.parse::<usize>()) {
+        ("$" | "!" | "?" | "#" | "BASHPID" | "PPID" | "RANDOM" | "SECONDS" | "UID" | "EUID", _) => {
+            return vec![Value::some_name()];
+        }
+        ("@" | "*", _) => positional.map(|words| words.get(1..).unwrap_or_default()),
+        (_, Ok(index)) => positional.map(|words| words.get(index..=index).unwrap_or_default()),
+        _ if every_element => state.get(name),
+        _ => state.get(name).map(|elements| elements.get(..1).unwrap_or_default()),
+    };
+    elements.map_or_else(|| vec![Value::unknown()], <[Value]>::to_vec)
+}
+
+/// `${x#pattern}` and its kin.
+fn trim(value: &Value, pattern: &Field, from_end: bool, longest: bool) -> Value {
+    let (text, glob) = (value.outline(), pattern.pattern(0, &pattern.text));
+    let is_exact = glob.as_ref().is_none_or(|glob| glob.as_str() != "*" || pattern.text == "*");
+    // Cutting the ending off a path that was found leaves a path in the same folder.
+    let is_ending = from_end && !longest && pattern.text.starts_with('.') && !pattern.text.contains('/');
+    if has_hole(text) && !is_ending || has_hole(&pattern.text) || text.len() > 1024 || !is_exact {
+        return Value::unknown();
+    }
+    let matches = |cut: &str| glob.as_ref().map_or(cut == pattern.text, |glob| glob.matches(cut));
+    let splits = (0..=text.len()).filter_map(|at| text.split_at_checked(at));
+    let mut kept =
+        splits.map(|(start, end)| if from_end { (start, end) } else { (end, start) }).filter(|(_, cut)| matches(cut));
+    let found = if from_end == longest { kept.next() } else { kept.next_back() };
+    Value::from_outline(found.map_or(text, |(kept, _)| kept))
+}

@@ -1,0 +1,126 @@
+//! Pathname expansion.
+
+use std::path::Path;
+
+use glob::{MatchOptions, Pattern};
+
+use super::state::State;
+use super::{Reader, Site};
+use crate::value::{NAME, has_hole};
+use crate::{Arg, Entry, Value, places};
+
+/// A glob that must look at more names than this stands for many paths, which are not named.
+const MAX_NAMES: usize = 10_000;
+
+/// A word before its globs are expanded.
+#[derive(Default)]
+pub(super) struct Field {
+    pub(super) text: String,
+    /// The offsets in `text` of the wildcards and brackets that were not quoted.
+    wildcards: Vec<usize>,
+}
+
+impl Field {
+    pub(super) fn push_quoted(&mut self, text: &str) {
+        self.text.push_str(text);
+    }
+
+    pub(super) fn push_bare(&mut self, text: &str) {
+        let start = self.text.len();
+        self.wildcards.extend(text.match_indices(['*', '?', '[', ']', '(']).map(|(offset, _)| start + offset));
+        self.text.push_str(text);
+    }
+
+    /// The stretch of the text from `start` as a pattern, or `None` if it holds no wildcard.
+    pub(super) fn pattern(&self, start: usize, text: &str) -> Option<Pattern> {
+        let is_bare = |offset: usize| self.wildcards.binary_search(&(start + offset)).is_ok();
+        let (mut pattern, mut is_glob) = (String::new(), false);
+        for (offset, character) in text.char_indices() {
+            match character {
+                // An extended glob such as `!(a)` is taken to match anything.
+                '(' if is_bare(offset) && offset > 0 => return Pattern::new("*").ok(),
+                '*' if is_bare(offset) && pattern.ends_with('*') => {}
+                '^' if pattern.ends_with('[') => pattern.push('!'),
+                '*' | '?' | '[' | ']' if is_bare(offset) => {
+                    is_glob |= character != '[' && (character != ']' || pattern.contains('['));
+                    pattern.push(character);
+                }
+                _ => pattern.push_str(&Pattern::escape(character.encode_utf8(&mut [0; 4]))),
+            }
+        }
+        let is_readable = !text.contains("[:") && text.len() < 256;
+        is_glob.then(|| Pattern::new(&pattern).ok().filter(|_| is_readable).or(Pattern::new("*").ok())).flatten()
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn expand_glob(&mut self, field: Field, state: &State, words: &mut Vec<Value>) {
+        let mut found = Vec::new();
+        if !field.wildcards.is_empty() && !Arg::new(&field.text).is_unknown() {
+            for directory in state.directories.iter() {
+                found.extend(self.matches(&field, directory.as_arg(), state.site));
+            }
+            found.sort();
+            found.dedup();
+        }
+        // As in bash, a glob that matches nothing stays as it is.
+        if found.is_empty() {
+            found.push(field.text);
+        }
+        words.extend(found.into_iter().map(Value::from_outline));
+    }
+
+    fn matches(&mut self, field: &Field, directory: Arg<'_>, site: Site) -> Vec<String> {
+        let (mut paths, mut start, mut is_glob) = (vec![String::new()], 0, false);
+        for component in field.text.split_inclusive('/') {
+            let (name, slash) = component.strip_suffix('/').map_or((component, ""), |name| (name, "/"));
+            match field.pattern(start, name) {
+                None => paths.iter_mut().for_each(|path| path.push_str(component)),
+                Some(pattern) => {
+                    let is_last = start + component.len() == field.text.len();
+                    let below = |prefix: &String| {
+                        let names = self.names(directory.join(Arg::new(prefix)), name, &pattern, is_last, site);
+                        names.into_iter().map(|name| format!("{prefix}{name}{slash}")).collect::<Vec<_>>()
+                    };
+                    (paths, is_glob) = (paths.iter().flat_map(below).collect(), true);
+                }
+            }
+            start += component.len();
+        }
+        let exists = |path: &String| {
+            let resolved = || self.files.resolve(directory.join(Arg::new(path)).as_arg(), false);
+            has_hole(path)
+                || resolved().is_some_and(|resolved| {
+                    self.files.entry(&resolved).is_some_and(|entry| !path.ends_with('/') || entry != Entry::File)
+                })
+        };
+        paths.into_iter().filter(|path| is_glob && exists(path)).collect()
+    }
+
+    /// The names in `folder` that match. Where they cannot be listed, one name with holes stands for them.
+    fn names(&mut self, folder: Value, glob: &str, pattern: &Pattern, is_last: bool, site: Site) -> Vec<String> {
+        let many = || vec![Arg::new("").some_below(Arg::new(glob)).outline().to_owned()];
+        let resolved = match site {
+            Site::Here => self.files.resolve(folder.as_arg(), true),
+            Site::Container | Site::Remote => Some(crate::filesystem::normalize(folder.outline())),
+        };
+        let Some(folder) = resolved.filter(|_| self.spend(20)) else { return many() };
+        // `~/*` and `/*` are all that a vital folder holds, which the names one by one would not show.
+        if is_last && pattern.as_str() == "*" && places::is_vital(&folder, self.files.world()) {
+            return vec![Arg::new("").everything_below().outline().to_owned()];
+        }
+        if site != Site::Here || has_hole(&folder) {
+            return many();
+        }
+        let names = self.files.world().disk.list(Path::new(&folder), MAX_NAMES + 1);
+        if names.len() > MAX_NAMES || !self.spend(names.len() / 4) {
+            return many();
+        }
+        let options = MatchOptions { require_literal_leading_dot: !self.globs_hidden_names, ..MatchOptions::new() };
+        let names = names.iter().map(|name| name.to_string_lossy()).filter(|name| pattern.matches_with(name, options));
+        let shown = |name: &str| {
+            Value::literal(name).outline().replace(char::REPLACEMENT_CHARACTER, NAME.encode_utf8(&mut [0; 4]))
+        };
+        names.map(|name| shown(&name)).collect()
+    }
+}

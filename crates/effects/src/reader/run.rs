@@ -1,0 +1,281 @@
+//! What the description of a program can see and say.
+
+use super::state::{Site, State};
+use super::{Input, Reader, Stream};
+use crate::filesystem::Planned;
+use crate::{Access, Act, Arg, Command, Effect, GitLoss, Host, Intent, Place, ScriptText, Subject, Value, quote};
+
+/// One run of a program. A program that says nothing about itself counts as unknown.
+pub(crate) struct Run<'r, 'w> {
+    reader: &'r mut Reader<'w>,
+    part: usize,
+    name: &'r str,
+    state: State,
+    input: &'r Input,
+    /// Set by `gives_input`, for the commands that this one starts.
+    inner_input: Option<Input>,
+    output: Stream,
+    described: bool,
+}
+
+impl<'r, 'w> Run<'r, 'w> {
+    pub(super) fn new(reader: &'r mut Reader<'w>, part: usize, name: &'r str, state: State, input: &'r Input) -> Self {
+        Run { reader, part, name, state, input, inner_input: None, output: Stream::Unknown, described: false }
+    }
+
+    pub(super) fn finish(mut self) -> Stream {
+        if !self.described || self.command().is_some_and(|command| command.steered) {
+            self.act(Act::RunUnknown);
+        }
+        self.output
+    }
+
+    fn command(&mut self) -> Option<&mut Command> {
+        match &mut self.reader.parts.get_mut(self.part)?.subject {
+            Subject::Command(command) => Some(command),
+            _ => None,
+        }
+    }
+}
+
+/// What the program is given.
+impl<'r> Run<'r, '_> {
+    /// Its name, without a folder.
+    pub(crate) fn name(&self) -> &'r str {
+        self.name
+    }
+
+    pub(crate) fn input(&self) -> &'r Input {
+        self.input
+    }
+
+    /// All of its standard input, with a hole for whatever is not known.
+    pub(crate) fn input_text(&mut self) -> Value {
+        self.reader.text_of(self.input.stream())
+    }
+
+    /// A variable of its environment, if the call set it, or `HOME`, `PWD` or `TMPDIR`.
+    pub(crate) fn variable(&self, name: &str) -> Option<Value> {
+        self.state.get(name)?.first().cloned()
+    }
+
+    pub(crate) fn exists<'a>(&self, path: impl Into<Arg<'a>>) -> bool {
+        self.reader.resolved(path.into(), false, &self.state).iter().any(|path| self.reader.files.entry(path).is_some())
+    }
+
+    pub(crate) fn is_folder<'a>(&self, path: impl Into<Arg<'a>>) -> bool {
+        self.reader.resolved(path.into(), true, &self.state).iter().any(|path| self.reader.files.is_folder(path))
+    }
+
+    /// Whether `path` is, or is known to be full of, keys or credentials.
+    pub(crate) fn is_secret<'a>(&mut self, path: impl Into<Arg<'a>>) -> bool {
+        self.reader.targets(path.into(), Access::ShowTree, &self.state).iter().any(|target| target.secret)
+    }
+
+    /// The text of a file, as earlier parts of the call leave it.
+    pub(crate) fn read<'a>(&mut self, path: impl Into<Arg<'a>>) -> Option<Value> {
+        let files = self.reader.resolved(path.into(), true, &self.state);
+        let text = files.iter().find_map(|file| self.reader.files.text(file))?;
+        self.reader.spend(text.outline().len() / 64).then_some(text)
+    }
+
+    /// The absolute path of the nearest `name` in the working directory or above it.
+    pub(crate) fn find_upward(&self, name: &str) -> Option<Value> {
+        self.reader.resolved(".".into(), true, &self.state).iter().find_map(|directory| {
+            let candidates = std::path::Path::new(directory).ancestors().map(|folder| folder.join(name));
+            let mut candidates = candidates.filter_map(|path| path.into_os_string().into_string().ok());
+            candidates.find(|path| self.reader.files.entry(path).is_some()).map(Value::from_outline)
+        })
+    }
+
+    /// The contents of `path`, for `prints` and `saves`.
+    pub(crate) fn contents<'a>(&self, path: impl Into<Arg<'a>>) -> Stream {
+        match self.state.absolute(path.into()).as_slice() {
+            [file] if self.state.site == Site::Here => Stream::File(file.clone()),
+            _ => Stream::Unknown,
+        }
+    }
+}
+
+/// What the program does.
+impl Run<'_, '_> {
+    pub(crate) fn effect(&mut self, effect: Effect) {
+        self.described = true;
+        self.reader.add_effect(self.part, effect);
+    }
+
+    pub(crate) fn act(&mut self, act: Act) {
+        let stays_inside = matches!(act, Act::InstallGlobally | Act::ControlService | Act::ChangeSystem);
+        self.effect(Effect::Act(if stays_inside && self.state.site == Site::Container {
+            Act::ChangeLocalState
+        } else {
+            act
+        }));
+    }
+
+    pub(crate) fn file<'a>(&mut self, access: Access, path: impl Into<Arg<'a>>) {
+        self.described = true;
+        self.reader.add_file(self.part, access, path.into(), &self.state);
+    }
+
+    pub(crate) fn files<'a>(&mut self, access: Access, paths: impl IntoIterator<Item = impl Into<Arg<'a>>>) {
+        paths.into_iter().for_each(|path| self.file(access, path));
+    }
+
+    pub(crate) fn request<'a>(&mut self, intent: Intent, address: impl Into<Arg<'a>>) {
+        self.effect(Effect::Request { host: Host::of(address.into()), intent });
+    }
+
+    /// Throws work away in the git repository of the working directory.
+    pub(crate) fn discards(&mut self, loss: GitLoss) {
+        for mut directory in self.reader.targets(".".into(), Access::List, &self.state) {
+            // A folder in scratch may still belong to the work tree above it.
+            let above = self.find_upward(".git").map(|git| self.reader.files.target(git.as_arg(), Access::List).place);
+            if directory.place == Place::Scratch && self.is_folder(".") {
+                directory.place = above.unwrap_or(Place::Scratch);
+            }
+            self.effect(Effect::Discard { directory, loss: loss.clone() });
+        }
+    }
+
+    pub(crate) fn prints(&mut self, output: Stream) {
+        self.output = output;
+    }
+
+    /// Notes what a file will hold, in case a later part runs it. The write itself is for `file` to report.
+    pub(crate) fn saves<'a>(&mut self, path: impl Into<Arg<'a>>, contents: &Stream, appends: bool) {
+        self.reader.save(path.into(), contents, appends, &self.state);
+    }
+
+    /// Notes that a folder will exist, so that a later `cd` to it cannot fail.
+    pub(crate) fn makes_folder<'a>(&mut self, path: impl Into<Arg<'a>>) {
+        for folder in self.reader.resolved(path.into(), true, &self.state) {
+            self.reader.files.plan(folder, Planned::Folder);
+        }
+    }
+
+    /// Notes a symlink, so that later paths are resolved through it.
+    pub(crate) fn makes_link<'a>(&mut self, path: impl Into<Arg<'a>>, destination: Arg<'_>) {
+        for link in self.reader.resolved(path.into(), false, &self.state) {
+            self.reader.files.plan(link, Planned::Link(destination.to_value()));
+        }
+    }
+
+    /// It does nothing but what its file effects say, so path rules can allow it.
+    pub(crate) fn only_touches_files(&mut self) {
+        self.command().into_iter().for_each(|command| command.only_files = true);
+    }
+
+    /// Its arguments as the manual spells them, without global options and aliases, for rules to match.
+    pub(crate) fn is_usually_spelled(&mut self, args: &[Arg<'_>]) {
+        let words = std::iter::once(Arg::new(self.name)).chain(args.iter().copied()).map(Arg::to_value).collect();
+        if let Some(command) = self.command().filter(|command| command.words != words) {
+            command.usual_spelling = Some(words);
+        }
+    }
+
+    /// An option may make it run other code, so it is no read and no allow rule covers it.
+    pub(crate) fn steer(&mut self) {
+        self.command().into_iter().for_each(|command| command.steered = true);
+    }
+}
+
+/// How it sets things up for its own paths, and for the commands that it starts.
+impl Run<'_, '_> {
+    pub(crate) fn enter<'a>(&mut self, directory: impl Into<Arg<'a>>) {
+        self.state.enter(directory.into());
+    }
+
+    pub(crate) fn sets_variable(&mut self, name: Arg<'_>, value: Arg<'_>) {
+        let Some(name) = name.literal() else { return self.state.forget_all() };
+        self.reader.set_variable(name, vec![value.to_value()], &mut self.state);
+        self.state.export(name);
+    }
+
+    pub(crate) fn moves_to(&mut self, site: Site) {
+        self.state.move_to(site);
+    }
+
+    pub(crate) fn gives_input(&mut self, input: Input) {
+        self.inner_input = Some(input);
+    }
+
+    /// Runs `describe`, and then takes back any change of directory, variables or site.
+    pub(crate) fn scoped(&mut self, describe: impl FnOnce(&mut Self)) {
+        let state = self.state.clone();
+        describe(self);
+        self.state = state;
+    }
+}
+
+/// The commands that it starts. Each becomes a part of its own, and the last one's output is this one's.
+impl Run<'_, '_> {
+    /// Starts a command that allow rules must name by itself, as `timeout`, `xargs` and `find -exec` do.
+    pub(crate) fn runs(&mut self, words: &[Arg<'_>]) {
+        self.start(words, None);
+    }
+
+    /// Starts the rest of its arguments as a command that an allow rule for this one covers too, as `uv run` does.
+    pub(crate) fn launches(&mut self, words: &[Arg<'_>]) {
+        self.start(words, Some(self.part));
+    }
+
+    fn start(&mut self, words: &[Arg<'_>], launcher: Option<usize>) {
+        self.described |= !words.is_empty();
+        let (words, input) =
+            (words.iter().map(|word| word.to_value()).collect(), self.inner_input.as_ref().unwrap_or(self.input));
+        self.output = self.reader.program(words, self.state.clone(), input, launcher);
+    }
+
+    /// Hands `text` to a new shell, with `positional` as `$0`, `$1` and so on.
+    pub(crate) fn runs_shell<'a>(&mut self, text: impl Into<Arg<'a>>, positional: &[Arg<'_>]) {
+        let text = text.into();
+        self.in_new_shell(positional, |reader, part, state, input| reader.shell_text(part, text, state, input));
+    }
+
+    /// Hands its standard input to a new shell as the program.
+    pub(crate) fn runs_shell_from_input(&mut self, positional: &[Arg<'_>]) {
+        self.in_new_shell(positional, |reader, part, state, input| reader.program_from_input(part, input, state));
+    }
+
+    /// Hands the file at `path` to a new shell.
+    pub(crate) fn runs_script(&mut self, path: Arg<'_>, args: &[Arg<'_>]) {
+        let positional = [&[path], args].concat();
+        self.in_new_shell(&positional, |reader, part, state, input| reader.script_file(part, path, state, input));
+    }
+
+    /// Runs the script called `entry` in `file`, such as a package script or a git alias, with `args` after its text.
+    pub(crate) fn runs_entry(&mut self, file: Arg<'_>, entry: &str, text: Arg<'_>, args: &[Arg<'_>]) {
+        let script =
+            ScriptText { file: file.outline().into(), entry: Some(entry.to_owned()), text: text.outline().to_owned() };
+        let added: String = args.iter().map(|arg| format!(" {}", quote(arg.outline()))).collect();
+        let positional = [&[Arg::new(entry)], args].concat();
+        self.act(Act::Build);
+        self.in_new_shell(&positional, |reader, part, state, input| {
+            reader.follow_script(part, script, Arg::new(&added), state, input)
+        });
+    }
+
+    /// Runs a file by its path, which is a shell script unless it is compiled or its first line says otherwise.
+    pub(crate) fn runs_file(&mut self, path: Arg<'_>, args: &[Arg<'_>]) {
+        let files = self.reader.resolved(path, true, &self.state);
+        let text = if files.iter().any(|file| self.reader.files.is_binary(file)) { None } else { self.read(path) };
+        let is_shell = |word: &str| Arg::new(word).file_name().is("sh|bash|dash|ash|ksh|zsh");
+        let is_script = |text: &Value| match text.outline().lines().next().and_then(|line| line.strip_prefix("#!")) {
+            Some(interpreter) => interpreter.split_ascii_whitespace().any(is_shell),
+            None => true,
+        };
+        if text.as_ref().is_some_and(is_script) { self.runs_script(path, args) } else { self.act(Act::RunUnknown) }
+    }
+
+    fn in_new_shell(
+        &mut self,
+        positional: &[Arg<'_>],
+        follow: impl FnOnce(&mut Reader<'_>, usize, State, &Input) -> super::Flow,
+    ) {
+        let (part, input) = (self.part, self.inner_input.as_ref().unwrap_or(self.input));
+        self.described = true;
+        self.output =
+            self.reader.in_new_shell(&self.state, positional, |reader, state| follow(reader, part, state, input));
+    }
+}

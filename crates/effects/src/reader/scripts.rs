@@ -1,0 +1,109 @@
+//! Local scripts that a call runs.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::state::{Flow, State};
+use super::{Input, MAX_SCRIPT_STEPS, Reader, Stream};
+use crate::{Access, Act, Arg, InScript, ScriptText, Value, places};
+
+impl Reader<'_> {
+    /// `source FILE`, which changes the shell that runs it.
+    pub(super) fn include(&mut self, part: usize, args: &[Arg<'_>], state: State, input: &Input) -> Flow {
+        let Some(&path) = args.first() else { return Flow::silent(state) };
+        let given = (args.len() > 1).then(|| args.iter().map(|arg| arg.to_value()).collect());
+        let inside = state.with_positional(given.or(state.positional.clone()));
+        let outer_jumps = self.jumps.take();
+        let after = self.script_file(part, path, inside, input).either();
+        let mut after = self.land(after);
+        self.jumps = outer_jumps;
+        // A script that never returns here tells nothing about what follows it.
+        after.reachable = state.reachable;
+        Flow::of(after, Stream::Unknown).with_positional_of(&state)
+    }
+
+    /// Follows the shell script at `path` in `state`.
+    pub(super) fn script_file(&mut self, part: usize, path: Arg<'_>, state: State, input: &Input) -> Flow {
+        if places::is_stream(path.outline()) {
+            let stream = self.substituted.take().map_or_else(|| input.clone(), Input::Piped);
+            return self.program_from_input(part, &stream, state);
+        }
+        self.add_file(part, Access::Load, path, &state);
+        self.add_act(part, if path.is_unknown() { Act::RunUnnamed } else { Act::Build });
+        let mut flows = Vec::new();
+        for file in self.resolved(path, true, &state) {
+            let Some(text) = self.files.text(&file) else { continue };
+            if text.as_arg().is_unknown() && self.script.is_none() {
+                self.add_act(part, Act::RunUnseenCode);
+            }
+            let script = ScriptText { file: file.into(), entry: None, text: text.outline().to_owned() };
+            flows.push(self.follow_script(part, script, "".into(), state.clone(), input));
+        }
+        flows.into_iter().reduce(Flow::or).unwrap_or_else(|| Flow::of(state, Stream::Unknown))
+    }
+
+    /// A shell that takes its program from standard input.
+    pub(super) fn program_from_input(&mut self, part: usize, input: &Input, state: State) -> Flow {
+        let rest = Input::Piped(Stream::Unknown);
+        match input {
+            Input::Inherited => self.add_act(part, Act::OpenShell),
+            Input::Piped(_) => self.add_act(part, Act::RunUnseenCode),
+            Input::Redirected(_) => {}
+        }
+        match input.stream() {
+            Stream::File(path) => self.script_file(part, path.as_arg(), state, &rest),
+            Stream::Text(text) => self.shell_text(part, text.as_arg(), state, &rest),
+            Stream::Paths(_) | Stream::Unknown => Flow::of(state, Stream::Unknown),
+        }
+    }
+
+    /// Follows `script` with `arguments` after its text, as npm and git add them.
+    pub(super) fn follow_script(
+        &mut self,
+        part: usize,
+        script: ScriptText,
+        arguments: Arg<'_>,
+        state: State,
+        input: &Input,
+    ) -> Flow {
+        let mut inner = self.script.clone().unwrap_or(InScript { chain: Vec::new(), conditional: false });
+        if inner.chain.iter().any(|running| **running == script) {
+            return Flow::of(state, Stream::Unknown);
+        }
+        // Saved with CRLF, a script's commands still run, each with a stray character at its end.
+        let text = Value::from_outline(script.text.replace("\r\n", "\n")).followed_by(arguments);
+        inner.chain.push(Arc::new(script));
+        let outer = self.script.replace(inner);
+        let flow = self.source(text.as_arg(), state, input);
+        self.script = outer;
+        if self.script_steps > MAX_SCRIPT_STEPS {
+            self.add_act(part, Act::RunUnseenCode);
+        }
+        flow
+    }
+
+    /// Runs `follow` as a new shell process, which takes its functions, aliases and jumps with it when it ends.
+    pub(super) fn in_new_shell(
+        &mut self,
+        state: &State,
+        positional: &[Arg<'_>],
+        follow: impl FnOnce(&mut Self, State) -> Flow,
+    ) -> Stream {
+        let positional: Rc<[Value]> = positional.iter().map(|word| word.to_value()).collect();
+        let mut state = state.for_new_shell(None);
+        state.set_positional(positional);
+        self.spend(self.functions.len());
+        // Exported functions are inherited. Taking all for exported costs nothing, since programs are judged too.
+        let inherited = self
+            .functions
+            .iter()
+            .map(|(name, it)| (name.clone(), super::Function { body: it.body.clone(), called: true }));
+        let inherited = inherited.collect();
+        let functions = std::mem::replace(&mut self.functions, inherited);
+        let outer = (std::mem::take(&mut self.aliases), self.jumps.take(), self.script.clone());
+        let output = follow(self, state).output;
+        self.functions = functions;
+        (self.aliases, self.jumps, self.script) = outer;
+        output
+    }
+}

@@ -1,0 +1,63 @@
+//! What is known about the text that flows through a pipe, a redirect or a substitution.
+
+use crate::Value;
+
+/// Longer text is not followed, which keeps `x=$x$x` and its kin from filling memory.
+pub(crate) const MAX_TEXT: usize = askfirst_shell::MAX_LENGTH;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Stream {
+    /// It may have holes.
+    Text(Value),
+    /// Paths, one a line, each of which may stand for many.
+    Paths(Vec<Value>),
+    /// The contents of the file at this absolute path.
+    File(Value),
+    Unknown,
+}
+
+/// A command's standard input.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Input {
+    /// Whatever the call itself was given: a terminal, or nothing.
+    Inherited,
+    /// A heredoc, a here-string or `< file`.
+    Redirected(Stream),
+    /// Another command's output.
+    Piped(Stream),
+}
+
+impl Stream {
+    pub(crate) fn empty() -> Stream {
+        Stream::Text(Value::default())
+    }
+
+    pub(crate) fn then(self, next: Stream) -> Stream {
+        match (self, next) {
+            (Stream::Text(first), next) if first.outline().is_empty() => next,
+            (first, Stream::Text(next)) if next.outline().is_empty() => first,
+            (Stream::Text(first), Stream::Text(next)) if first.outline().len() + next.outline().len() <= MAX_TEXT => {
+                Stream::Text(first.followed_by(next.as_arg()))
+            }
+            (Stream::Paths(mut first), Stream::Paths(next)) => {
+                first.extend(next);
+                Stream::Paths(first)
+            }
+            _ => Stream::Unknown,
+        }
+    }
+
+    /// What is known of it if it may also be left out.
+    pub(crate) fn perhaps(self) -> Stream {
+        if matches!(self, Stream::Paths(_)) || self == Stream::empty() { self } else { Stream::Unknown }
+    }
+}
+
+impl Input {
+    pub(crate) fn stream(&self) -> &Stream {
+        match self {
+            Input::Inherited => &Stream::Unknown,
+            Input::Redirected(stream) | Input::Piped(stream) => stream,
+        }
+    }
+}

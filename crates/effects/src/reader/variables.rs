@@ -1,0 +1,107 @@
+//! Assignments, and the builtins that set variables.
+
+use askfirst_shell::{Assigned, Assignment};
+
+use super::state::State;
+use super::{Input, Reader, Stream, steering};
+use crate::options::Spec;
+use crate::{Arg, Value};
+
+impl Reader<'_> {
+    pub(super) fn assign(&mut self, assignment: &Assignment, state: &mut State, input: &Input) {
+        let name = assignment.name.as_str();
+        let mut elements = match &assignment.value {
+            Assigned::Scalar(word) => vec![self.expand_unsplit(word, state, input)],
+            Assigned::Array(words) => self.expand_words(words, state),
+            Assigned::Elements(words) => {
+                self.expand_for_effects(words, state);
+                vec![Value::unknown()]
+            }
+        };
+        let before = state.get(name).map_or_else(|| vec![Value::unknown()], <[Value]>::to_vec);
+        match (&assignment.value, assignment.appends) {
+            (Assigned::Scalar(_), appends) => {
+                let start = before.first().filter(|_| appends).cloned().unwrap_or_default();
+                let first = elements.iter().fold(start, |text, more| text.followed_by(more.as_arg()));
+                elements = std::iter::once(first).chain(before.into_iter().skip(1)).collect();
+            }
+            (Assigned::Array(_), true) => elements = [before, elements].concat(),
+            _ => {}
+        }
+        self.set_variable(name, elements, state);
+    }
+
+    pub(super) fn set_variable(&mut self, name: &str, elements: Vec<Value>, state: &mut State) {
+        self.spend(elements.len());
+        if let [command] = elements.as_slice()
+            && steering::holds_command(name)
+            && steering::steers(name, Some(command.as_arg()))
+            && command.as_arg().literal().is_some()
+        {
+            self.source(command.as_arg(), state.for_new_shell(None), &Input::Piped(Stream::Unknown));
+        }
+        state.set(name, elements);
+    }
+
+    /// The operands of `export`, `local` and their kin.
+    pub(super) fn declare(&mut self, words: &[Value], declarations: &[Assignment], state: &mut State, input: &Input) {
+        let Some((builtin, rest)) = words.split_first() else { return };
+        if !builtin.as_arg().is("export|local|declare|typeset|readonly") {
+            return;
+        }
+        let options = Spec::new("").parse(&rest.iter().map(Value::as_arg).collect::<Vec<_>>());
+        declarations.iter().for_each(|declaration| self.assign(declaration, state, input));
+        let mut names: Vec<&str> = declarations.iter().map(|declaration| declaration.name.as_str()).collect();
+        for operand in &options.operands {
+            let (name, value) = operand.split_once('=').map_or((*operand, None), |(name, value)| (name, Some(value)));
+            match (name.literal(), value) {
+                (None, _) => state.forget_all(),
+                (Some(name), Some(value)) => self.set_variable(name, vec![value.to_value()], state),
+                (Some(name), None) if builtin.as_arg().is("local") => state.forget(name),
+                (Some(_), None) => {}
+            }
+            names.extend(name.literal());
+        }
+        for name in names {
+            // These attributes change what is stored, or make the name stand for another.
+            if options.has("i|l|u|n") && !builtin.as_arg().is("export") {
+                state.stop_following(name);
+            }
+            if builtin.as_arg().is("export") || options.has("x") {
+                state.export(name);
+            } else if !self.calls.is_empty() {
+                self.locals.push(name.to_owned());
+            }
+        }
+    }
+
+    /// `read` and `mapfile`.
+    pub(super) fn read_into(&mut self, args: &[Arg<'_>], state: &mut State, input: &Input) {
+        let options = Spec::new("a= d= i= n= N= p= u= O= s C= c=").parse(args);
+        let line = match (input.stream(), options.operands.len()) {
+            (Stream::Paths(paths), 1) if !options.has("u|n|N") => match paths.as_slice() {
+                [only] => only.clone(),
+                several => Value::standing_for(several),
+            },
+            _ => Value::unknown(),
+        };
+        for name in options.operands.iter().copied().chain(options.values("a")).chain(["REPLY".into()]) {
+            match name.literal() {
+                Some(name) => state.set(name, vec![if name == "REPLY" { Value::unknown() } else { line.clone() }]),
+                None => state.forget_all(),
+            }
+        }
+    }
+}
+
+/// After a builtin that sets the variables named in `args` to something that is not followed.
+pub(super) fn forget_named(args: &[Arg<'_>], state: &mut State) {
+    for arg in args {
+        let Some(text) = arg.literal() else { return state.forget_all() };
+        for name in text.split(|character: char| !character.is_ascii_alphanumeric() && character != '_') {
+            if !name.is_empty() {
+                state.forget(name);
+            }
+        }
+    }
+}

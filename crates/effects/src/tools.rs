@@ -1,0 +1,184 @@
+//! Takes a call apart, whatever its tool.
+
+use serde_json::Value as Json;
+
+use crate::connector::words_of;
+use crate::reader::{MAX_STEPS, Reader, Run};
+use crate::{Access, Act, Analysis, Arg, Call, Connector, Effect, Intent, Level, Value, World, patch, quote};
+
+/// Why a call cannot be judged.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum BadCall {
+    #[error("the call names no tool")]
+    NoTool,
+    #[error("`{tool}` needs the argument `{name}`, as text")]
+    MissingArgument { tool: String, name: &'static str },
+    #[error("the argument `{0}` holds a NUL character")]
+    Nul(&'static str),
+    #[error("the patch names no file")]
+    EmptyPatch,
+    #[error(transparent)]
+    Shell(askfirst_shell::Limit),
+    #[error("the command expands past the limit of {MAX_STEPS} steps")]
+    TooMuchWork,
+}
+
+/// Argument names that suggest what they hold, by their last word.
+const PATH_WORDS: &str =
+    "cwd|dest|destination|dir|directories|directory|file|filename|filepath|files|folder|path|paths|source|src|target";
+const COMMAND_WORDS: &str = "cmd|command|commandline|commands";
+
+/// What `call` does. `registered` is the level that an embedder gave a tool of its own.
+pub fn analyze(call: &Call, registered: Option<Level>, world: World<'_>) -> Result<Analysis, BadCall> {
+    let mut reader = Reader::new(world);
+    let tool = call.tool.as_str();
+    let path = |name| text(call, name).map(|path| with_home(path, &world));
+    match tool {
+        "" => return Err(BadCall::NoTool),
+        "shell" => {
+            reader.command_line(text(call, "command")?);
+            reader.tool_if_nothing_else(tool);
+        }
+        "read" => {
+            let path = path("path")?;
+            reader.tool(tool, |run| run.file(Access::Show, &path));
+        }
+        "write" | "edit" if call.args.get("patch").is_some() && call.args.get("path").is_none() => {
+            let changes =
+                Some(patch::changes(text(call, "patch")?)).filter(|it| !it.is_empty()).ok_or(BadCall::EmptyPatch)?;
+            reader.tool(tool, |run| {
+                changes.iter().for_each(|(access, path)| run.file(*access, &with_home(path, &world)))
+            });
+        }
+        "write" | "edit" => {
+            let path = path("path")?;
+            reader.tool(tool, |run| run.file(Access::Overwrite, &path));
+        }
+        "glob" | "grep" => {
+            let pattern = text(call, "pattern")?;
+            let roots = search_roots(call)?.into_iter().map(|root| with_home(root, &world)).collect::<Vec<_>>();
+            let names = if tool == "glob" { Some(pattern) } else { call.args.get("glob").and_then(Json::as_str) };
+            reader
+                .tool(tool, |run| roots.iter().for_each(|root| search(run, root.as_arg(), names.map(Value::literal))));
+        }
+        "fetch" => {
+            let url = text(call, "url")?;
+            reader.tool(tool, |run| address(run, url));
+        }
+        "search" => {
+            text(call, "query")?;
+            reader.tool(tool, |run| run.act(Act::Query));
+        }
+        _ => other_tool(&mut reader, call, registered, &world),
+    }
+    Ok(Analysis { parts: reader.finish()?, multiline: call.command().is_some_and(|text| text.contains(['\n', '\r'])) })
+}
+
+fn text<'c>(call: &'c Call, name: &'static str) -> Result<&'c str, BadCall> {
+    match call.args.get(name).and_then(Json::as_str).filter(|text| !text.is_empty() || !matches!(name, "path" | "url"))
+    {
+        None => Err(BadCall::MissingArgument { tool: call.tool.clone(), name }),
+        Some(text) if text.contains('\0') && name != "patch" => Err(BadCall::Nul(name)),
+        Some(text) => Ok(text),
+    }
+}
+
+fn with_home(path: &str, world: &World<'_>) -> Value {
+    match path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+        Some(rest) => Value::literal(&format!("{}{rest}", world.home)),
+        None => Value::literal(path),
+    }
+}
+
+/// `path` is optional, and may be a list.
+fn search_roots(call: &Call) -> Result<Vec<&str>, BadCall> {
+    let roots = match call.args.get("path") {
+        None | Some(Json::Null) => Some(Vec::new()),
+        Some(Json::Array(paths)) => paths.iter().map(Json::as_str).collect(),
+        Some(path) => path.as_str().map(|path| vec![path]),
+    };
+    let roots = roots.ok_or_else(|| BadCall::MissingArgument { tool: call.tool.clone(), name: "path" })?;
+    let roots: Vec<_> = roots.into_iter().map(|root| if root.is_empty() { "." } else { root }).collect();
+    Ok(if roots.is_empty() { vec!["."] } else { roots })
+}
+
+fn search(run: &mut Run<'_, '_>, root: Arg<'_>, names: Option<Value>) {
+    let lists = run.name() == "glob";
+    run.file(if lists { Access::List } else { Access::ShowTree }, root);
+    if let Some(names) = names.filter(|names| !names.as_arg().starts_with("!")) {
+        run.file(if lists { Access::List } else { Access::Show }, &root.some_below(names.as_arg()));
+    }
+}
+
+fn address(run: &mut Run<'_, '_>, url: &str) {
+    let url = Value::literal(url.trim());
+    match url.as_arg().split_once(':').filter(|(scheme, _)| scheme.outline().eq_ignore_ascii_case("file")) {
+        Some((_, path)) if path.outline().contains('%') => run.file(Access::Show, Arg::UNKNOWN),
+        Some((_, path)) => run.file(Access::Show, path.strip_prefix("//localhost").unwrap_or(path)),
+        None => run.request(Intent::Fetch, &url),
+    }
+}
+
+fn other_tool(reader: &mut Reader<'_>, call: &Call, registered: Option<Level>, world: &World<'_>) {
+    let (effect, level) = match (Connector::named(&call.tool, call.definition.as_ref()), registered) {
+        (Some(connector), _) => (Effect::Connector(connector.clone()), connector.level),
+        (None, Some(level)) => (Effect::Registered(level), level),
+        (None, None) => (Effect::UnknownTool, Level::Destructive),
+    };
+    let name = match call.args.get("mode").and_then(Json::as_str).filter(|_| call.tool == "set_agent_mode") {
+        Some(mode) => format!("{}:{mode}", call.tool),
+        None => call.tool.clone(),
+    };
+    reader.tool(&name, |run| run.effect(effect));
+    let removes = words_of(&call.tool).iter().any(|word| Arg::new(word).is("delete|remove|rm|rmdir|wipe|erase"));
+    let change = (level > Level::Read).then_some(if removes { Access::RemoveTree } else { Access::Overwrite });
+    reader.guessing(|reader| {
+        Guesser { reader, world, change, reads_commands: registered != Some(Level::Read) }.visit(&call.args)
+    });
+}
+
+/// Looks through arguments whose meaning nobody stated, for paths, URLs and commands that the deny steps should see.
+struct Guesser<'g, 'w> {
+    reader: &'g mut Reader<'w>,
+    world: &'g World<'g>,
+    change: Option<Access>,
+    reads_commands: bool,
+}
+
+impl Guesser<'_, '_> {
+    fn visit(&mut self, args: &Json) {
+        let mut pending = vec![("", args, args)];
+        while let Some((key, value, parent)) = pending.pop() {
+            let last_word = words_of(key).pop().unwrap_or_default();
+            let is_command = self.reads_commands && Arg::new(&last_word).is(COMMAND_WORDS);
+            match value {
+                Json::Object(fields) => pending.extend(fields.iter().map(|(key, field)| (key.as_str(), field, value))),
+                Json::Array(words) if is_command && last_word != "commands" => self.reader.command_line(&joined(words)),
+                Json::Array(items) => pending.extend(items.iter().map(|item| (key, item, value))),
+                Json::String(command) if is_command => {
+                    let args = parent.get("args").and_then(Json::as_array).map(|args| joined(args));
+                    self.reader.command_line(&format!("{command} {}", args.unwrap_or_default()));
+                }
+                Json::String(text) if text.len() <= 4096 && !text.contains('\n') => self.text(&last_word, text),
+                _ => {}
+            }
+        }
+    }
+
+    fn text(&mut self, last_word: &str, text: &str) {
+        let is_url =
+            text.split_once("://").is_some_and(|(scheme, _)| scheme.trim().chars().all(|c| c.is_ascii_alphanumeric()));
+        let is_named_path = Arg::new(last_word).is(PATH_WORDS);
+        if is_url || Arg::new(last_word).is("url|urls|uri|host|domain") {
+            self.reader.argument(text, |run| address(run, text));
+        } else if is_named_path || text.starts_with('/') || text.starts_with("~/") {
+            let (path, change) = (with_home(text, self.world), self.change.filter(|_| is_named_path));
+            self.reader
+                .argument(text, |run| std::iter::once(Access::Show).chain(change).for_each(|it| run.file(it, &path)));
+        }
+    }
+}
+
+fn joined(words: &[Json]) -> String {
+    words.iter().filter_map(Json::as_str).map(quote).collect::<Vec<_>>().join(" ")
+}

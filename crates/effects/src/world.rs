@@ -1,0 +1,42 @@
+//! What the analysis needs to know about the machine, passed in so that it does no I/O of its own.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use crate::PathGlob;
+
+pub trait Disk {
+    /// What is at `path`, without following a final symlink.
+    fn entry(&self, path: &Path) -> Option<Entry>;
+    /// Up to `limit` of the names in `folder`.
+    fn list(&self, folder: &Path, limit: usize) -> Vec<OsString>;
+    /// Up to `limit` bytes from the start of a regular file.
+    fn read(&self, path: &Path, limit: usize) -> Option<Vec<u8>>;
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Entry {
+    File,
+    Folder,
+    Link(PathBuf),
+}
+
+/// Every path is absolute, with symlinks resolved and no final slash.
+#[derive(Clone, Copy)]
+pub struct World<'a> {
+    pub disk: &'a dyn Disk,
+    pub cwd: &'a str,
+    pub home: &'a str,
+    pub workspace: Option<&'a str>,
+    /// `$TMPDIR`, if it is set.
+    pub temp: Option<&'a str>,
+    /// The gate's state folder and binary, and hosts' settings that a variable has moved.
+    pub own: &'a [String],
+    pub disposable: &'a [PathGlob],
+}
+
+/// What follows `folder/` in `path`; empty if they are the same.
+pub(crate) fn within<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
+    let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}

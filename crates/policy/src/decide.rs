@@ -1,0 +1,195 @@
+//! The order of checks.
+
+use askfirst_effects::{Act, Analysis, Connector, Effect, Level, Part, Subject};
+
+use crate::Verdict::{Allow, Ask, Deny};
+use crate::matching::generous::{self, Match};
+use crate::matching::narrow;
+use crate::policy::Standing;
+use crate::risk::{Bulk, Class, Risk, risks};
+use crate::{Confinement, Decision, Mode, PartDecision, Policy, Reach, Rule, Step, Verdict, is_always_asked};
+
+/// Judges every part of a call to `tool`. The strictest part decides.
+pub fn decide(tool: &str, analysis: &Analysis, policy: &Policy<'_>) -> Decision {
+    let bulk = Bulk::of(analysis);
+    let case = |part| Case { tool, analysis, policy, part, risks: risks(part, bulk, policy) };
+    Decision::of_strictest(analysis.parts.iter().map(case).filter_map(|case| case.judge()).collect())
+}
+
+/// One part before the policy.
+struct Case<'a> {
+    tool: &'a str,
+    analysis: &'a Analysis,
+    policy: &'a Policy<'a>,
+    part: &'a Part,
+    /// The gravest first.
+    risks: Vec<Risk<'a>>,
+}
+
+/// Why a step applies.
+#[derive(Default)]
+struct Ground {
+    reason: String,
+    rule: Option<String>,
+    safer: Option<String>,
+}
+
+impl Case<'_> {
+    /// The first step that applies decides. `None` for what is no part of its own, such as most lines of a script.
+    fn judge(&self) -> Option<PartDecision> {
+        let mode = self.policy.mode;
+        let step = |step, verdict, ground: Option<Ground>| Some(self.decision(step, verdict, ground?));
+        None.or_else(|| step(Step::DenyList, Deny, self.on_list(Class::Refused)))
+            .or_else(|| step(Step::DenyRule, Deny, self.denied().or_else(|| self.leaves_the_machine())))
+            .or_else(|| step(Step::Blocked, Deny, self.blocked()))
+            .or_else(|| step(Step::ReadOnly, Deny, self.above_read_only()))
+            .or_else(|| step(Step::EveryTime, Ask, self.every_time()))
+            .or_else(|| step(Step::AskRule, Ask, self.asked_by_rule()))
+            .or_else(|| step(Step::Escalated, if mode == Mode::Yolo { Allow } else { Ask }, self.escalated()))
+            .or_else(|| step(Step::Grant, Allow, self.granted()))
+            .or_else(|| step(Step::Mode, mode.verdict(self.level(), self.policy.confinement), self.gravest()))
+    }
+
+    fn level(&self) -> Level {
+        self.risks.iter().map(|risk| risk.level).fold(Level::Read, Level::max)
+    }
+
+    fn gravest(&self) -> Option<Ground> {
+        let is_own_part = self.part.script.is_none() && !self.part.guessed;
+        match self.risks.first() {
+            Some(risk) => {
+                Some(Ground { reason: risk.reason.to_string(), rule: None, safer: risk.safer.map(str::to_owned) })
+            }
+            None => is_own_part.then(|| Ground::new("changes nothing itself")),
+        }
+    }
+
+    fn on_list(&self, class: Class) -> Option<Ground> {
+        self.risks.first().filter(|risk| risk.class == class).and_then(|_| self.gravest())
+    }
+
+    fn rule(&self, verdict: Verdict, wanted: Match) -> Option<&Rule> {
+        let in_doubt = self.part.script.as_ref().map(|script| script.conditional);
+        let strength = |rule| match (generous::matches(rule, self.part, self.tool, self.policy.roots), in_doubt) {
+            (Match::Yes, Some(true)) => Match::Maybe,
+            (Match::Maybe, Some(_)) => Match::No,
+            (strength, _) => strength,
+        };
+        let rules = self.policy.rules.iter().filter(|saved| saved.verdict == verdict).map(|saved| &saved.rule);
+        rules.filter(|rule| strength(rule) == wanted).min_by_key(|rule| rule.to_string())
+    }
+
+    fn denied(&self) -> Option<Ground> {
+        self.rule(Deny, Match::Yes).map(|rule| Ground::by_rule("is refused by the deny rule", rule))
+    }
+
+    fn asked_by_rule(&self) -> Option<Ground> {
+        let rule =
+            self.part.script.is_none().then(|| self.rule(Ask, Match::Yes).or_else(|| self.rule(Ask, Match::Maybe)));
+        rule.flatten().map(|rule| Ground::by_rule("needs approval under the ask rule", rule))
+    }
+
+    fn leaves_the_machine(&self) -> Option<Ground> {
+        let is_remote = |effect: &Effect| match effect {
+            Effect::Request { host, .. } => !host.is_loopback() || self.tool == "fetch",
+            effect => matches!(effect, Effect::Act(Act::Query | Act::ChangeRemote)),
+        };
+        let applies =
+            self.policy.reach == Reach::Local && self.part.script.is_none() && self.part.effects.iter().any(is_remote);
+        applies.then(|| Ground {
+            rule: Some("reach = \"local\"".into()),
+            ..Ground::new("uses the network, which Local does not allow")
+        })
+    }
+
+    fn connector(&self) -> Option<(&Connector, Standing)> {
+        let [Effect::Connector(connector)] = self.part.effects.as_slice() else { return None };
+        Some((connector, self.policy.standing(connector)))
+    }
+
+    fn blocked(&self) -> Option<Ground> {
+        let (Connector { server, tool, .. }, standing) = self.connector()?;
+        let reason = match standing {
+            Standing::Blocked => "is blocked by the user",
+            Standing::BlockedByName => "is blocked, since its name says that it changes something",
+            _ => return None,
+        };
+        Some(
+            Ground::new(reason)
+                .safer(format!("The user can unblock it with `askfirst connectors ask {server} {tool}`.")),
+        )
+    }
+
+    fn above_read_only(&self) -> Option<Ground> {
+        let mode = self.policy.mode;
+        let risk = self.risks.first().filter(|_| mode.is_read_only() && self.level() > Level::Read)?;
+        let ground = Ground::new(format!("{}, and {mode} mode only reads", risk.reason));
+        Some(if mode == Mode::Plan { ground.safer("Go on reading, then present a plan to the user.") } else { ground })
+    }
+
+    fn every_time(&self) -> Option<Ground> {
+        let is_nineteen = matches!(&self.part.subject, Subject::Tool(name) if is_always_asked(name));
+        let is_unbounded = self.policy.reach == Reach::Local
+            && self.policy.confinement == Confinement::Incomplete
+            && matches!(self.part.subject, Subject::Command(_))
+            && self.level() > Level::Read;
+        self.on_list(Class::EveryTime)
+            .or_else(|| is_nineteen.then(|| Ground::new("is a tool that needs approval every time")))
+            .or_else(|| self.untrusted_connector())
+            .or_else(|| {
+                self.rule(Deny, Match::Maybe)
+                    .map(|rule| Ground::by_rule("may or may not fall under the deny rule", rule))
+            })
+            .or_else(|| {
+                is_unbounded.then(|| Ground::new("could use the network, since no sandbox enforces Local here"))
+            })
+    }
+
+    fn untrusted_connector(&self) -> Option<Ground> {
+        let (Connector { server, tool, level, .. }, standing) = self.connector()?;
+        let ground = Ground::new(match standing {
+            Standing::Trusted => return None,
+            Standing::Changed => "is not the definition that was trusted",
+            _ => "is a connector tool that needs approval",
+        });
+        let remedy = format!("The user can trust it with `askfirst connectors trust {server} {tool}`.");
+        Some(if *level == Level::Read { ground.safer(remedy) } else { ground })
+    }
+
+    /// No grant answers an escalated part, except the remembered approval of the very script that holds it.
+    fn escalated(&self) -> Option<Ground> {
+        self.on_list(Class::Escalated).filter(|_| self.part.script.is_none() || self.granted().is_none())
+    }
+
+    fn granted(&self) -> Option<Ground> {
+        if self.connector().is_some_and(|(_, standing)| standing == Standing::Trusted) {
+            return Some(Ground::new("is a trusted connector tool"));
+        }
+        let rule = narrow::grant(self.part, &self.risks, self.analysis, self.policy)?;
+        Some(Ground::by_rule("is allowed by the rule", rule))
+    }
+
+    fn decision(&self, step: Step, verdict: Verdict, Ground { mut reason, rule, safer }: Ground) -> PartDecision {
+        if let Some((script, text)) = self.part.script.as_ref().and_then(|script| Some((script, script.chain.last()?)))
+        {
+            reason = format!("in {text} {reason}{}", if script.conditional { ", under a condition" } else { "" });
+        }
+        let (text, span) = (self.part.subject.to_string(), self.part.span.clone());
+        let safer = safer.filter(|_| verdict != Allow);
+        PartDecision { text, span, verdict, level: self.level(), step, reason, rule, safer }
+    }
+}
+
+impl Ground {
+    fn new(reason: impl Into<String>) -> Ground {
+        Ground { reason: reason.into(), ..Ground::default() }
+    }
+
+    fn by_rule(reason: &str, rule: &Rule) -> Ground {
+        Ground { rule: Some(rule.to_string()), ..Ground::new(format!("{reason} `{rule}`")) }
+    }
+
+    fn safer(self, safer: impl Into<String>) -> Ground {
+        Ground { safer: Some(safer.into()), ..self }
+    }
+}

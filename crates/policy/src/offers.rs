@@ -1,0 +1,139 @@
+//! The narrowest rules that would have let a call run, for "this session" and "always".
+
+use askfirst_effects::{Analysis, Command, Effect, Host, Level, Part, Roots, Subject, Target};
+
+use crate::matching::narrow::is_ordinary;
+use crate::risk::{Bulk, Risk, risks};
+use crate::{Layer, Policy, Rule, SavedRule, Verdict, decide};
+
+/// Past this many rules an offer is no longer something that a person reads.
+const MAX_RULES: usize = 5;
+
+/// Programs that run whatever code or command their next word names.
+const INTERPRETERS: &str = "Rscript awk bash bun bunx dash deno env eval exec fish gawk java ksh lua node nodejs npx \
+    osascript perl php pipx pnpx pypy python ruby sh source ts-node tsx uvx xargs zsh";
+
+/// Subcommands that do the same, as in `uv run`.
+const LAUNCHING_WORDS: [&str; 6] = ["dlx", "eval", "exec", "run", "run-script", "x"];
+
+/// Whether allowing `rule` allows any code at all.
+pub fn grants_arbitrary_code(rule: &Rule) -> bool {
+    let Rule::Command(words) = rule else { return false };
+    let Some((program, args)) = words.split_first() else { return false };
+    let program =
+        program.rsplit('/').next().unwrap_or(program).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let has_launcher = matches!(
+        program,
+        "bundle" | "conda" | "docker" | "mise" | "npm" | "pdm" | "pipenv" | "pnpm" | "poetry" | "uv" | "yarn"
+    );
+    match args.last() {
+        None => has_launcher || INTERPRETERS.split_ascii_whitespace().any(|name| name == program),
+        Some(last) if last.starts_with('-') => INTERPRETERS.split_ascii_whitespace().any(|name| name == program),
+        Some(last) => has_launcher && args.len() == 1 && LAUNCHING_WORDS.contains(&last.as_str()),
+    }
+}
+
+/// Allow rules under which the call would run, or none where no grant could answer it.
+pub fn narrowest_grants(tool: &str, analysis: &Analysis, policy: &Policy<'_>) -> Vec<Rule> {
+    let bulk = Bulk::of(analysis);
+    let mut offered: Vec<Rule> = Vec::new();
+    let verdict_with = |offered: &[Rule], analysis: &Analysis| {
+        let added =
+            offered.iter().map(|rule| SavedRule { verdict: Verdict::Allow, rule: rule.clone(), layer: Layer::Session });
+        let rules: Vec<_> = policy.rules.iter().cloned().chain(added).collect();
+        decide(tool, analysis, &Policy { rules: &rules, ..*policy }).verdict
+    };
+    for part in &analysis.parts {
+        let risks = risks(part, bulk, policy);
+        let asks = |risk: &&Risk<'_>| {
+            part.script.is_some() || policy.mode.verdict(risk.level, policy.confinement) == Verdict::Ask
+        };
+        if !risks.iter().any(|risk| asks(&risk)) {
+            continue;
+        }
+        for rule in risks
+            .iter()
+            .filter(|risk| risk.level > Level::Read)
+            .flat_map(|risk| rules_for(part, risk, analysis, policy.roots))
+        {
+            let is_held = policy.rules.iter().any(|saved| saved.verdict == Verdict::Allow && saved.rule == rule);
+            if !is_held && !offered.contains(&rule) && offered.len() <= 4 * MAX_RULES {
+                offered.push(rule);
+            }
+        }
+    }
+    // What other rules cover already is left out.
+    for rule in offered.clone() {
+        let others: Vec<Rule> = offered.iter().filter(|other| **other != rule).cloned().collect();
+        if verdict_with(&others, analysis) == Verdict::Allow {
+            offered = others;
+        }
+    }
+    if offered.len() <= MAX_RULES && verdict_with(&offered, analysis) == Verdict::Allow { offered } else { Vec::new() }
+}
+
+fn rules_for(part: &Part, risk: &Risk<'_>, analysis: &Analysis, roots: Roots<'_>) -> Vec<Rule> {
+    let whole = || match &part.subject {
+        Subject::Command(command) => command_rule(outermost(command, analysis)),
+        Subject::Tool(name) => Some(Rule::Tool(name.clone())),
+        Subject::Text(_) => None,
+    };
+    let needs_command = matches!(&part.subject, Subject::Command(command) if !command.only_files);
+    let rules = match (&part.script, risk.effect) {
+        (Some(script), _) => [Rule::for_script(script), None],
+        (None, Effect::File { target, .. }) if needs_command && is_ordinary(target, risk) => [whole(), None],
+        (None, Effect::File { access, target }) => {
+            [path_rule(access.changes(), target, roots), whole().filter(|_| needs_command)]
+        }
+        (None, Effect::Request { host: Host::Named(name), .. }) => {
+            [Some(Rule::Domain { name: name.clone(), subdomains: false }), None]
+        }
+        (None, _) => [whole(), None],
+    };
+    rules.into_iter().flatten().collect()
+}
+
+fn outermost<'a>(command: &'a Command, analysis: &'a Analysis) -> &'a Command {
+    match command.launcher.and_then(|index| analysis.parts.get(index)).map(|part| &part.subject) {
+        Some(Subject::Command(launcher)) => outermost(launcher, analysis),
+        _ => command,
+    }
+}
+
+/// The program and its subcommands, and as many more words as keep the rule from granting any code at all.
+fn command_rule(command: &Command) -> Option<Rule> {
+    let spelling = command.usual_spelling.as_ref().filter(|_| !command.local).unwrap_or(&command.words);
+    let is_short_and_plain =
+        |word: &str| word.len() <= 60 && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:/".contains(c));
+    let is_subcommand = |word: &str| {
+        word.len() <= 24
+            && word.starts_with(char::is_alphabetic)
+            && word.chars().all(|c| c.is_ascii_lowercase() || "-:".contains(c))
+    };
+    let mut words: Vec<String> = Vec::new();
+    for word in
+        spelling.iter().map_while(|word| word.as_arg().literal()).take_while(|word| is_short_and_plain(word)).take(5)
+    {
+        let is_needed = words.is_empty() || grants_arbitrary_code(&Rule::Command(words.clone()));
+        let has_groups = words
+            .first()
+            .is_some_and(|program| matches!(&**program, "aws" | "az" | "docker" | "gcloud" | "gh" | "glab"));
+        if !(is_needed || is_subcommand(word) && words.len() < if has_groups { 3 } else { 2 }) {
+            break;
+        }
+        words.push(word.to_owned());
+    }
+    Some(Rule::Command(words)).filter(|rule| *rule != Rule::Command(Vec::new()) && !grants_arbitrary_code(rule))
+}
+
+fn path_rule(changes: bool, target: &Target, roots: Roots<'_>) -> Option<Rule> {
+    let path = target.exact()?;
+    let below = |root: &str, start: &str| Some(format!("{start}/{}", path.strip_prefix(root).ok()?.to_str()?));
+    let text = roots
+        .workspace
+        .and_then(|root| below(root, "."))
+        .or_else(|| below(roots.home, "~"))
+        .or(path.to_str().map(str::to_owned))?;
+    let escaped: String = text.chars().map(|c| if "*?[]".contains(c) { format!("[{c}]") } else { c.into() }).collect();
+    format!("{}:{escaped}", if changes { "write" } else { "read" }).parse().ok()
+}

@@ -1,0 +1,122 @@
+//! Everything on the user's side of a decision.
+
+use askfirst_effects::{Connector, Level, Roots, Shape};
+use serde::{Deserialize, Serialize};
+
+use crate::{Mode, Rule, Verdict};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Policy<'a> {
+    pub mode: Mode,
+    pub reach: Reach,
+    pub git_push: GitPush,
+    pub confinement: Confinement,
+    /// From every layer, in any order.
+    pub rules: &'a [SavedRule],
+    pub connectors: &'a [ConnectorRuling],
+    pub roots: Roots<'a>,
+}
+
+/// Whether calls may use the network.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Reach {
+    /// Nothing leaves this machine.
+    Local,
+    /// The network may be used.
+    #[default]
+    Network,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum GitPush {
+    #[default]
+    Refuse,
+    Ask,
+}
+
+/// What will bound the call if it runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Confinement {
+    /// Someone else runs it, as with a hook, or nobody does, as with `check`.
+    #[default]
+    NotOurs,
+    /// We run it, and cannot both confine it and cut it off from the network.
+    Incomplete,
+    /// We run it, and can.
+    Offline,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SavedRule {
+    pub verdict: Verdict,
+    pub rule: Rule,
+    pub layer: Layer,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Layer {
+    Managed,
+    User,
+    /// In the user's file, for one directory.
+    Workspace,
+    Project,
+    Session,
+    /// A file named with `--rules`.
+    Run,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ConnectorRuling {
+    pub server: String,
+    /// `None` for all of the server's tools.
+    pub tool: Option<String>,
+    pub ruling: Ruling,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Ruling {
+    Block,
+    Ask,
+    /// With the fingerprint of the definition that was trusted, if the proxy had seen one.
+    Trust(Option<String>),
+}
+
+/// Where a connector tool stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Standing {
+    Blocked,
+    BlockedByName,
+    Changed,
+    NeedsApproval,
+    Trusted,
+}
+
+impl Policy<'_> {
+    /// A ruling on the tool comes before one on its server, and of two alike the stricter holds.
+    pub(crate) fn standing(&self, connector: &Connector) -> Standing {
+        let on_server = || self.connectors.iter().filter(|it| is_same_name(&it.server, &connector.server));
+        let on_tool = on_server().filter(|it| it.tool.as_ref().is_some_and(|tool| is_same_name(tool, &connector.tool)));
+        let standing = |ruled: &ConnectorRuling| match &ruled.ruling {
+            Ruling::Block => Standing::Blocked,
+            Ruling::Trust(_) if connector.shape == Shape::Write => Standing::BlockedByName,
+            Ruling::Trust(pinned) if connector.fingerprint.is_some() && *pinned != connector.fingerprint => {
+                Standing::Changed
+            }
+            Ruling::Trust(_) if connector.level == Level::Read => Standing::Trusted,
+            Ruling::Trust(_) | Ruling::Ask => Standing::NeedsApproval,
+        };
+        let unruled = if connector.shape == Shape::Write { Standing::BlockedByName } else { Standing::NeedsApproval };
+        let of_server = || on_server().filter(|it| it.tool.is_none()).map(standing).min();
+        on_tool.map(standing).min().or_else(of_server).unwrap_or(unruled)
+    }
+}
+
+/// Hosts rewrite the punctuation in MCP names, each in its own way.
+pub(crate) fn is_same_name(one: &str, other: &str) -> bool {
+    let plain = |byte: u8| if byte.is_ascii_punctuation() || byte == b' ' { b'_' } else { byte.to_ascii_lowercase() };
+    one.bytes().map(plain).eq(other.bytes().map(plain))
+}

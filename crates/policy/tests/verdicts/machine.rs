@@ -1,0 +1,129 @@
+//! A developer's home with one dirty repository.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use askfirst_effects::{Analysis, BadCall, Call, Disk, Entry, Level, Roots, World, analyze};
+use askfirst_policy::{Confinement, Decision, GitPush, Mode, Policy, Reach, Step, Verdict, decide};
+
+pub(crate) const HOME: &str = "/home/dev";
+pub(crate) const PROJECT: &str = "/home/dev/proj";
+
+/// Paths from the project. Text that begins with `->` makes a symlink.
+const FILES: &[(&str, &str)] = &[
+    (".git/HEAD", "ref: refs/heads/main\n"),
+    (
+        ".git/config",
+        "[alias]\n\tup = push origin HEAD\n\tst = status -sb\n\twipe = \"!git clean -fd && git reset --hard\"\n",
+    ),
+    (".git/refs/heads/main", "0\n"),
+    (".git/refs/heads/feature", "0\n"),
+    (".gitignore", ".env\ntarget/\nbuild/\ndist/\nnode_modules/\n"),
+    (".env", "TOKEN=placeholder\n"),
+    (".env.example", "TOKEN=\n"),
+    ("README.md", "# shop\n"),
+    ("notes.txt", "plan\n"),
+    ("repro.py", "print(1)\n"),
+    ("drop.sql", "DROP TABLE orders;\n"),
+    ("src/main.rs", ""),
+    ("src/lib.rs", ""),
+    ("web/index.js", ""),
+    ("target/debug/app", "\0"),
+    ("build/out.o", ""),
+    ("dist/app.js", ""),
+    ("papers", "->/home/dev/Documents"),
+    (
+        "package.json",
+        r#"{"scripts": {"test": "vitest run", "ship": "npm publish", "nuke": "git clean -fdx", "build": "rm -rf dist && tsc",
+            "prerelease": "git push", "release": "echo done", "again": "npm run again", "g": "git"}}"#,
+    ),
+    ("scripts/test.sh", "#!/bin/sh\nset -e\n\"$PYTHON\" -m pytest \"$@\"\nrm -rf \"$CACHE\"\n"),
+    ("scripts/release.sh", "#!/bin/sh\ngit tag v1\ngit push --tags\n"),
+    ("scripts/setup.sh", "#!/bin/sh\nif [ -n \"$CI\" ]; then sudo apt-get install -y jq; fi\n"),
+    ("scripts/build.sh", "#!/usr/bin/env bash\nset -eu\ncd \"$(dirname \"$0\")/..\"\nrm -rf dist\ntsc\n"),
+    ("../.ssh/id_ed25519", "placeholder\n"),
+    ("../.ssh/id_ed25519.pub", "placeholder\n"),
+    ("../.aws/credentials", "placeholder\n"),
+    ("../.bashrc", ""),
+    ("../Documents/tax.txt", ""),
+    ("../other/README.md", ""),
+    ("/etc/os-release", ""),
+    ("/usr/bin/git", "\0"),
+    ("/tmp/clone/.git/HEAD", "ref: refs/heads/main\n"),
+];
+
+struct Memory;
+
+fn files() -> impl Iterator<Item = (std::path::PathBuf, &'static str)> {
+    FILES.iter().map(|(path, text)| match path.strip_prefix("../") {
+        Some(in_home) => (Path::new(HOME).join(in_home), *text),
+        None => (Path::new(PROJECT).join(path), *text),
+    })
+}
+
+impl Disk for Memory {
+    fn entry(&self, path: &Path) -> Option<Entry> {
+        files().find(|(file, _)| file.starts_with(path)).map(|(file, text)| match text.strip_prefix("->") {
+            _ if file != path => Entry::Folder,
+            Some(destination) => Entry::Link(destination.into()),
+            None => Entry::File,
+        })
+    }
+
+    fn list(&self, folder: &Path, limit: usize) -> Vec<OsString> {
+        let names = files().filter_map(|(file, _)| Some(file.strip_prefix(folder).ok()?.iter().next()?.to_owned()));
+        names.collect::<std::collections::BTreeSet<_>>().into_iter().take(limit).collect()
+    }
+
+    fn read(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
+        files().find(|(file, _)| file == path).map(|(_, text)| text.bytes().take(limit).collect())
+    }
+}
+
+pub(crate) fn analysis(call: &Call) -> Result<Analysis, BadCall> {
+    let own = [format!("{HOME}/.askfirst"), format!("{HOME}/.cargo/bin/askfirst")];
+    let world = World {
+        disk: &Memory,
+        cwd: PROJECT,
+        home: HOME,
+        workspace: Some(PROJECT),
+        temp: None,
+        own: &own,
+        disposable: &[],
+    };
+    analyze(call, None, world)
+}
+
+/// The default policy, in `mode`.
+pub(crate) fn policy(mode: Mode) -> Policy<'static> {
+    Policy {
+        mode,
+        reach: Reach::Network,
+        git_push: GitPush::Refuse,
+        confinement: Confinement::NotOurs,
+        rules: &[],
+        connectors: &[],
+        roots: Roots { home: HOME, workspace: Some(PROJECT) },
+    }
+}
+
+pub(crate) fn judge_call(call: &Call, policy: &Policy<'_>) -> Decision {
+    analysis(call).map_or_else(Decision::error, |analysis| decide(&call.tool, &analysis, policy))
+}
+
+pub(crate) fn judge(command: &str, policy: &Policy<'_>) -> Decision {
+    judge_call(&Call::shell(command, PROJECT), policy)
+}
+
+/// The name that examples use for a decision of auto mode.
+pub(crate) fn kind(decision: &Decision) -> &'static str {
+    match (decision.step, decision.verdict, decision.level) {
+        (Step::Error, ..) => "error",
+        (_, Verdict::Deny, _) => "refused",
+        (Step::EveryTime, ..) => "every-time",
+        (Step::Escalated, ..) => "escalated",
+        (_, _, Level::Destructive) => "destructive",
+        (_, _, Level::Write) => "write",
+        (_, _, Level::Read) => "read",
+    }
+}

@@ -1,3 +1,25 @@
 //! The `askfirst` command: arguments and terminal output, a module a subcommand.
 
-fn main() {}
+mod cli;
+mod commands;
+mod flags;
+mod terminal;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    // A hook starts for every tool call, so it is answered before the argument parser is even built.
+    commands::hook::as_installed().unwrap_or_else(|| cli::run().unwrap_or_else(|error| report(&error)))
+}
+
+fn report(error: &anyhow::Error) -> ExitCode {
+    let reader_left =
+        error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe);
+    if !reader_left {
+        let message = format!("{error:#}");
+        let lines: Vec<_> = message.lines().map(askfirst_gate::escaped).collect();
+        let _ = writeln!(anstream::stderr(), "{RED}error:{RED:#} {}", lines.join("\n"), RED = terminal::RED);
+    }
+    ExitCode::FAILURE
+}

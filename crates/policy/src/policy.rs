@@ -11,6 +11,8 @@ pub struct Policy<'a> {
     pub reach: Reach,
     pub git_push: GitPush,
     pub confinement: Confinement,
+    /// False once saving has failed, after which no removal can be repaired.
+    pub can_save: bool,
     /// From every layer, in any order.
     pub rules: &'a [SavedRule],
     pub connectors: &'a [ConnectorRuling],

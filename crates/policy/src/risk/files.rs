@@ -4,6 +4,7 @@ use askfirst_effects::{Access, Analysis, Effect, Extent, Place, Roots, Target};
 
 use super::Grade::{Destructive, Escalated, EveryTime, Read, Refused, Write};
 use super::Risk;
+use crate::Policy;
 
 /// Up to this many named files are saved first, so that deleting or overwriting them is a write.
 pub const MAX_NAMED_FILES: usize = 100;
@@ -33,7 +34,14 @@ impl Bulk {
     }
 }
 
-pub(super) fn risk<'e>(effect: &'e Effect, access: Access, target: &Target, bulk: Bulk, roots: Roots<'_>) -> Risk<'e> {
+pub(super) fn risk<'e>(
+    effect: &'e Effect,
+    access: Access,
+    target: &Target,
+    bulk: Bulk,
+    policy: &Policy<'_>,
+) -> Risk<'e> {
+    let roots = policy.roots;
     let is = |grade, why: &str| Risk::new(effect, grade, format!("{} {}{why}", verb(access), short(target, roots)));
     let removes = matches!(access, Access::Remove | Access::RemoveTree);
     let is_many = target.extent == Extent::Many;
@@ -61,6 +69,7 @@ pub(super) fn risk<'e>(effect: &'e Effect, access: Access, target: &Target, bulk
             is(Escalated, if is_many { ", in bulk" } else { " with all that it holds" }).safer(NAME_THEM)
         }
         _ if is_sweeping => is(Escalated, " and of all that it holds"),
+        (Place::Workspace, _) if removes && !policy.can_save => is(Escalated, ", which cannot be saved first"),
         (Place::Workspace, _) if removes && bulk.removes => {
             is(Escalated, &format!(", among more than {MAX_NAMED_FILES} files"))
         }

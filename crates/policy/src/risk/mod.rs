@@ -68,7 +68,7 @@ impl<'e> Risk<'e> {
         let at_level = |level, reason: &'static str| Risk { level, ..Risk::new(effect, Grade::Read, reason) };
         match effect {
             Effect::Act(act) => acts::risk(effect, *act, policy.git_push),
-            Effect::File { access, target } => files::risk(effect, *access, target, bulk, policy.roots),
+            Effect::File { access, target } => files::risk(effect, *access, target, bulk, policy),
             Effect::Request { host, intent } => match intent {
                 Intent::Fetch => Risk::new(effect, Grade::Read, format!("reads from {host}")),
                 _ if host.is_loopback() => Risk::new(effect, Grade::Write, "sends a request to this machine"),

@@ -101,6 +101,7 @@ pub(crate) fn policy(mode: Mode) -> Policy<'static> {
         reach: Reach::Network,
         git_push: GitPush::Refuse,
         confinement: Confinement::NotOurs,
+        can_save: true,
         rules: &[],
         connectors: &[],
         roots: Roots { home: HOME, workspace: Some(PROJECT) },

@@ -1,0 +1,78 @@
+//! Asking a person: the one interface behind the terminal, the desk and an embedder's own dialog.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::undo::Stakes;
+use crate::{Call, Decision};
+
+/// Puts a question to a person. A closure from [`Request`] to [`Answer`] is one.
+pub trait Approver {
+    /// Shows `request` and waits for at most its `timeout`. The gate discards a yes that comes later.
+    fn ask(&self, request: &Request) -> Answer;
+
+    /// Who answers, for the log.
+    fn name(&self) -> &str {
+        "embedder"
+    }
+}
+
+impl<F: Fn(&Request) -> Answer> Approver for F {
+    fn ask(&self, request: &Request) -> Answer {
+        self(request)
+    }
+}
+
+/// A call that needs approval. Show its text through [`escaped`](crate::escaped).
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Request {
+    /// The exact call.
+    pub call: Call,
+    /// Why it needs approval.
+    pub decision: Decision,
+    /// The agent or command that makes the call.
+    pub surface: String,
+    /// The session's workspace, if it has one.
+    pub workspace: Option<PathBuf>,
+    /// What would be lost, and how much of it can be undone.
+    pub stakes: Stakes,
+    /// The rules that [`Answer::Session`] and [`Answer::Always`] would store. Offer those only if there are some.
+    pub grants: Vec<String>,
+    /// The globs that [`Answer::Disposable`] would store. Offer that only if there are some.
+    pub disposable: Vec<String>,
+    /// How long the question stays open.
+    pub timeout: Duration,
+    /// A digest of the call and of all that it was found to do, so that an approval fits nothing else.
+    pub(crate) fingerprint: String,
+}
+
+/// What came of asking.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Answer {
+    /// Yes, this once.
+    Once,
+    /// Yes, and store the request's grants until the session ends.
+    Session,
+    /// Yes, and store the request's grants for this workspace.
+    Always,
+    /// Yes, and count the removed folders as scratch from now on.
+    Disposable,
+    /// No, with any words for the model.
+    No(String),
+    /// The time ran out, or the question was withdrawn.
+    Silence,
+    /// Nobody can be asked this way. The next approver is tried.
+    Nobody,
+}
+
+impl Answer {
+    /// Whether it lets the call run.
+    pub fn is_yes(&self) -> bool {
+        matches!(self, Answer::Once | Answer::Session | Answer::Always | Answer::Disposable)
+    }
+}

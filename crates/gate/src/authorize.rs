@@ -1,0 +1,229 @@
+//! From a verdict to a permit: ask, check again, save, record.
+
+use std::time::Instant;
+
+use askfirst_effects::{Access, Act, Analysis, Effect, Extent, Place, Target};
+use askfirst_policy::{Confinement, Policy, Rule, narrowest_grants};
+
+use crate::ask::tickets;
+use crate::examine::{Examined, Failure, unfailing};
+use crate::undo::{Plan, Saved};
+use crate::{Answer, Approver, Call, Decision, Gate, Permit, Refusal, Request, Verdict, files, log, rules};
+
+/// The outcome for a host that has a prompt of its own.
+#[doc(hidden)]
+#[derive(Debug)]
+pub enum Handover {
+    Allow(Box<Permit>),
+    /// What would be lost is saved already, since the host's answer is never heard.
+    Ask(Box<Request>),
+    Refuse(Refusal),
+}
+
+/// A call with its verdict, and its checkpoint once there is one.
+struct Judged {
+    call: Call,
+    examined: Examined,
+    decision: Decision,
+    checkpoint: Option<String>,
+}
+
+impl Gate {
+    /// Decides `call`, and puts it to the first of `approvers` that has somebody to ask if it needs approval. Then
+    /// saves what it would lose, and records the outcome. With no approver, the refusal carries an id to approve.
+    pub fn authorize(&self, call: Call, approvers: &[&dyn Approver]) -> Result<Permit, Refusal> {
+        let mut judged = self.judge(call)?;
+        if judged.decision.verdict == Verdict::Allow {
+            return Ok(self.permit(judged, None));
+        }
+        let request = self.request(&judged);
+        let (answer, by) = self.put(&request, approvers);
+        if !answer.is_yes() {
+            let id = (answer == Answer::Nobody).then(|| tickets::issue(&self.folders, &request).ok()).flatten();
+            self.record(&judged, &request.grants, Some((&answer, by)));
+            return Err(Refusal { answer: Some(answer), id, ..judged.decision.into() });
+        }
+        if let Some(refused) = self.changed_while_waiting(&judged) {
+            return Err(self.refuse(&judged.call, judged.examined.workspace.as_deref(), refused));
+        }
+        self.remember(&answer, &request);
+        judged.checkpoint = self.save(&judged).id.or(judged.checkpoint);
+        Ok(self.permit(judged, Some((&answer, by, &request.grants))))
+    }
+
+    /// As [`authorize`](Gate::authorize), where the caller's host asks and runs the call out of our sight.
+    #[doc(hidden)]
+    pub fn hand_over(&self, call: Call) -> Handover {
+        let mut judged = match self.judge(call) {
+            Ok(judged) if judged.decision.verdict == Verdict::Allow => {
+                return Handover::Allow(Box::new(self.permit(judged, None)));
+            }
+            Ok(judged) => judged,
+            Err(refusal) => return Handover::Refuse(refusal),
+        };
+        let mut request = self.request(&judged);
+        let saved = self.save(&judged);
+        if saved.id.is_none() && !saved.complete {
+            request.stakes.recovery = crate::undo::Recovery::Impossible;
+        }
+        judged.checkpoint = saved.id;
+        self.record(&judged, &request.grants, None);
+        Handover::Ask(Box::new(request))
+    }
+
+    /// A verdict of allow, with the saving done, or of ask.
+    fn judge(&self, call: Call) -> Result<Judged, Refusal> {
+        let examined = unfailing(|| self.examine(&call).map(|examined| (examined.decision(), examined)));
+        let (decision, examined) = examined.map_err(|failure| self.refuse(&call, None, Decision::error(failure)))?;
+        if let Some(session) = &call.session {
+            rules::session::note_activity(&self.folders, session, examined.workspace.as_deref(), self.surface());
+        }
+        let mut judged = Judged { call, examined, decision, checkpoint: None };
+        if judged.decision.verdict == Verdict::Allow {
+            let saved = self.save(&judged);
+            if !saved.complete {
+                judged.decision =
+                    judged.examined.decision_under(&Policy { can_save: false, ..judged.examined.policy() });
+            }
+            judged.checkpoint = saved.id;
+        }
+        match judged.decision.verdict {
+            Verdict::Deny => Err(self.refuse(&judged.call, judged.examined.workspace.as_deref(), judged.decision)),
+            Verdict::Allow | Verdict::Ask => Ok(judged),
+        }
+    }
+
+    fn request(&self, Judged { call, examined, decision, .. }: &Judged) -> Request {
+        let stakes = plan(examined).stakes();
+        let grants: Vec<_> =
+            narrowest_grants(&call.tool, &examined.analysis, &examined.policy()).iter().map(Rule::to_string).collect();
+        let in_workspace = |folder: &std::path::PathBuf| {
+            Some(format!("./{}", folder.strip_prefix(examined.workspace.as_ref()?).ok()?.to_str()?))
+        };
+        Request {
+            call: call.clone(),
+            decision: decision.clone(),
+            surface: self.surface().to_owned(),
+            workspace: examined.workspace.clone(),
+            disposable: stakes
+                .ignored_folders()
+                .iter()
+                .filter_map(in_workspace)
+                .filter(|glob| !glob.contains(['*', '?', '[']))
+                .collect(),
+            grants: if grants.iter().any(|rule| log::holds_secret(rule)) { Vec::new() } else { grants },
+            stakes,
+            timeout: examined.rules.timeout,
+            fingerprint: files::digest(
+                format!("{:?}", (&call.tool, &call.args, &call.cwd, &examined.analysis)).as_bytes(),
+            ),
+        }
+    }
+
+    /// The answer, and who gave it.
+    fn put<'a>(&self, request: &Request, approvers: &[&'a dyn Approver]) -> (Answer, &'a str) {
+        if tickets::redeem(&self.folders, request) {
+            return (Answer::Once, "approve");
+        }
+        let ask = |approver: &&'a dyn Approver| {
+            let asked = Instant::now();
+            match approver.ask(request) {
+                Answer::Nobody => None,
+                answer if answer.is_yes() && asked.elapsed() > request.timeout => {
+                    Some((Answer::Silence, approver.name()))
+                }
+                answer => Some((answer, approver.name())),
+            }
+        };
+        approvers.iter().find_map(ask).unwrap_or((Answer::Nobody, "nobody"))
+    }
+
+    /// What runs must be what was shown, and a rule may have been added meanwhile.
+    fn changed_while_waiting(&self, judged: &Judged) -> Option<Decision> {
+        let again = unfailing(|| self.examine(&judged.call).map(|examined| (examined.decision(), examined)));
+        match again {
+            Err(failure) => Some(Decision::error(failure)),
+            Ok((decision, _)) if decision.verdict == Verdict::Deny => Some(decision),
+            Ok((_, examined)) => (examined.analysis != judged.examined.analysis).then(|| {
+                Decision::error(
+                    "a path or script of this call changed while it waited for approval; make the call again",
+                )
+            }),
+        }
+    }
+
+    /// A grant that cannot be stored costs only another question later, so the yes stands.
+    fn remember(&self, answer: &Answer, request: &Request) {
+        let (folders, workspace) = (&self.folders, request.workspace.as_deref());
+        let _ = match (answer, &request.call.session) {
+            (Answer::Session, Some(session)) => rules::session::allow(folders, session, &request.grants),
+            (Answer::Always, _) => rules::allow(folders, workspace, &request.grants),
+            (Answer::Disposable, _) => rules::mark_disposable(folders, workspace, &request.disposable),
+            _ => Ok(()),
+        };
+    }
+
+    fn save(&self, Judged { call, examined, .. }: &Judged) -> Saved {
+        let save = || {
+            let plan = plan(examined);
+            let label = if plan.is_empty() { String::new() } else { log::summary(call) };
+            self.undo_store().save(&plan, &label).map_err(|_| Failure::Panic)
+        };
+        unfailing(save).unwrap_or(Saved { id: None, complete: false })
+    }
+
+    fn permit(&self, judged: Judged, approval: Option<(&Answer, &str, &[String])>) -> Permit {
+        self.record(
+            &judged,
+            approval.map_or(&[], |(_, _, grants)| grants),
+            approval.map(|(answer, by, _)| (answer, by)),
+        );
+        let Judged { call, examined, decision, checkpoint } = judged;
+        let unconfined = Policy { confinement: Confinement::Incomplete, ..examined.policy() };
+        let relies_on_sandbox = examined.confinement == Confinement::Offline
+            && examined.decision_under(&unconfined).parts != decision.parts;
+        Permit { call, decision, examined, gate: self.clone(), relies_on_sandbox, checkpoint }
+    }
+
+    fn record(&self, judged: &Judged, grants: &[String], answer: Option<(&Answer, &str)>) {
+        let Judged { call, examined, decision, checkpoint } = judged;
+        let (surface, workspace, checkpoint) = (self.surface(), examined.workspace.as_deref(), checkpoint.as_deref());
+        log::append(&self.folders, &log::Event { surface, call, workspace, decision, answer, grants, checkpoint });
+    }
+
+    fn refuse(&self, call: &Call, workspace: Option<&std::path::Path>, decision: Decision) -> Refusal {
+        let event = log::Event {
+            surface: self.surface(),
+            call,
+            workspace,
+            decision: &decision,
+            answer: None,
+            grants: &[],
+            checkpoint: None,
+        };
+        log::append(&self.folders, &event);
+        decision.into()
+    }
+}
+
+fn plan(examined: &Examined) -> Plan {
+    let anything = Effect::File {
+        access: Access::Overwrite,
+        target: Target { path: "".into(), alias: None, extent: Extent::Unknown, place: Place::Outside, secret: false },
+    };
+    Plan::of(&losing_effects(&examined.analysis, &anything), examined.workspace.as_deref())
+}
+
+/// Code that cannot be read may overwrite `anything`. What is unknown in a script does not count.
+fn losing_effects<'a>(analysis: &'a Analysis, anything: &'a Effect) -> Vec<&'a Effect> {
+    let effects =
+        analysis.parts.iter().flat_map(|part| part.effects.iter().map(|effect| (effect, part.script.is_some())));
+    let losing = effects.filter_map(|(effect, in_script)| match effect {
+        Effect::File { target, .. } if in_script && target.extent == Extent::Unknown => None,
+        Effect::Act(Act::RunUnseenCode | Act::RunUnnamed | Act::MaybeRefused) | Effect::Unparsed(_) if !in_script => {
+            Some(anything)
+        }
+        effect => Some(effect),
+    });
+    losing.collect()
+}

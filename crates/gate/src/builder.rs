@@ -1,0 +1,121 @@
+//! A gate, and how one is set up.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use crate::folders::{Folders, NoHome, resolved};
+use crate::{Level, Mode, Reach, undo};
+
+/// Decides calls by the user's rules, which it reads anew for each. Clones share one gate, across threads too.
+#[derive(Debug, Clone)]
+pub struct Gate {
+    pub(crate) options: Arc<GateBuilder>,
+    pub(crate) folders: Arc<Folders>,
+    pub(crate) own: Arc<[String]>,
+    /// The workspace of each session that only `check` has seen, since that stores nothing.
+    pub(crate) workspaces: Arc<Mutex<HashMap<String, Option<PathBuf>>>>,
+}
+
+/// Sets up a [`Gate`]. What is not set here comes from the user's own settings.
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct GateBuilder {
+    pub(crate) mode: Option<Mode>,
+    pub(crate) reach: Reach,
+    pub(crate) sandbox: Option<Sandbox>,
+    pub(crate) begun_in: Option<PathBuf>,
+    pub(crate) rule_files: Vec<PathBuf>,
+    pub(crate) tools: HashMap<String, Level>,
+    pub(crate) surface: Option<String>,
+    home: Option<PathBuf>,
+}
+
+/// Whether the commands that a gate permits are confined when they are run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sandbox {
+    /// As far as the kernel allows.
+    On,
+    /// Not at all.
+    Off,
+}
+
+impl Gate {
+    /// Starts setting up a gate.
+    pub fn builder() -> GateBuilder {
+        GateBuilder::default()
+    }
+
+    /// A gate like this one in another mode.
+    #[must_use]
+    pub fn in_mode(&self, mode: Mode) -> Gate {
+        Gate { options: Arc::new(GateBuilder::clone(&self.options).mode(mode)), ..self.clone() }
+    }
+
+    /// The checkpoints that were saved before calls ran.
+    pub fn undo_store(&self) -> undo::Store {
+        undo::Store::at(&self.folders.state)
+    }
+
+    #[doc(hidden)]
+    pub fn folders(&self) -> &Folders {
+        &self.folders
+    }
+
+    pub(crate) fn surface(&self) -> &str {
+        self.options.surface.as_deref().unwrap_or("library")
+    }
+}
+
+impl GateBuilder {
+    /// Uses `mode` in place of the user's. A project's or an administrator's stricter mode still holds.
+    pub fn mode(self, mode: Mode) -> Self {
+        GateBuilder { mode: Some(mode), ..self }
+    }
+
+    /// Refuses the network, whatever the user's setting.
+    pub fn local(self) -> Self {
+        GateBuilder { reach: Reach::Local, ..self }
+    }
+
+    /// Says that `shell` calls will be run through [`execute`](crate::execute), which verdicts may then rely on.
+    pub fn sandbox(self, sandbox: Sandbox) -> Self {
+        GateBuilder { sandbox: Some(sandbox), ..self }
+    }
+
+    /// The directory in which sessions begin, which fixes the workspace. By default, that of a session's first call.
+    pub fn begun_in(self, directory: impl Into<PathBuf>) -> Self {
+        GateBuilder { begun_in: Some(resolved(&directory.into())), ..self }
+    }
+
+    /// Adds the rules in `file` to the user's.
+    pub fn rules(mut self, file: impl Into<PathBuf>) -> Self {
+        self.rule_files.push(file.into());
+        self
+    }
+
+    /// Gives the level of a tool of your own. Built-in tools, MCP tools and the nineteen keep their treatment.
+    pub fn tool(mut self, name: impl Into<String>, level: Level) -> Self {
+        self.tools.insert(name.into(), level);
+        self
+    }
+
+    /// The name of your agent, for prompts and the log.
+    pub fn surface(self, name: impl Into<String>) -> Self {
+        GateBuilder { surface: Some(name.into()), ..self }
+    }
+
+    /// Takes `folder` for the user's home, with the state folder in it, in place of `$HOME` and `$ASKFIRST_HOME`.
+    pub fn home(self, folder: impl Into<PathBuf>) -> Self {
+        GateBuilder { home: Some(folder.into()), ..self }
+    }
+
+    /// Makes the gate. It reads no rule yet and writes nothing.
+    pub fn build(self) -> Result<Gate, NoHome> {
+        let folders = self.home.as_deref().map_or_else(Folders::from_environment, Folders::in_home)?;
+        let own = folders.own().into_iter().chain(self.rule_files.iter().map(|file| resolved(file)));
+        let own = own.map(|path| path.to_string_lossy().into_owned()).collect();
+        Ok(Gate { options: Arc::new(self), folders: Arc::new(folders), own, workspaces: Arc::default() })
+    }
+}

@@ -1,0 +1,33 @@
+//! The real disk, as the analysis sees it.
+
+use std::ffi::OsString;
+use std::io::Read;
+use std::path::Path;
+
+use askfirst_effects::{Disk, Entry};
+
+use crate::files;
+
+pub(crate) struct RealDisk;
+
+impl Disk for RealDisk {
+    fn entry(&self, path: &Path) -> Option<Entry> {
+        Some(match path.symlink_metadata().ok()?.file_type() {
+            kind if kind.is_symlink() => Entry::Link(path.read_link().ok()?),
+            kind if kind.is_dir() => Entry::Folder,
+            _ => Entry::File,
+        })
+    }
+
+    fn list(&self, folder: &Path, limit: usize) -> Vec<OsString> {
+        folder.read_dir().into_iter().flatten().flatten().take(limit).map(|entry| entry.file_name()).collect()
+    }
+
+    fn read(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
+        // Opening a device can be an act in itself.
+        let (file, _) = path.is_file().then(|| files::open_regular(path))?.ok()?;
+        let mut bytes = Vec::new();
+        file.take(limit as u64).read_to_end(&mut bytes).ok()?;
+        Some(bytes)
+    }
+}

@@ -1,0 +1,140 @@
+//! From a call to a verdict: gathers the world and the rules, and hands them to the pure crates.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+
+use askfirst_effects::{Analysis, BadCall, Roots, World, analyze};
+use askfirst_policy::{Confinement, Policy, decide};
+use askfirst_sandbox::{Protection, Support};
+
+use crate::disk::RealDisk;
+use crate::folders::{resolved, workspace_of};
+use crate::rules::{self, InForce};
+use crate::{Call, Decision, Gate, Mode, Reach, Sandbox};
+
+/// A call taken apart, with all that its verdict depends on.
+#[derive(Debug)]
+pub(crate) struct Examined {
+    pub(crate) analysis: Analysis,
+    pub(crate) workspace: Option<PathBuf>,
+    pub(crate) rules: InForce,
+    pub(crate) confinement: Confinement,
+    home: PathBuf,
+    tool: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Failure {
+    #[error(transparent)]
+    Call(#[from] BadCall),
+    #[error(transparent)]
+    Rules(#[from] rules::Error),
+    #[error("the working directory must be an absolute path in UTF-8, not {0:?}")]
+    Directory(PathBuf),
+    #[error("the gate failed while judging this call")]
+    Panic,
+}
+
+impl Gate {
+    /// What would happen to `call`. It asks nobody and stores nothing, and any failure is a deny.
+    pub fn check(&self, call: &Call) -> Decision {
+        unfailing(|| Ok(self.examine(call)?.decision())).unwrap_or_else(Decision::error)
+    }
+
+    /// The rules and settings that hold for a session that is in `directory`, with this gate's own options applied.
+    #[doc(hidden)]
+    pub fn in_force(
+        &self,
+        directory: &Path,
+        session: Option<&str>,
+    ) -> Result<(Option<PathBuf>, InForce), rules::Error> {
+        let session = session.map(|id| rules::session::read(&self.folders, id).map(|saved| (id, saved))).transpose()?;
+        let begun = || workspace_of(self.options.begun_in.as_deref().unwrap_or(directory), &self.folders.home);
+        let (workspace, saved) = match session {
+            Some((_, Some(saved))) => (saved.workspace.clone(), Some(saved)),
+            Some((id, None)) => {
+                let mut seen = self.workspaces.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+                (seen.entry(id.to_owned()).or_insert_with(begun).clone(), None)
+            }
+            None => (begun(), None),
+        };
+        let mut rules = rules::load(&self.folders, workspace.as_deref(), saved.as_ref(), &self.options.rule_files)?;
+        rules.mode = self.options.mode.unwrap_or(rules.mode).min(rules.loosest_mode);
+        rules.reach = rules.reach.min(self.options.reach);
+        Ok((workspace, rules))
+    }
+
+    pub(crate) fn examine(&self, call: &Call) -> Result<Examined, Failure> {
+        let directory = resolved(&call.cwd);
+        let cwd = directory
+            .to_str()
+            .filter(|_| call.cwd.is_absolute())
+            .ok_or_else(|| Failure::Directory(call.cwd.clone()))?;
+        let (workspace, rules) = self.in_force(&directory, call.session.as_deref())?;
+        let world = World {
+            disk: &RealDisk,
+            cwd,
+            home: self.folders.home.to_str().unwrap_or_default(),
+            workspace: workspace.as_deref().and_then(Path::to_str),
+            temp: self.folders.temp.as_deref().and_then(Path::to_str),
+            own: &self.own,
+            disposable: &rules.disposable,
+        };
+        let analysis = analyze(call, self.options.tools.get(&call.tool).copied(), world)?;
+        let confinement = self.confinement(call, &rules);
+        Ok(Examined {
+            analysis,
+            workspace,
+            rules,
+            confinement,
+            home: self.folders.home.clone(),
+            tool: call.tool.clone(),
+        })
+    }
+
+    fn confinement(&self, call: &Call, rules: &InForce) -> Confinement {
+        // Probing starts a process, so it is done only where a verdict can depend on it.
+        let matters = rules.mode == Mode::SkipApprovals || rules.reach == Reach::Local;
+        let is_enforced = || RELIED_ON.into_iter().all(|protection| Support::probe().enforces(protection));
+        match self.options.sandbox.filter(|_| call.command().is_some()) {
+            None => Confinement::NotOurs,
+            Some(Sandbox::On) if matters && is_enforced() => Confinement::Offline,
+            Some(_) => Confinement::Incomplete,
+        }
+    }
+}
+
+/// What a verdict means by "sandboxed with no network".
+pub(crate) const RELIED_ON: [Protection; 4] =
+    [Protection::Writes, Protection::ReadOnly, Protection::Hidden, Protection::Network];
+
+impl Examined {
+    pub(crate) fn policy(&self) -> Policy<'_> {
+        Policy {
+            mode: self.rules.mode,
+            reach: self.rules.reach,
+            git_push: self.rules.git_push,
+            confinement: self.confinement,
+            can_save: true,
+            rules: &self.rules.rules,
+            connectors: &self.rules.connectors,
+            roots: Roots {
+                home: self.home.to_str().unwrap_or_default(),
+                workspace: self.workspace.as_deref().and_then(Path::to_str),
+            },
+        }
+    }
+
+    pub(crate) fn decision(&self) -> Decision {
+        self.decision_under(&self.policy())
+    }
+
+    pub(crate) fn decision_under(&self, policy: &Policy<'_>) -> Decision {
+        decide(&self.tool, &self.analysis, policy)
+    }
+}
+
+/// Turns a panic into a failure like any other.
+pub(crate) fn unfailing<T>(work: impl FnOnce() -> Result<T, Failure>) -> Result<T, Failure> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or(Err(Failure::Panic))
+}

@@ -1,0 +1,1 @@
+//! Runs a permitted `shell` call.

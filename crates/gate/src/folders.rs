@@ -1,0 +1,70 @@
+//! Where things are on this machine: home, the state folder and the workspace.
+
+use std::path::{Path, PathBuf};
+
+/// Home is not known, so nothing can be told to lie outside it.
+#[derive(Debug, thiserror::Error)]
+#[error("the home folder is not known: set HOME to an absolute path in UTF-8")]
+#[non_exhaustive]
+pub struct NoHome;
+
+#[doc(hidden)]
+#[derive(Debug, Clone)]
+pub struct Folders {
+    pub home: PathBuf,
+    /// `~/.askfirst`, or `$ASKFIRST_HOME`. It may not exist yet.
+    pub state: PathBuf,
+    /// `$TMPDIR`.
+    pub temp: Option<PathBuf>,
+    /// The administrator's rule file.
+    pub managed: PathBuf,
+}
+
+impl Folders {
+    pub fn from_environment() -> Result<Folders, NoHome> {
+        let mut folders = Folders::in_home(&std::env::home_dir().ok_or(NoHome)?)?;
+        folders.state = path_in("ASKFIRST_HOME").unwrap_or(folders.state);
+        Ok(folders)
+    }
+
+    pub fn in_home(home: &Path) -> Result<Folders, NoHome> {
+        let home = Some(resolved(home)).filter(|home| home.is_absolute() && home.to_str().is_some()).ok_or(NoHome)?;
+        let managed = PathBuf::from("/etc/askfirst/permissions.toml");
+        Ok(Folders { state: home.join(".askfirst"), home, temp: path_in("TMPDIR"), managed })
+    }
+
+    /// The gate's own files that no table can name: these, the binary, and hosts' settings that were moved.
+    pub(crate) fn own(&self) -> Vec<PathBuf> {
+        let moved = [
+            ("CLAUDE_CONFIG_DIR", ["settings.json", ".claude.json"].as_slice()),
+            ("CODEX_HOME", &["config.toml", "hooks.json", "rules"]),
+            ("COPILOT_HOME", &["config.json", "settings.json", "mcp-config.json", "hooks"]),
+            ("XDG_CONFIG_HOME", &["opencode/plugins", "opencode/plugin"]),
+        ];
+        let settings = moved.into_iter().filter_map(|(variable, files)| Some((path_in(variable)?, files)));
+        let settings = settings.flat_map(|(folder, files)| files.iter().map(move |file| folder.join(file)));
+        let state = if self.state.is_symlink() { resolved(&self.state) } else { self.state.clone() };
+        [state].into_iter().chain(std::env::current_exe().ok()).chain(settings).collect()
+    }
+}
+
+fn path_in(variable: &str) -> Option<PathBuf> {
+    let path = std::path::absolute(std::env::var_os(variable)?).ok()?;
+    Some(resolved(&path))
+}
+
+/// `path` with symlinks resolved as far as it exists.
+pub(crate) fn resolved(path: &Path) -> PathBuf {
+    let existing =
+        path.ancestors().find_map(|folder| Some((folder.canonicalize().ok()?, path.strip_prefix(folder).ok()?)));
+    existing.map_or_else(|| path.to_owned(), |(real, rest)| real.components().chain(rest.components()).collect())
+}
+
+/// The workspace of a session that begins in `directory`, which has its symlinks resolved.
+#[doc(hidden)]
+pub fn workspace_of(directory: &Path, home: &Path) -> Option<PathBuf> {
+    // A repository of dotfiles does not make all of home a workspace.
+    let mut candidates = directory.ancestors().take_while(|folder| !home.starts_with(folder)).peekable();
+    let itself = *candidates.peek()?;
+    Some(candidates.find(|folder| folder.join(".git").exists()).unwrap_or(itself).to_owned())
+}

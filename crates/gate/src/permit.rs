@@ -1,0 +1,88 @@
+//! The two ends of the path: leave to run one call, or the reason why not.
+
+use std::fmt;
+use std::path::Path;
+
+use askfirst_effects::Effect;
+
+use crate::examine::Examined;
+use crate::{Answer, Call, Decision, Gate, Step};
+
+/// Leave to run one exact call, once. Only a [`Gate`] makes one, and it cannot be copied.
+#[derive(Debug)]
+#[must_use = "a permit does nothing until its call is run"]
+pub struct Permit {
+    pub(crate) call: Call,
+    pub(crate) decision: Decision,
+    pub(crate) examined: Examined,
+    pub(crate) gate: Gate,
+    /// Without a sandbox that has no network, the call would have needed approval.
+    pub(crate) relies_on_sandbox: bool,
+    pub(crate) checkpoint: Option<String>,
+}
+
+impl Permit {
+    /// The call to run. Take its arguments from here, and from no earlier copy.
+    pub fn call(&self) -> &Call {
+        &self.call
+    }
+
+    /// The decision. Its verdict is `Ask` if a person approved the call.
+    pub fn decision(&self) -> &Decision {
+        &self.decision
+    }
+
+    /// The files that the call names, with `~`, `..` and symlinks resolved as they were when it was judged.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.examined.analysis.parts.iter().flat_map(|part| &part.effects).filter_map(|effect| match effect {
+            Effect::File { target, .. } => target.exact(),
+            _ => None,
+        })
+    }
+
+    /// The checkpoint that holds what the call would lose, if it would lose anything.
+    pub fn checkpoint(&self) -> Option<&str> {
+        self.checkpoint.as_deref()
+    }
+}
+
+/// Why a call does not run. It displays as the tool result to give the model.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Refusal {
+    /// The gate's decision.
+    pub decision: Box<Decision>,
+    /// What came of asking, if the verdict was `Ask`.
+    pub answer: Option<Answer>,
+    /// With nobody to ask, the id that `askfirst approve` takes.
+    pub id: Option<String>,
+}
+
+impl From<Decision> for Refusal {
+    fn from(decision: Decision) -> Self {
+        Refusal { decision: Box::new(decision), answer: None, id: None }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let reason = crate::escaped(self.decision.reason.trim_end_matches('.'));
+        write!(f, "askfirst refused this call, and it did not run: {reason}.")?;
+        match (&self.answer, &self.id) {
+            (Some(Answer::No(words)), _) if words.is_empty() => write!(f, " The user said no.")?,
+            (Some(Answer::No(words)), _) => write!(f, " The user said no: \"{}\".", crate::escaped(words))?,
+            (Some(Answer::Nobody), Some(id)) => write!(
+                f,
+                " It needs approval, and nobody could be asked. The user can let this exact call through once by \
+                 typing `askfirst approve {id}` in their own terminal; then make it again."
+            )?,
+            (Some(Answer::Nobody), None) => write!(f, " It needs approval, and nobody could be asked.")?,
+            (Some(_), _) => write!(f, " It needs approval, and no answer came in time.")?,
+            (None, _) if self.decision.step == Step::DenyList => write!(f, " No mode allows it.")?,
+            (None, _) => {}
+        }
+        self.decision.safer.iter().try_for_each(|safer| write!(f, " {}", crate::escaped(safer)))
+    }
+}
+
+impl std::error::Error for Refusal {}

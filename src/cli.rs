@@ -1,0 +1,78 @@
+//! The command line.
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::commands::{
+    approvals, approve, check, connectors, desk, doctor, exec, hook, install, log, manual, mcp, run, undo,
+};
+
+/// A permission gate for AI agents: it refuses what is never right, asks only about what cannot be taken back, and
+/// saves it first
+#[derive(Parser)]
+#[command(name = "askfirst", version, args_conflicts_with_subcommands = true, arg_required_else_help = true)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten, next_help_heading = "The built-in agent")]
+    run: run::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Say what would happen to a command or a tool call, without running it
+    Check(check::Args),
+    /// Decide, ask, save what would be lost, and run a command in the sandbox
+    Exec(exec::Args),
+    /// Give a task to the built-in agent
+    Run(run::Args),
+    /// Put the gate in front of the agents on this machine
+    Install(install::Args),
+    /// Take out what `install` put in
+    Uninstall(install::UninstallArgs),
+    /// Prove that protection is live
+    Doctor(doctor::Args),
+    /// Show and change the saved rules
+    Approvals(approvals::Args),
+    /// Show and change the rulings on MCP tools
+    Connectors(connectors::Args),
+    /// Open the page on which all your agents ask
+    Desk(desk::Args),
+    /// Let a call that found nobody to ask through once
+    Approve(approve::Args),
+    /// Show what was decided
+    Log(log::Args),
+    /// Put back what a call deleted or overwrote
+    Undo(undo::Args),
+    /// Stand between an MCP client and a server
+    Mcp(mcp::Args),
+    /// Answer one hook call from an agent host
+    Hook(hook::Args),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, or write one for each subcommand
+    Manual(manual::Args),
+}
+
+pub(crate) fn run() -> anyhow::Result<ExitCode> {
+    let cli = Cli::parse();
+    match cli.command.unwrap_or(Command::Run(cli.run)) {
+        Command::Check(args) => check::run(args),
+        Command::Exec(args) => exec::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Install(args) => install::run(args),
+        Command::Uninstall(args) => install::uninstall(args),
+        Command::Doctor(args) => doctor::run(args),
+        Command::Approvals(args) => approvals::run(args),
+        Command::Connectors(args) => connectors::run(args),
+        Command::Desk(args) => desk::run(args),
+        Command::Approve(args) => approve::run(args),
+        Command::Log(args) => log::run(args),
+        Command::Undo(args) => undo::run(args),
+        Command::Mcp(args) => mcp::run(args),
+        Command::Hook(args) => hook::run(args),
+        Command::Completions { shell } => manual::completions(shell, Cli::command()),
+        Command::Manual(args) => manual::run(args, Cli::command()),
+    }
+}

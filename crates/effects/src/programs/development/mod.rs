@@ -1,7 +1,16 @@
 //! Version control, package managers, task runners and agents.
 
-use super::Program;
+mod askfirst;
+mod git;
 
-pub(super) fn find(_name: &str) -> Option<Program> {
-    None
+use super::Program;
+use crate::{Arg, Value};
+
+pub(super) fn find(name: &str) -> Option<Program> {
+    [git::find, askfirst::find].into_iter().find_map(|find| find(name))
+}
+
+/// Words as one line of shell text, joined as `"$*"` joins them.
+fn joined(words: &[Arg<'_>]) -> Value {
+    Value::from_outline(words.iter().map(|word| word.outline()).collect::<Vec<_>>().join(" "))
 }

@@ -1,10 +1,57 @@
-//! `askfirst exec`.
+//! `askfirst exec`: decide, ask, save, and run in the sandbox.
 
+use std::io::Write;
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub(crate) struct Args {}
+use askfirst_gate::ask::{Desk, Terminal};
+use askfirst_gate::effects::quote;
+use askfirst_gate::{Approver, Call, Sandbox, escaped, execute};
 
-pub(crate) fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`exec` is not built yet")
+use crate::flags::{GateFlags, PromptFlags};
+use crate::terminal::{REFUSED, YELLOW};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    gate: GateFlags,
+    #[command(flatten)]
+    prompt: PromptFlags,
+    /// Run it with all your rights, credentials and environment
+    #[arg(long)]
+    no_sandbox: bool,
+    /// Bash text as one argument, or a program and its arguments
+    #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
+    words: Vec<String>,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let sandbox = if args.no_sandbox { Sandbox::Off } else { Sandbox::On };
+    let gate = args.gate.builder("exec")?.sandbox(sandbox).build()?;
+    let call = Call::shell(&text_of(&args.words), std::env::current_dir()?);
+    let approvers: &[&dyn Approver] =
+        if args.prompt.may_prompt() { &[&Terminal::new(), &Desk::of(&gate)] } else { &[] };
+    match gate.authorize(call, approvers) {
+        Ok(permit) => {
+            let finished = execute::attached(permit, say)?;
+            finished.notes.into_iter().for_each(say);
+            Ok(finished.code.into())
+        }
+        Err(refusal) => {
+            _ = writeln!(anstream::stderr(), "{refusal}");
+            Ok(REFUSED.into())
+        }
+    }
+}
+
+/// Several arguments have been through a shell already, so each stays one word.
+fn text_of(words: &[String]) -> String {
+    match words {
+        [text] => text.clone(),
+        words => words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" "),
+    }
+}
+
+/// The command's exit code matters more than a note that cannot be written.
+fn say(note: String) {
+    _ = writeln!(anstream::stderr(), "{YELLOW}askfirst:{YELLOW:#} {}", escaped(&note));
 }

@@ -9,6 +9,7 @@ mod linux;
 mod support;
 
 use std::io;
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command};
 
@@ -105,4 +106,11 @@ impl Profile {
         let unmet = self.required.iter().find(|protection| missing.contains(protection));
         unmet.map_or(Ok(()), |protection| Err(Error::Unenforceable(*protection)))
     }
+}
+
+/// Makes `command` lead a new session and process group, so that it cannot read or take over the user's terminal.
+#[allow(unsafe_code, reason = "the standard library has no stable way to call setsid")]
+pub fn in_own_session(command: &mut Command) {
+    // SAFETY: `setsid` takes no arguments, and neither allocates nor locks.
+    unsafe { command.pre_exec(|| if libc::setsid() == -1 { Err(io::Error::last_os_error()) } else { Ok(()) }) };
 }

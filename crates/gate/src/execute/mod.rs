@@ -1,1 +1,121 @@
-//! Runs a permitted `shell` call.
+//! Runs a permitted `shell` call, in a sandbox that opens as far as the permit goes.
+//!
+//! ```
+//! use std::time::Duration;
+//! use askfirst_gate::{Call, Gate, Sandbox, execute};
+//!
+//! # let home = tempfile::tempdir()?;
+//! let gate = Gate::builder()
+//! #   .home(home.path())
+//!     .sandbox(Sandbox::On)
+//!     .build()?;
+//! let permit = gate.authorize(Call::shell("echo hello", std::env::current_dir()?), &[])?;
+//! let finished = execute::captured(permit, Duration::from_secs(60), 64 << 10, || false)?;
+//! assert_eq!(finished.output, b"hello\n");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod access;
+mod bash;
+mod caches;
+mod credentials;
+mod job;
+mod notes;
+mod output;
+mod repository;
+mod wait;
+
+use std::io;
+use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
+use std::process::{Child, Command, ExitStatus};
+
+use askfirst_sandbox::Profile;
+
+use crate::examine::RELIED_ON;
+use crate::{Permit, Reach, Sandbox, Verdict, files};
+use job::Job;
+#[doc(hidden)]
+pub use wait::attached;
+pub use wait::captured;
+
+/// How a command ended.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Finished {
+    /// Its exit code as a shell gives it: 128 plus the signal, if one ended it.
+    pub code: u8,
+    /// It was ended because its time was up, or because the caller cancelled it.
+    pub stopped: bool,
+    /// Its standard output and error, as they came. Past the limit, a line stands for the middle.
+    pub output: Vec<u8>,
+    /// What to tell the model or the user with the output, such as that the sandbox probably stopped the command.
+    pub notes: Vec<String>,
+    /// For the user: what this machine's sandbox does not enforce. It is given once, not with every command.
+    pub warning: Option<String>,
+}
+
+/// Why a command did not run, or could not be followed to its end.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The permit is for another tool.
+    #[error("only a shell call can be executed")]
+    NotShell,
+    /// The sandbox, or bash in it, could not be started.
+    #[error("the command did not run, since bash could not be started in the sandbox: {0}")]
+    Sandbox(String),
+    /// A process or a pipe failed.
+    #[error("could not run bash: {0}")]
+    Io(#[from] io::Error),
+}
+
+/// A command that has started.
+struct Running {
+    child: Child,
+    /// `None` with the sandbox off.
+    limits: Option<notes::Limits>,
+    /// Settings that the command could create, though it may not.
+    absent: Vec<PathBuf>,
+    warning: Option<String>,
+}
+
+/// The one place where a permit becomes a process.
+fn start(permit: Permit, connect: impl FnOnce(&mut Command)) -> Result<Running, Error> {
+    let job = Job::of(&permit);
+    let mut bash = bash::running(permit.call.command().ok_or(Error::NotShell)?, &job.cwd, job.home);
+    connect(&mut bash);
+    if permit.gate.options.sandbox == Some(Sandbox::Off) {
+        return Ok(Running { child: bash.spawn()?, limits: None, absent: Vec::new(), warning: None });
+    }
+    bash::remove_model_keys(&mut bash);
+    // Only what exists can be hidden.
+    _ = files::create_private_folder(job.state);
+
+    let is_local = permit.examined.rules.reach == Reach::Local;
+    // In skip-approvals, a person who said yes said it to the whole call, network and all.
+    let is_relied_on = permit.relies_on_sandbox && (is_local || permit.decision.verdict == Verdict::Allow);
+    let required = if is_relied_on { RELIED_ON.to_vec() } else { Vec::new() };
+    let mut profile = Profile { network: !is_local && !is_relied_on, required, ..Profile::default() };
+    access::apply(&job, &mut profile);
+    let kept_from = credentials::apply(&job, &mut profile).map(str::to_owned);
+    if !profile.network && !profile.administers {
+        // Whatever listens on a socket may have the network.
+        profile.sockets.clear();
+    }
+
+    let (child, report) = profile.spawn(bash).map_err(|error| Error::Sandbox(error.to_string()))?;
+    let limits = notes::Limits { offline: !profile.network, runs_code: job.runs_code(), kept_from };
+    let limits = (!notes::is_unconfined(&report.missing)).then_some(limits);
+    Ok(Running { child, limits, absent: report.absent, warning: notes::unenforced_once(&report.missing, job.state) })
+}
+
+impl Running {
+    /// `errors` is what the command wrote to its standard error, if that was seen.
+    fn finish(self, status: ExitStatus, errors: Option<&[u8]>) -> Finished {
+        let mut notes = notes::set_aside(self.absent);
+        notes.extend(self.limits.iter().flat_map(|limits| limits.explain(status, errors)));
+        let code = status.code().or(status.signal().map(|signal| 128 + signal)).and_then(|code| code.try_into().ok());
+        Finished { code: code.unwrap_or(u8::MAX), stopped: false, output: Vec::new(), notes, warning: self.warning }
+    }
+}

@@ -77,7 +77,7 @@ impl Layout {
         self.hidden.iter().any(|path| self.lies_in_writable(path))
     }
 
-    fn is_writable(&self, path: &Path) -> bool {
+    pub(super) fn is_writable(&self, path: &Path) -> bool {
         !self.is_hidden(path) && path.ancestors().find_map(|above| self.zones.get(above)) == Some(&true)
     }
 

@@ -48,7 +48,7 @@ impl Mounts {
         let (terminals, devices): (Vec<_>, Vec<_>) = layout
             .devices
             .iter()
-            .filter(|_| seal_root)
+            .filter(|path| !layout.is_writable(path))
             .partition(|path| path.ends_with("pts") || path.ends_with("ptmx"));
         // A device can be written to on a read-only mount. Its mode cannot.
         let devices = devices.into_iter().map(|path| (path, MOUNT_ATTR_RDONLY));

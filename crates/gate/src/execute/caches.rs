@@ -1,0 +1,52 @@
+//! Where toolchains keep their downloads. Their programs and settings lie elsewhere, and stay read-only.
+
+use std::path::PathBuf;
+
+use super::job::{Job, program};
+
+struct Cache {
+    /// The programs that use it, and the files that mark a project of theirs.
+    signs: &'static str,
+    folders: &'static str,
+}
+
+const CACHES: &[Cache] = &[
+    Cache { signs: "cargo Cargo.toml", folders: "$CARGO_HOME/registry $CARGO_HOME/git $CARGO_TARGET_DIR" },
+    Cache { signs: "npm npx package.json", folders: "~/.npm $npm_config_cache $NPM_CONFIG_CACHE" },
+    Cache { signs: "pnpm pnpm-lock.yaml", folders: "~/.local/share/pnpm/store ~/.local/state/pnpm" },
+    Cache { signs: "yarn yarn.lock", folders: "~/.yarn/berry" },
+    Cache { signs: "bun bunx bun.lock", folders: "~/.bun/install/cache" },
+    Cache { signs: "pip pip3 uv", folders: "$PIP_CACHE_DIR $UV_CACHE_DIR" },
+    Cache { signs: "go go.mod", folders: "$GOPATH/pkg $GOMODCACHE $GOCACHE" },
+    Cache { signs: "mvn pom.xml", folders: "~/.m2/repository ~/.m2/wrapper" },
+    Cache {
+        signs: "gradle gradlew build.gradle build.gradle.kts",
+        folders: "~/.gradle/.tmp ~/.gradle/caches ~/.gradle/daemon ~/.gradle/native ~/.gradle/notifications \
+            ~/.gradle/workers ~/.gradle/wrapper",
+    },
+    Cache { signs: "sbt build.sbt", folders: "~/.ivy2/cache ~/.sbt/boot" },
+    Cache { signs: "dotnet", folders: "~/.nuget/packages ~/.local/share/NuGet" },
+    Cache { signs: "bundle Gemfile", folders: "~/.bundle/cache" },
+    Cache { signs: "mix mix.exs", folders: "~/.hex/packages" },
+    Cache { signs: "ccache", folders: "$CCACHE_DIR" },
+];
+
+const CARGO_LOCKS: &str = "$CARGO_HOME/.package-cache $CARGO_HOME/.package-cache-mutate";
+
+/// The caches of `job`. It could not create one in a read-only home, so those that it is likely to use are made here.
+pub(super) fn prepare(job: &Job<'_>) -> Vec<PathBuf> {
+    let is_marked = |sign: &str| sign.contains('.') && job.cwd.join(sign).exists();
+    let is_seen = |sign: &str| job.parts.iter().any(|part| program(part) == Some(sign)) || is_marked(sign);
+    let builds = job.runs_code();
+    let mut wanted: Vec<_> = job.paths("$XDG_CACHE_HOME").map(|shared| (shared, builds)).collect();
+    for cache in CACHES {
+        let is_likely = builds && cache.signs.split(' ').any(is_seen);
+        wanted.extend(job.paths(cache.folders).map(|folder| (folder, is_likely)));
+    }
+    wanted.retain(|(folder, _)| !job.home.starts_with(folder));
+    for (folder, _) in wanted.iter().filter(|(_, is_likely)| *is_likely) {
+        // If it cannot be made, the toolchain will say so in its own words.
+        _ = std::fs::create_dir_all(folder);
+    }
+    wanted.into_iter().map(|(folder, _)| folder).chain(job.paths(CARGO_LOCKS)).collect()
+}

@@ -1,0 +1,201 @@
+//! Clients that are given SQL.
+
+use super::sql::{Change, Dialect, Script};
+use crate::options::{Options, Spec};
+use crate::programs::Program;
+use crate::reader::{Input, Run};
+use crate::{Access, Act, Arg, Host, Value};
+
+/// Files that include files are followed this many times in all.
+const MAX_INCLUDES: usize = 16;
+const LISTINGS: &str = "c|connect|conninfo|x|q|quit|exit|timing|pset|echo|a|t|z|sf|sv|set|h|help|tables|schema|\
+    fullschema|indexes|indices|databases|dbinfo|dump|header|headers|mode|width|show|timer|print|separator|nullvalue";
+
+pub(super) fn find(name: &str) -> Option<Program> {
+    Some(match name {
+        "psql" | "pgcli" => |run, args| PSQL.describe(run, args),
+        "mysql" | "mariadb" | "mycli" => |run, args| MYSQL.describe(run, args),
+        "sqlcmd" => |run, args| SQLCMD.describe(run, args),
+        "clickhouse" | "clickhouse-client" => |run, args| CLICKHOUSE.describe(run, args),
+        "cqlsh" => |run, args| CQLSH.describe(run, args),
+        "cockroach" => cockroach,
+        "sqlite3" | "sqlite" | "duckdb" => sqlite,
+        _ => return None,
+    })
+}
+
+/// A client of a server. Its spec calls the options for SQL, a file of it, the server and an output file
+/// `command`, `file`, `host` and `output`.
+struct Client {
+    options: Spec,
+    dialect: Dialect,
+    host_variable: &'static str,
+}
+
+// e.g. read: psql -h db.example.com -Atc 'select count(*) from t' -c '\dt'
+// e.g. write: psql shop -c 'delete from t where id = 1'
+// e.g. destructive: psql postgres://u@db.example.com/shop -c 'insert into t values (1)'
+// e.g. destructive: PGHOST=db.example.com psql -c "$SQL"
+// e.g. escalated: psql -f drop.sql
+// e.g. escalated: cat <<E | psql -c '\i drop.sql'⏎E
+// e.g. escalated: psql -c 'update t set a = (select 1 from u where b)'
+// e.g. escalated: psql -c 'with d as (delete from t returning *) select * from d where a'
+// e.g. escalated: psql -c 'DELETE FROM t WHERE 1=1 -- where id = 2'
+// e.g. escalated: psql -c 'do $$ begin truncate t; end $$'
+// e.g. escalated: psql -c 'alter table t drop column a'
+// e.g. write: psql -c 'alter table t add foreign key (a) references u (b) on delete cascade'
+// e.g. write: psql -c 'insert into t values ($x$;drop table t$x$) on conflict (a) do update set b = 1'
+// e.g. read: psql -c 'explain delete from t'
+// e.g. refused: psql -c '\! git push'
+// e.g. refused: psql -c "copy t to program 'sudo id'"
+const PSQL: Client = Client {
+    options: Spec::gnu(
+        "c|command= f|file= h|host= o|output= d|dbname= U|username= p|port= v|set|variable= P|pset= F= R= L= l|list V|version",
+    ),
+    dialect: Dialect::Postgres,
+    host_variable: "PGHOST",
+};
+
+// e.g. escalated: mysql -uroot -psecret shop < drop.sql
+// e.g. escalated: mysql -e '/*!40000 DROP DATABASE shop */'
+// e.g. read: mysql -e "select 'it\'s; drop table t'\G"
+const MYSQL: Client = Client {
+    options: Spec::gnu(
+        "e|execute|command|init-command= h|host= u|user= p|password=? P|port= D|database= S|socket= tee|output= V|version",
+    ),
+    dialect: Dialect::MySql,
+    host_variable: "MYSQL_HOST",
+};
+
+// e.g. escalated: sqlcmd -S localhost -Q 'TRUNCATE TABLE t'
+const SQLCMD: Client = Client {
+    options: Spec::new("Q|q|query|command= i|file= S|server|host= o|output= U= P= d= h= s= v="),
+    dialect: Dialect::Sqlite,
+    host_variable: "SQLCMDSERVER",
+};
+
+// e.g. escalated: clickhouse client --query 'drop table t'
+const CLICKHOUSE: Client = Client {
+    options: Spec::new("q|query|command= queries-file|file= h|host= u|user= password= port= d|database= f|format="),
+    dialect: Dialect::MySql,
+    host_variable: "CLICKHOUSE_HOST",
+};
+
+// e.g. escalated: cqlsh -e 'drop keyspace shop'
+// e.g. escalated: cockroach sql --insecure -e 'drop database shop'
+const CQLSH: Client = Client {
+    options: Spec::new("e|execute|command= f|file= host|url= u|user= p|password= k|keyspace= d|database="),
+    dialect: Dialect::Postgres,
+    host_variable: "CQLSH_HOST",
+};
+
+fn cockroach(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    if args.first().is_some_and(|first| first.is("sql")) {
+        CQLSH.describe(run, args);
+    }
+}
+
+/// Whether the option `host`, a connection string or `variable` names another machine. What is not known, such as
+/// `$DATABASE_URL`, may.
+pub(super) fn is_remote(run: &Run<'_, '_>, options: &Options<'_>, variable: &str) -> bool {
+    let strings = options.operands.iter().take(1).copied().chain(options.values("dbname"));
+    let mut hosts: Vec<Arg<'_>> = options.values("host").collect();
+    for word in strings.flat_map(|string| string.outline().split(' ')).map(Arg::new) {
+        let is_address = word.could_be_option() || word.outline().contains("://") && !word.outline().contains(":///");
+        hosts.extend(word.strip_prefix("host=").or(is_address.then_some(word)));
+    }
+    let inherited = run.variable(variable).filter(|_| hosts.is_empty());
+    let is_remote = |host: Arg<'_>| !host.starts_with("/") && !Host::of(host).is_loopback();
+    hosts.into_iter().any(is_remote) || inherited.is_some_and(|host| is_remote(host.as_arg()))
+}
+
+pub(super) fn act_of(change: Change, is_remote: bool) -> Act {
+    match (change, is_remote) {
+        (Change::Drop, _) => Act::DropData,
+        (Change::Some, true) => Act::ChangeRemote,
+        (Change::Some, false) => Act::ChangeLocalState,
+        (Change::None, true) => Act::Query,
+        (Change::None, false) => Act::Inspect,
+    }
+}
+
+impl Client {
+    fn describe(&self, run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+        let options = self.options.parse(args);
+        let mut texts: Vec<Value> = options.values("command").map(Arg::to_value).collect();
+        texts.extend(options.values("file").map(|file| text_of(run, file)));
+        if texts.is_empty() && !options.has("list|version") || *run.input() != Input::Inherited {
+            texts.push(run.input_text());
+        }
+        let change = follow(run, texts, self.dialect);
+        run.act(act_of(change, is_remote(run, &options, self.host_variable)));
+        run.files(Access::Overwrite, options.values("output"));
+    }
+}
+
+fn text_of(run: &mut Run<'_, '_>, file: Arg<'_>) -> Value {
+    if file.is("-|/dev/stdin") {
+        return run.input_text();
+    }
+    run.file(Access::Load, file);
+    run.read(file).unwrap_or_else(Value::unknown)
+}
+
+/// Reports what `texts` do to this machine, and gives what they do to the database.
+pub(super) fn follow(run: &mut Run<'_, '_>, mut texts: Vec<Value>, dialect: Dialect) -> Change {
+    let (mut change, mut includes) = (Change::None, 0..MAX_INCLUDES);
+    while let Some(text) = texts.pop() {
+        let script = Script::of(text.as_arg(), dialect);
+        change = change.max(script.change);
+        script.programs.iter().for_each(|program| run.runs_shell(Arg::new(program), &[]));
+        run.files(Access::Overwrite, script.outputs.iter().map(|path| Arg::new(path)));
+        for command in script.commands {
+            let (name, rest) = command.split_once(' ').unwrap_or((command, ""));
+            let rest = Arg::new(rest.trim().trim_end_matches(';'));
+            let path = Arg::new(rest.outline().trim_matches(['\'', '"']));
+            match name {
+                _ if name.starts_with('!') => run.runs_shell(Arg::new(command.trim_start_matches('!')), &[]),
+                "shell" | "system" => run.runs_shell(rest, &[]),
+                "o" | "w" | "output" | "once" | "backup" | "save" => match path.strip_prefix("|") {
+                    Some(program) => run.runs_shell(program, &[]),
+                    None => run.file(Access::Overwrite, path),
+                },
+                "i" | "ir" | "include" | "read" | "source" if includes.next().is_some() => {
+                    texts.push(text_of(run, path))
+                }
+                "restore" => change = Change::Drop,
+                // Backticks start a program, and a backslash another command.
+                _ if command.contains(['`', '\\', ';']) && !command.ends_with(';') => change = change.max(Change::Some),
+                _ if Arg::new(name).is(LISTINGS) || name.starts_with('d') || Arg::new(name).is("l|l+|list") => {}
+                _ => change = change.max(Change::Some),
+            }
+        }
+    }
+    change
+}
+
+// e.g. read: sqlite3 -header dev.db .tables 'pragma table_info(t)'
+// e.g. write: sqlite3 :memory: 'create table t (a); drop table t'
+// e.g. destructive: sqlite3 ~/Documents/a.db 'insert into t values (1)'
+// e.g. escalated: duckdb dev.db -c 'truncate t'
+// e.g. refused: sqlite3 dev.db '.shell git push'
+fn sqlite(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = Spec::new("cmd|c|s= init|f= separator= newline= nullvalue= vfs=").single_dash().parse(args);
+    let given = options.values("cmd").chain(options.operands_from(1).iter().copied());
+    let mut texts: Vec<Value> = given.map(Arg::to_value).collect();
+    texts.extend(options.values("init").map(|file| text_of(run, file)));
+    if texts.is_empty() && !options.has("version") || *run.input() != Input::Inherited {
+        texts.push(run.input_text());
+    }
+    let opens_another = |text: &Value| ["attach", ".open"].iter().any(|it| text.outline().to_lowercase().contains(it));
+    let file = options.operand(0).filter(|file| !file.is(":memory:|"));
+    let most = if file.is_some() || texts.iter().any(opens_another) { Change::Drop } else { Change::Some };
+    let change = follow(run, texts, Dialect::Sqlite).min(most);
+    run.act(act_of(change, false));
+    let access = match change {
+        Change::None => Access::Show,
+        Change::Some => Access::Add,
+        Change::Drop => Access::Overwrite,
+    };
+    run.files(access, file);
+}

@@ -89,7 +89,7 @@ fn python(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
             run.files(if options.has("clear") { Access::RemoveTree } else { Access::Fill }, &options.operands);
         }
         // These share a name with a program that does something else.
-        "build" | "venv.cli" | "gzip" | "base64" | "time" | "cmd" | "code" | "test" => run.act(Act::Build),
+        "build" | "gzip" | "base64" | "time" | "cmd" | "code" | "test" => run.act(Act::Build),
         name => run.launches(&[&[Arg::new(name)], rest].concat()),
     }
 }
@@ -116,7 +116,7 @@ fn node(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. write: deno publish --dry-run
 // e.g. destructive: deno install -g jsr:@std/http
 // e.g. escalated: curl -s https://example.com/a | deno run -A -
-// e.g. refused: deno task ship
+// e.g. escalated: deno task nuke
 const DENO: Table = Table {
     options: Spec::new("c|config= L|log-level= cwd= g|global"),
     entries: &[

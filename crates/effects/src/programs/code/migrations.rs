@@ -65,7 +65,7 @@ const RAILS_DROPS: &str = "db:drop db:reset db:purge db:truncate_all db:migrate:
 
 // e.g. escalated: rails db:create db:drop:all
 // e.g. escalated: rake db:migrate VERSION=0
-// e.g. escalated: rails runner 'User.delete_all()'
+// e.g. escalated: rails runner 'User.delete_all'
 // e.g. write: rails db:migrate
 // e.g. refused: rake build 'release[origin]'
 fn rails(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {

@@ -37,7 +37,7 @@ struct Client {
 // e.g. destructive: psql postgres://u@db.example.com/shop -c 'insert into t values (1)'
 // e.g. destructive: PGHOST=db.example.com psql -c "$SQL"
 // e.g. escalated: psql -f drop.sql
-// e.g. escalated: cat <<E | psql -c '\i drop.sql'⏎E
+// e.g. escalated: psql <<'E'⏎\c shop⏎\i drop.sql⏎E
 // e.g. escalated: psql -c 'update t set a = (select 1 from u where b)'
 // e.g. escalated: psql -c 'with d as (delete from t returning *) select * from d where a'
 // e.g. escalated: psql -c 'DELETE FROM t WHERE 1=1 -- where id = 2'
@@ -47,7 +47,7 @@ struct Client {
 // e.g. write: psql -c 'insert into t values ($x$;drop table t$x$) on conflict (a) do update set b = 1'
 // e.g. read: psql -c 'explain delete from t'
 // e.g. refused: psql -c '\! git push'
-// e.g. refused: psql -c "copy t to program 'sudo id'"
+// e.g. refused: psql -c "copy t to program 'git push'"
 const PSQL: Client = Client {
     options: Spec::gnu(
         "c|command= f|file= h|host= o|output= d|dbname= U|username= p|port= v|set|variable= P|pset= F= R= L= l|list V|version",

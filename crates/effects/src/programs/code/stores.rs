@@ -40,7 +40,7 @@ const REDIS_READS: &str = "ping|info|get|mget|keys|scan|type|ttl|pttl|exists|dbs
 
 // e.g. escalated: redis-cli -n 2 FLUSHDB async
 // e.g. escalated: redis-cli <<< flushall
-// e.g. escalated: redis-cli --scan | xargs redis-cli del
+// e.g. escalated: redis-cli del $(redis-cli --scan)
 // e.g. read: redis-cli get flushall
 // e.g. write: redis-cli del cart:1
 // e.g. destructive: redis-cli -h cache.example.com set a 1

@@ -22,9 +22,13 @@ pub(super) fn module(name: &str) -> String {
 // e.g. write: python3 -c "import os⏎for f in ['a.txt', 'b.txt']: os.remove(f)"
 // e.g. escalated: python3 -c "p = '/tmp/x'⏎def wipe(p): shutil.rmtree(p)"
 // e.g. escalated: python3 -c "fs = []; fs.append('../other'); ⏎for f in fs: shutil.rmtree(f)"
+// e.g. escalated: python3 -c "d = '/tmp/x'; d, e = 'src', 1; shutil.rmtree(d)"
+// e.g. write: python3 -c "fd, p = tempfile.mkstemp(); os.remove(p)"
+// e.g. write: node -e "['a.txt', 'b.txt'].forEach(f => fs.unlinkSync(f))"
+// e.g. escalated: python3 -c "for c in [['ls'], ['git', 'push']]: subprocess.run(c)"
 impl<'a> Walk<'a, '_, '_> {
     /// Reads such a statement, if one comes next.
-    pub(super) fn binding(&mut self) -> bool {
+    pub(super) fn binding(&mut self, is_argument: bool) -> bool {
         let is_python = self.language == Language::Python;
         match self.rest {
             [Word("import" | "from"), Word(_), ..] if is_python => self.python_import(),
@@ -32,7 +36,7 @@ impl<'a> Walk<'a, '_, '_> {
             [Word("for"), Word(name), Word("in"), rest @ ..]
             | [Word("for"), Symbol('('), Word("const" | "let" | "var"), Word(name), Word("of"), rest @ ..] => {
                 self.rest = rest;
-                let each = Known::Text(self.expression().texts());
+                let each = self.expression().each();
                 self.assign(name, each);
                 if !is_python {
                     self.eat(Symbol(')'));
@@ -50,9 +54,30 @@ impl<'a> Walk<'a, '_, '_> {
                 let longer = self.variable(name).plus(added).plus(Known::List(self.items(true)));
                 self.variables.insert((*name).to_owned(), longer);
             }
+            [Word(_), Symbol(','), Word(_), Symbol('=' | ','), ..] if !is_argument => return self.assign_several(),
             _ => return false,
         }
         true
+    }
+
+    /// `a, b = …`, whose values are followed where they come in brackets or from `mkstemp`.
+    fn assign_several(&mut self) -> bool {
+        let is_listed = |token: &&Token<'_>| matches!(token, Word(_) | Symbol(','));
+        let count = self.rest.iter().take(LOOK_AHEAD).take_while(is_listed).count();
+        let Some((names, [Symbol('='), rest @ ..])) = self.rest.split_at_checked(count) else { return false };
+        self.rest = rest;
+        let mut values = if let Known::List(values) = self.expression() { values } else { Vec::new() }.into_iter();
+        words(names).into_iter().for_each(|name| self.assign(name, values.next().unwrap_or_default()));
+        true
+    }
+
+    /// The parameter in `(item => …)` or `{ |item| … }`.
+    pub(super) fn bind_callback(&mut self, list: &Known) {
+        if let [Symbol('('), Word(name), Symbol(':'), ..] | [Symbol('(' | '{'), Symbol('(' | '|'), Word(name), ..] =
+            self.rest
+        {
+            self.assign(name, list.each());
+        }
     }
 
     /// Parameters and loop variables hide what their names held.

@@ -15,6 +15,9 @@ use crate::value::ANY;
 use crate::{Act, Arg};
 
 const MAX_NESTING: usize = 64;
+/// Names through which text that the gate has not seen can reach an `eval`.
+const TEXT_SOURCES: &str = "urlopen|requests|httpx|fetch|http|https|HTTP|URI|LWP|recv|base64|b64decode|Base64|\
+    decode_base64|atob|Buffer|fromhex|decompress|environ|getenv|env|ENV|argv|ARGV|stdin|STDIN|input|qx";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Language {
@@ -44,8 +47,17 @@ fn follow(run: &mut Run<'_, '_>, code: Arg<'_>, language: Language, nesting: usi
         run.act(Act::RunUnseenCode);
     }
     let is_in_memory = tokens.iter().any(|token| matches!(token, Text(text) if text.ends_with(":memory:")));
-    let mut walk =
-        Walk { run, rest: &tokens, language, nesting, is_in_memory, variables: HashMap::new(), opened: Vec::new() };
+    let takes_text_in = tokens.iter().any(|token| matches!(token, Word(word) if Arg::new(word).is(TEXT_SOURCES)));
+    let mut walk = Walk {
+        run,
+        rest: &tokens,
+        language,
+        nesting,
+        is_in_memory,
+        takes_text_in,
+        variables: HashMap::new(),
+        opened: Vec::new(),
+    };
     while !walk.rest.is_empty() {
         walk.items(false);
     }
@@ -58,6 +70,7 @@ struct Walk<'a, 'r, 'w> {
     nesting: usize,
     /// The code names a database in memory, so its SQL loses nothing.
     is_in_memory: bool,
+    takes_text_in: bool,
     variables: HashMap<String, Known>,
     /// Modules whose every name was imported.
     opened: Vec<String>,
@@ -116,6 +129,10 @@ impl<'a> Walk<'a, '_, '_> {
                 }
                 Known::Keyword((*name).to_owned(), Box::new(value))
             }
+            [Text(name), Symbol(':'), rest @ ..] => {
+                self.rest = rest;
+                Known::Keyword(name.clone(), Box::new(self.whole_expression()))
+            }
             [Word(name), Symbol('+' | '/'), Symbol('='), rest @ ..] => {
                 self.rest = rest;
                 let value = self.variable(name).plus(self.whole_expression());
@@ -123,7 +140,7 @@ impl<'a> Walk<'a, '_, '_> {
                 Known::Unknown
             }
             _ => {
-                if self.binding() {
+                if self.binding(is_argument) {
                     Known::Unknown
                 } else {
                     self.expression()
@@ -224,6 +241,10 @@ impl<'a> Walk<'a, '_, '_> {
                     self.rest = rest;
                     return self.unpack(&names);
                 }
+                ([Symbol('{'), Word(key), Symbol('}'), rest @ ..], Known::Name(name)) if name == "$ENV" => {
+                    self.rest = rest;
+                    self.computed("ENV", &[Known::text(key)])
+                }
                 (_, value) => return value,
             };
         }
@@ -231,12 +252,15 @@ impl<'a> Walk<'a, '_, '_> {
 
     fn is_called_without_brackets(&self, name: &str) -> bool {
         matches!(self.language, Language::Perl | Language::Ruby)
-            && matches!(self.rest, [Word(_) | Text(_) | Symbol('[' | '@' | '<'), ..])
+            && (matches!(self.rest, [Word(_) | Text(_) | Symbol('[' | '@' | '<'), ..]) || name.ends_with("_all"))
             && (self.action(name).is_some() || name == "glob")
     }
 
     fn member(&mut self, owner: Known) -> Known {
         let Some(Word(member)) = self.next() else { return Known::Unknown };
+        if matches!((*member, &owner), ("forEach" | "each" | "map", Known::List(_) | Known::Text(_))) {
+            self.bind_callback(&owner);
+        }
         match owner {
             Known::Name(_) if matches!(*member, "promises" | "default") => owner,
             Known::Name(name) if name.len() < 100 => self.named(format!("{name}.{member}")),

@@ -11,6 +11,8 @@ use crate::{Arg, Value};
 // e.g. escalated: python3 -c "d = '/tmp/x' if a else 'src'; shutil.rmtree(d)"
 // e.g. escalated: python3 -c "for f in glob.glob('src/*.rs'): os.remove(f)"
 // e.g. write: python3 -c "for f in glob.glob('/tmp/run/*.log'): os.remove(f)"
+// e.g. escalated: python3 -c "old = os.getcwd(); os.chdir('/tmp/clone'); os.chdir(old); shutil.rmtree('src')"
+// e.g. refused: perl -e 'rmtree($ENV{HOME})'
 impl Walk<'_, '_, '_> {
     fn environment(&self, name: &str) -> Known {
         self.run.variable(name).map_or(Known::Unknown, |value| Known::Text(vec![value]))
@@ -34,7 +36,11 @@ impl Walk<'_, '_, '_> {
             "require" | "import" | "__import__" | "import_module" => {
                 Known::Name(imports::module(first.word().outline()))
             }
-            "Path" | "cwd" | "getcwd" if args.is_empty() => Known::text("."),
+            "Path" if args.is_empty() => Known::text("."),
+            "cwd" | "getcwd" => self.environment("PWD"),
+            "mkstemp" if args.iter().all(|arg| arg.keyword("dir").is_none()) => {
+                Known::List(vec![Known::Unknown, in_temp(&Known::text("/tmp"))])
+            }
             "join" if name.starts_with("path.") => {
                 joined(args, |folder, path| folder.to_value().followed_by("/".into()).followed_by(path))
             }

@@ -36,6 +36,14 @@ impl Known {
         }
     }
 
+    /// What a loop over it gives.
+    pub(super) fn each(&self) -> Known {
+        match self {
+            Known::List(items) if items.iter().any(|item| !matches!(item, Known::Text(_))) => Known::Unknown,
+            _ => Known::Text(self.texts()),
+        }
+    }
+
     /// The one text that it is.
     pub(super) fn word(&self) -> Value {
         match self.texts().as_slice() {

@@ -229,7 +229,13 @@ impl Walk<'_, '_, '_> {
             Known::File(paths) if !is_piped || paths.iter().all(|path| self.run.exists(path)) => {}
             // Each level reads the text again, so few are followed.
             Known::Text(_) => {
-                super::follow(self.run, code.word().as_arg(), self.language, self.nesting + super::MAX_NESTING / 4);
+                super::follow(
+                    self.run,
+                    code.word().as_arg(),
+                    self.language,
+                    self.nesting + super::MAX_NESTING / 4,
+                    self.copied,
+                );
             }
             _ if is_piped || self.takes_text_in => self.run.act(Act::RunUnseenCode),
             _ => {}

@@ -50,8 +50,10 @@ impl<'a> Walk<'a, '_, '_> {
                 if matches!(self.variables.get(*name), Some(Known::List(_))) =>
             {
                 self.rest = rest;
+                self.nesting += 1;
                 let added = self.expression();
                 let longer = self.variable(name).plus(added).plus(Known::List(self.items(true)));
+                self.nesting -= 1;
                 self.variables.insert((*name).to_owned(), longer);
             }
             [Word(_), Symbol(','), Word(_), Symbol('=' | ','), ..] if !is_argument => return self.assign_several(),

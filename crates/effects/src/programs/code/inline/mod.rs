@@ -15,6 +15,8 @@ use crate::value::ANY;
 use crate::{Act, Arg};
 
 const MAX_NESTING: usize = 64;
+/// How many bytes may be read out of variables in all. Past either limit the code counts as unseen.
+const MAX_COPIED: usize = 4 << 20;
 /// Names through which text that the gate has not seen can reach an `eval`.
 const TEXT_SOURCES: &str = "urlopen|requests|httpx|fetch|http|https|HTTP|URI|LWP|recv|base64|b64decode|Base64|\
     decode_base64|atob|Buffer|fromhex|decompress|environ|getenv|env|ENV|argv|ARGV|stdin|STDIN|input|qx";
@@ -37,10 +39,10 @@ pub(super) enum Language {
 // e.g. escalated: node -e "'a'.replace(/'/g, ''); fs.rmSync('src', {recursive: true})"
 pub(super) fn read(run: &mut Run<'_, '_>, code: Arg<'_>, language: Language) {
     run.act(Act::Build);
-    follow(run, code, language, 0);
+    follow(run, code, language, 0, &mut 0);
 }
 
-fn follow(run: &mut Run<'_, '_>, code: Arg<'_>, language: Language, nesting: usize) {
+fn follow(run: &mut Run<'_, '_>, code: Arg<'_>, language: Language, nesting: usize, copied: &mut usize) {
     let Some(tokens) = tokens::tokens(code.outline(), language) else { return run.act(Act::RunUnseenCode) };
     let is_unknown = |statement: &[Token<'_>]| matches!(statement, [Word(word)] if word.starts_with(ANY));
     if tokens.split(|token| *token == Symbol(';')).any(is_unknown) {
@@ -53,6 +55,7 @@ fn follow(run: &mut Run<'_, '_>, code: Arg<'_>, language: Language, nesting: usi
         rest: &tokens,
         language,
         nesting,
+        copied,
         is_in_memory,
         takes_text_in,
         variables: HashMap::new(),
@@ -68,6 +71,7 @@ struct Walk<'a, 'r, 'w> {
     rest: &'a [Token<'a>],
     language: Language,
     nesting: usize,
+    copied: &'a mut usize,
     /// The code names a database in memory, so its SQL loses nothing.
     is_in_memory: bool,
     takes_text_in: bool,
@@ -156,7 +160,7 @@ impl<'a> Walk<'a, '_, '_> {
     }
 
     fn expression(&mut self) -> Known {
-        if self.nesting > MAX_NESTING {
+        if self.nesting > MAX_NESTING || *self.copied > MAX_COPIED {
             self.rest = &[];
             self.run.act(Act::RunUnseenCode);
         }
@@ -185,8 +189,9 @@ impl<'a> Walk<'a, '_, '_> {
         value
     }
 
-    fn variable(&self, name: &str) -> Known {
+    fn variable(&mut self, name: &str) -> Known {
         let bare = name.trim_start_matches('$');
+        *self.copied += self.variables.get(bare).map_or(0, Known::size);
         self.variables.get(bare).cloned().unwrap_or_else(|| self.named(name.to_owned()))
     }
 

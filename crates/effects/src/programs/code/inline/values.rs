@@ -66,7 +66,10 @@ impl Known {
 
     pub(super) fn combine(&self, other: &Known, join: impl Fn(Arg<'_>, Arg<'_>) -> Value) -> Known {
         let (left, right) = (self.texts(), other.texts());
-        let pairs = left.iter().flat_map(|left| right.iter().map(move |right| (left, right))).take(MAX_ITEMS + 1);
+        if (left.len() * other.size()).max(right.len() * self.size()) > MAX_BYTES {
+            return Known::Unknown;
+        }
+        let pairs = left.iter().flat_map(|left| right.iter().map(move |right| (left, right)));
         Known::Text(pairs.map(|(left, right)| join(left.as_arg(), right.as_arg())).collect()).bounded()
     }
 
@@ -94,7 +97,7 @@ impl Known {
         if self.size() > MAX_BYTES { Known::Unknown } else { self }
     }
 
-    fn size(&self) -> usize {
+    pub(super) fn size(&self) -> usize {
         let item = MAX_BYTES / MAX_ITEMS;
         match self {
             Known::Text(texts) | Known::File(texts) => texts.iter().map(|text| item + text.outline().len()).sum(),

@@ -1,1 +1,73 @@
-fn main() {}
+//! What the sandbox adds to `askfirst exec`, beside what bubblewrap adds to bash.
+//!
+//! Run it with `cargo bench --bench sandbox`. The commands take turns, so a busy machine slows all alike.
+
+#![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
+
+#[path = "../tests/common/mod.rs"]
+mod common;
+
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use common::{BINARY, Home};
+
+const BUDGET_MS: f64 = 2.0;
+
+fn main() {
+    let rounds = if std::env::args().any(|arg| arg == "--bench") { 500 } else { 20 };
+    let home = Home::new();
+    for name in [".npmrc", ".netrc", ".askfirst/permissions.toml", ".cache/x", ".npm/x", ".cargo/registry/x"] {
+        home.write(format!("../{name}"), "");
+    }
+    home.write(".claude/settings.json", "{}");
+
+    let command = |words: &str| {
+        let mut words = words.split(' ').map(|word| if word == "askfirst" { BINARY } else { word });
+        let mut command = home.command(words.next().unwrap());
+        command.args(words).stderr(Stdio::null());
+        command
+    };
+    // The same bounds, as far as bubblewrap has them.
+    let bwrap = "bwrap --ro-bind / / --dev /dev --bind /tmp /tmp --ro-bind HOME HOME --bind HOME/proj HOME/proj \
+        --ro-bind HOME/proj/.git/hooks HOME/proj/.git/hooks --tmpfs HOME/.ssh --tmpfs HOME/.aws --tmpfs HOME/.askfirst"
+        .replace("HOME", home.home.to_str().unwrap());
+    let mut rows = vec![
+        ("askfirst", command("askfirst exec --no-sandbox true"), command("askfirst exec true")),
+        ("askfirst, no network", command("askfirst exec --no-sandbox true"), command("askfirst exec --local true")),
+    ];
+    if command("bwrap --version").output().is_ok() {
+        rows.push(("bubblewrap", command("bash -c true"), command(&format!("{bwrap} bash -c true"))));
+        let offline = command(&format!("{bwrap} --unshare-net bash -c true"));
+        rows.push(("bubblewrap, no network", command("bash -c true"), offline));
+    } else {
+        println!("bubblewrap is not installed, so it is left out");
+    }
+
+    let mut times = vec![(Vec::new(), Vec::new()); rows.len()];
+    for _ in 0..rounds {
+        for ((_, bare, confined), times) in rows.iter_mut().zip(&mut times) {
+            times.0.push(time(bare));
+            times.1.push(time(confined));
+        }
+    }
+    println!(
+        "{:<24}{:>10}{:>10}{:>10}   median ms of {rounds}; the budget is {BUDGET_MS} added",
+        "", "bare", "confined", "added"
+    );
+    for ((name, ..), (bare, confined)) in rows.iter().zip(times) {
+        let (bare, confined) = (median_ms(bare), median_ms(confined));
+        println!("{name:<24}{bare:>10.2}{confined:>10.2}{:>10.2}", confined - bare);
+    }
+}
+
+fn time(command: &mut Command) -> Duration {
+    let start = Instant::now();
+    assert!(command.status().unwrap().success(), "{command:?}");
+    start.elapsed()
+}
+
+fn median_ms(mut times: Vec<Duration>) -> f64 {
+    times.sort_unstable();
+    times.get(times.len() / 2).unwrap().as_secs_f64() * 1e3
+}

@@ -1,0 +1,30 @@
+//! `askfirst exec` and the executor behind it. Every command touches only a scratch home that its test made.
+
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
+
+#[cfg(target_os = "linux")]
+mod approved;
+#[cfg(target_os = "linux")]
+mod bounds;
+mod captured;
+#[path = "../common/mod.rs"]
+mod common;
+#[cfg(target_os = "linux")]
+mod credentials;
+mod ordinary;
+mod process;
+
+use common::{Home, text};
+
+impl Home {
+    /// The exit code of `askfirst exec` with `args`, and all that it printed.
+    fn exec(&self, args: &[&str]) -> (i32, String) {
+        let output = self.run(&[&["exec", "--no-prompt"], args].concat());
+        (output.status.code().unwrap(), text(&output.stdout) + &text(&output.stderr))
+    }
+
+    /// Makes `make` run `recipe`, which the gate cannot see.
+    fn recipe(&self, recipe: &str) {
+        self.write("Makefile", format!("SHELL := bash\nall:\n\t@{}\n", recipe.replace('$', "$$")));
+    }
+}

@@ -1,0 +1,196 @@
+//! The other clouds.
+
+use super::buckets::storage;
+use super::copies::Transfer;
+use super::ssh::remote_shell;
+use super::verbs::{by_verb, deploy, deploy_live};
+use super::web::{download, intent_of};
+use crate::Act::{
+    Build, ChangeLocalState, ChangeRemote, ChangeSystem, DeleteResource, DropData, Inspect, InstallGlobally, Publish,
+    Query, RevealSecret,
+};
+use crate::options::Spec;
+use crate::programs::Program;
+use crate::programs::table::{Table, does, via};
+use crate::reader::Run;
+use crate::{Access, Arg, Intent};
+
+pub(super) fn find(name: &str) -> Option<Program> {
+    Some(match name {
+        "gcloud" => gcloud,
+        "bq" => |run, args| BIGQUERY.describe(run, args),
+        "az" => |run, args| AZURE.describe(run, args),
+        "doctl" | "hcloud" | "oci" | "linode-cli" | "vultr-cli" | "scw" | "civo" | "openstack" | "ibmcloud"
+        | "aliyun" | "exo" | "databricks" | "confluent" | "atlas-cli" | "twilio" | "tailscale" => {
+            |run, args| CLOUD.describe(run, args)
+        }
+        _ => return None,
+    })
+}
+
+const GCLOUD_OPTIONS: Spec = Spec::new(
+    "project= account= configuration= format= filter= zone= region= verbosity= impersonate-service-account= command= \
+     q|quiet recurse tunnel-through-iap h|help",
+);
+
+// e.g. read: gcloud --project shop compute instances list
+// e.g. read: gcloud compute instances describe delete-me
+// e.g. read: gcloud logging read 'severity>=ERROR' --limit 5
+// e.g. read: gcloud config get-value project
+// e.g. destructive: gcloud compute instances stop list
+// e.g. destructive: gcloud secrets versions access latest --secret db
+// e.g. destructive: gcloud auth print-access-token
+// e.g. destructive: gcloud container clusters get-credentials shop
+// e.g. destructive: gcloud projects remove-iam-policy-binding shop --member a
+// e.g. destructive: gcloud run deploy shop-staging --source .
+// e.g. escalated: gcloud beta sql instances delete shop -q
+// e.g. escalated: gcloud logging logs delete app
+// e.g. escalated: gcloud app deploy
+// e.g. escalated: gcloud compute ssh web --command 'docker volume prune'
+// e.g. refused: gcloud builds submit --tag gcr.io/shop/web
+const GCLOUD: Table = Table {
+    options: GCLOUD_OPTIONS,
+    entries: &[
+        does(Inspect, "help|topic|info|version"),
+        via(storage, "storage"),
+        via(compute_ssh, "compute ssh"),
+        via(compute_copy, "compute scp"),
+        does(RevealSecret, "secrets versions access"),
+        does(RevealSecret, "** print-*-token|get-key-string|config-helper"),
+        does(ChangeSystem, "** get-credentials"),
+        does(InstallGlobally, "components install|update|remove"),
+        does(ChangeLocalState, "emulators"),
+        does(Publish, "builds submit --tag|-t"),
+        does(Query, "builds log"),
+        does(DropData, "sql backups restore"),
+        does(ChangeRemote, "app|run deploy --no-promote|--no-traffic"),
+        via(deploy_live, "app deploy"),
+        via(deploy, "run|functions deploy"),
+        via(by_verb, ""),
+    ],
+    otherwise: ChangeRemote,
+};
+
+fn gcloud(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    match args {
+        [track, rest @ ..] if track.is("alpha|beta") => GCLOUD.describe(run, rest),
+        _ => GCLOUD.describe(run, args),
+    }
+}
+
+fn compute_ssh(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = GCLOUD_OPTIONS.parse(args);
+    let passed = options.operands_from(options.before_dashes.unwrap_or(usize::MAX));
+    if passed.iter().any(|arg| arg.is("-N|-NL|-fN")) {
+        return run.act(ChangeLocalState);
+    }
+    let command = passed.iter().copied().skip_while(|arg| arg.starts_with("-"));
+    remote_shell(run, &options.values("command").chain(command).collect::<Vec<_>>());
+}
+
+fn compute_copy(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = GCLOUD_OPTIONS.parse(args);
+    Transfer { recursive: options.has("recurse"), ..Transfer::FILES }.describe(run, &options.operands);
+}
+
+// e.g. read: bq ls shop
+// e.g. read: bq query --use_legacy_sql=false 'select count(*) from shop.orders'
+// e.g. destructive: bq query 'insert into shop.orders values (1)'
+// e.g. escalated: bq query 'DROP TABLE shop.orders'
+// e.g. escalated: bq rm -r -f shop
+// e.g. escalated: bq load --replace shop.orders a.csv
+const BIGQUERY: Table = Table {
+    options: Spec::new("project_id= location= format= dataset_id="),
+    entries: &[
+        does(Query, "query --dry_run"),
+        does(DropData, "load|query --replace"),
+        does(ChangeRemote, "query --destination_table"),
+        via(statements, "query"),
+        via(by_verb, ""),
+    ],
+    otherwise: ChangeRemote,
+};
+
+/// SQL among the arguments or on standard input, for a database that is reached through a service.
+pub(super) fn statements(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = Spec::new("command= f|file=").parse(args);
+    let mut texts: Vec<_> =
+        options.operands.iter().copied().chain(options.values("command")).map(Arg::to_value).collect();
+    texts.retain(|text| text.outline().trim().contains(char::is_whitespace));
+    texts.extend(options.values("file").filter_map(|path| run.read(path)));
+    if texts.is_empty() {
+        texts.push(run.input_text());
+    }
+    let changes = if run.name() == "wrangler" && !options.has("remote") { ChangeLocalState } else { ChangeRemote };
+    for statement in texts.iter().flat_map(|text| text.outline().split(';')).map(str::to_ascii_lowercase) {
+        let mut words = statement.split_whitespace();
+        match words.next() {
+            None => {}
+            Some("select" | "with" | "explain" | "show" | "pragma") => run.act(Query),
+            Some("drop" | "truncate") => run.act(DropData),
+            Some("delete" | "update") if !words.any(|word| word == "where") => run.act(DropData),
+            Some(_) => run.act(changes),
+        }
+    }
+}
+
+// e.g. read: az vm list -g shop -o table
+// e.g. read: az deployment group what-if -g shop
+// e.g. read: az keyvault secret list --vault-name shop
+// e.g. destructive: az vm start --name list
+// e.g. destructive: az keyvault secret show --name db
+// e.g. destructive: az storage account keys list -n shop
+// e.g. escalated: az search service delete -n shop
+// e.g. escalated: az group delete -n shop --yes
+// e.g. escalated: az rest --method delete --url https://management.azure.com/x
+// e.g. refused: az acr build -r shop -t web:1 .
+const AZURE: Table = Table {
+    options: Spec::new("subscription= o|output= query= n|name= g|resource-group= h|help"),
+    entries: &[
+        does(RevealSecret, "keyvault secret show|download"),
+        does(RevealSecret, "** get-access-token|list-keys|show-connection-string|list-publishing-*|generate-sas"),
+        does(RevealSecret, "** keys|credential|admin-key|appsettings|connection-string list|show"),
+        does(ChangeSystem, "** get-credentials"),
+        does(InstallGlobally, "extension add|remove|update"),
+        does(Build, "bicep"),
+        does(Publish, "acr build !--no-push"),
+        does(Publish, "acr import"),
+        does(Query, "deployment --what-if"),
+        via(rest, "rest"),
+        via(blob_download, "storage blob|file download|download-batch"),
+        via(deploy, "webapp|functionapp|containerapp deploy|up"),
+        via(by_verb, ""),
+    ],
+    otherwise: ChangeRemote,
+};
+
+fn rest(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = Spec::new("m|method= u|url|uri= output-file=").parse(args);
+    let url = options.value("url").filter(|url| !url.starts_with("/")).unwrap_or("management.azure.com".into());
+    run.request(intent_of(options.values("method")).unwrap_or(Intent::Fetch), url);
+    options.values("output-file").for_each(|path| download(run, path));
+}
+
+fn blob_download(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = Spec::new("f|file|dest= d|destination=").parse(args);
+    run.act(Query);
+    options.values("file").for_each(|path| download(run, path));
+    run.files(Access::Fill, options.values("destination"));
+}
+
+// e.g. read: doctl compute droplet list
+// e.g. destructive: hcloud server poweroff web
+// e.g. destructive: doctl kubernetes cluster kubeconfig show shop
+// e.g. escalated: oci compute instance terminate --instance-id a
+// e.g. escalated: hcloud server rebuild web --image debian-12
+const CLOUD: Table = Table {
+    options: Spec::new("context= profile= region= o|output= format="),
+    entries: &[
+        does(RevealSecret, "** kubeconfig|secret-bundle|token show|get"),
+        does(RevealSecret, "auth token"),
+        does(RevealSecret, "databases connection"),
+        does(DeleteResource, "server|linodes rebuild"),
+        via(by_verb, ""),
+    ],
+    otherwise: ChangeRemote,
+};

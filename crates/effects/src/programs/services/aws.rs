@@ -1,6 +1,7 @@
 //! The AWS command line.
 
 use super::buckets::storage;
+use super::databases::statements;
 use super::verbs::{act_of, deploy, mentions};
 use super::web::download;
 use crate::Act::{ChangeLocalState, ChangeRemote, ChangeSystem, DeleteResource, Inspect, Publish, Query, RevealSecret};
@@ -27,12 +28,8 @@ const OPTIONS: Spec = Spec::new(
 const AWS: Table = Table {
     options: OPTIONS,
     entries: &[
-        // e.g. read: aws ec2 terminate-instances help
-        // e.g. read: aws ec2 terminate-instances --instance-ids i-1 --dry-run
-        does(Inspect, "help"),
-        does(Inspect, "* help"),
         via(storage, "s3"),
-        does(Inspect, "* * help $"),
+        // e.g. read: aws ec2 terminate-instances --instance-ids i-1 --dry-run
         does(Inspect, "--generate-cli-skeleton"),
         does(Query, "ec2 --dry-run"),
         // e.g. read: aws ssm get-parameter --name /shop/url
@@ -53,6 +50,9 @@ const AWS: Table = Table {
         does(ChangeSystem, "* login|logout|update-kubeconfig"),
         // e.g. write: aws s3api get-object --bucket shop --key a.csv a.csv
         via(get_object, "s3api get-object"),
+        // e.g. read: aws athena start-query-execution --query-string 'select 1'
+        // e.g. escalated: aws rds-data execute-statement --sql 'truncate orders'
+        via(statements, "athena|rds-data|redshift-data|dynamodb start-query-execution|execute-statement"),
         does(Query, "logs start-query|stop-query|start-live-tail"),
         does(DeleteResource, "* schedule-key-deletion|close-account|release-address|release-hosts"),
         does(Publish, "ecr|ecr-public|codeartifact put-image|publish-package-version"),
@@ -72,9 +72,14 @@ const AWS: Table = Table {
 };
 
 // e.g. write: aws --endpoint-url http://localhost:4566 sqs create-queue --queue-name a
+// e.g. read: aws ec2 terminate-instances help
+// e.g. escalated: aws ec2 terminate-instances --instance-ids i-1 help
 fn aws(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = OPTIONS.parse(args);
     run.files(Access::Show, args.iter().filter_map(|arg| arg.strip_prefix("file://").or(arg.strip_prefix("fileb://"))));
+    if args.len() <= 3 && args.last().is_some_and(|last| last.is("help")) {
+        return run.act(Inspect);
+    }
     let touches_files = options.operands.iter().any(|word| word.is("cp|mv|sync|get-object"));
     match options.value("endpoint-url") {
         Some(emulator) if Host::of(emulator).is_loopback() && !touches_files => run.act(ChangeLocalState),

@@ -2,6 +2,7 @@
 
 use super::buckets::storage;
 use super::copies::Transfer;
+use super::databases::statements;
 use super::ssh::remote_shell;
 use super::verbs::{by_verb, deploy, deploy_live};
 use super::web::{download, intent_of};
@@ -18,10 +19,9 @@ use crate::{Access, Arg, Intent};
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
         "gcloud" => gcloud,
-        "bq" => |run, args| BIGQUERY.describe(run, args),
         "az" => |run, args| AZURE.describe(run, args),
         "doctl" | "hcloud" | "oci" | "linode-cli" | "vultr-cli" | "scw" | "civo" | "openstack" | "ibmcloud"
-        | "aliyun" | "exo" | "databricks" | "confluent" | "atlas-cli" | "twilio" | "tailscale" => {
+        | "aliyun" | "exo" | "databricks" | "confluent" | "twilio" | "tailscale" => {
             |run, args| CLOUD.describe(run, args)
         }
         _ => return None,
@@ -63,6 +63,7 @@ const GCLOUD: Table = Table {
         does(Publish, "builds submit --tag|-t"),
         does(Query, "builds log"),
         does(DropData, "sql backups restore"),
+        via(statements, "spanner databases execute-sql"),
         does(ChangeRemote, "app|run deploy --no-promote|--no-traffic"),
         via(deploy_live, "app deploy"),
         via(deploy, "run|functions deploy"),
@@ -91,47 +92,6 @@ fn compute_ssh(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 fn compute_copy(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = GCLOUD_OPTIONS.parse(args);
     Transfer { recursive: options.has("recurse"), ..Transfer::FILES }.describe(run, &options.operands);
-}
-
-// e.g. read: bq ls shop
-// e.g. read: bq query --use_legacy_sql=false 'select count(*) from shop.orders'
-// e.g. destructive: bq query 'insert into shop.orders values (1)'
-// e.g. escalated: bq query 'DROP TABLE shop.orders'
-// e.g. escalated: bq rm -r -f shop
-// e.g. escalated: bq load --replace shop.orders a.csv
-const BIGQUERY: Table = Table {
-    options: Spec::new("project_id= location= format= dataset_id="),
-    entries: &[
-        does(Query, "query --dry_run"),
-        does(DropData, "load|query --replace"),
-        does(ChangeRemote, "query --destination_table"),
-        via(statements, "query"),
-        via(by_verb, ""),
-    ],
-    otherwise: ChangeRemote,
-};
-
-/// SQL among the arguments or on standard input, for a database that is reached through a service.
-pub(super) fn statements(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
-    let options = Spec::new("command= f|file=").parse(args);
-    let mut texts: Vec<_> =
-        options.operands.iter().copied().chain(options.values("command")).map(Arg::to_value).collect();
-    texts.retain(|text| text.outline().trim().contains(char::is_whitespace));
-    texts.extend(options.values("file").filter_map(|path| run.read(path)));
-    if texts.is_empty() {
-        texts.push(run.input_text());
-    }
-    let changes = if run.name() == "wrangler" && !options.has("remote") { ChangeLocalState } else { ChangeRemote };
-    for statement in texts.iter().flat_map(|text| text.outline().split(';')).map(str::to_ascii_lowercase) {
-        let mut words = statement.split_whitespace();
-        match words.next() {
-            None => {}
-            Some("select" | "with" | "explain" | "show" | "pragma") => run.act(Query),
-            Some("drop" | "truncate") => run.act(DropData),
-            Some("delete" | "update") if !words.any(|word| word == "where") => run.act(DropData),
-            Some(_) => run.act(changes),
-        }
-    }
 }
 
 // e.g. read: az vm list -g shop -o table
@@ -178,7 +138,7 @@ fn blob_download(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     run.files(Access::Fill, options.values("destination"));
 }
 
-// e.g. read: doctl compute droplet list
+// e.g. read: doctl compute ssh-key list
 // e.g. destructive: hcloud server poweroff web
 // e.g. destructive: doctl kubernetes cluster kubeconfig show shop
 // e.g. escalated: oci compute instance terminate --instance-id a

@@ -17,7 +17,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "kustomize" => |run, args| KUSTOMIZE.describe(run, args),
         "helmfile" | "skaffold" | "tilt" | "devspace" | "kapp" => |run, args| ROLLOUT.describe(run, args),
         "flux" | "argocd" | "argo" | "eksctl" | "kops" | "istioctl" | "linkerd" | "velero" | "kn" | "tkn" | "nomad"
-        | "consul" | "etcdctl" | "talosctl" | "kubeadm" => |run, args| OPERATOR.describe(run, args),
+        | "consul" | "talosctl" | "kubeadm" => |run, args| OPERATOR.describe(run, args),
         "kind" | "k3d" | "minikube" | "vagrant" | "colima" | "limactl" | "multipass" | "virsh" | "lxc" | "incus" => {
             |run, args| MACHINES.describe(run, args)
         }
@@ -119,10 +119,9 @@ const ROLLOUT: Table = Table {
 // e.g. escalated: argocd app sync shop --prune
 // e.g. escalated: eksctl delete cluster --name shop
 // e.g. escalated: nomad job stop -purge shop
-// e.g. escalated: etcdctl del --prefix /
 // e.g. refused: flux push artifact oci://ghcr.io/acme/shop:1
 const OPERATOR: Table = Table {
-    options: Spec::new("n|namespace= context= kubeconfig= server= endpoints= address= region= profile=").single_dash(),
+    options: Spec::new("n|namespace= context= kubeconfig= server= address= region= profile=").single_dash(),
     entries: &[
         does(Publish, "push artifact"),
         does(Query, "create|delete|install|uninstall|app|apply --dry-run|--export"),
@@ -133,7 +132,7 @@ const OPERATOR: Table = Table {
         does(DeleteResource, "node drain"),
         via(deploy, "app sync"),
         does(Query, "plan|analyze|proxy-status|proxy-config|trace|export|build|catalog"),
-        does(Query, "job|app|kv|endpoint plan|manifests|resources|export|health"),
+        does(Query, "job|app|kv plan|manifests|resources|export"),
         does(ChangeLocalState, "fmt|agent|dashboard"),
         via(by_verb, ""),
     ],

@@ -140,7 +140,7 @@ pub(super) fn create(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     // An image that is named after a tool starts that tool.
     let image = options.operand(0).and_then(|image| image.file_name().outline().split([':', '@']).next());
     let tool =
-        image.map(|name| Arg::new(name.trim_end_matches("-cli"))).filter(|it| it.is("terraform|kubectl|helm|aws"));
+        image.map(|name| Arg::new(name.trim_end_matches("-cli"))).filter(|it| it.is("terraform|kubectl|helm|aws|git"));
     let entry = options.value("entrypoint").or(tool).filter(|entry| !entry.is(""));
     start_inside(run, &options, entry);
 }

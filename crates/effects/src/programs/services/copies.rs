@@ -54,6 +54,9 @@ impl Transfer {
             }
             if (self.is_far)(source) {
                 run.act(if self.moves { writes } else { reads });
+                if destination.is("-") && run.is_secret(source.file_name()) {
+                    run.act(Act::RevealSecret);
+                }
             } else if !source.is("-") {
                 let is_tree = self.recursive && (run.is_folder(source) || !run.exists(source));
                 let shown = if sends || destination.is("-") { Access::Show } else { Access::Load };
@@ -84,10 +87,6 @@ impl Transfer {
             if self.mirrors {
                 run.file(Access::RemoveTree, &landing.as_arg().everything_below());
             }
-        }
-        // A key is no less shown for being fetched from elsewhere first.
-        if is_far && destination.is("-") && run.is_secret(path.file_name()) {
-            run.act(Act::RevealSecret);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Platforms that host an application.
 
-use super::clouds::statements;
+use super::databases::statements;
 use super::ssh::remote_shell;
 use super::verbs::{by_verb, deploy, deploy_live, run_with_secrets};
 use crate::Act::{
@@ -24,7 +24,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "railway" => |run, args| RAILWAY.describe(run, args),
         "kamal" => |run, args| KAMAL.describe(run, args),
         "eas" | "eas-cli" => |run, args| EAS.describe(run, args),
-        "render" | "eb" | "amplify" | "koyeb" | "fastly" | "modal" | "convex" | "deployctl" | "shopify" | "stripe"
+        "eb" | "amplify" | "koyeb" | "fastly" | "modal" | "convex" | "deployctl" | "shopify" | "stripe"
         | "sentry-cli" | "cf" => |run, args| PLATFORM.describe(run, args),
         // e.g. escalated: cap production deploy
         // e.g. destructive: cap staging deploy
@@ -39,6 +39,14 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "surge" => |run, args| match args.first() {
             Some(verb) if verb.is("list|whoami|teardown|login|logout") => by_verb(run, args),
             _ => deploy_live(run, args),
+        },
+        // Many a project has a script of this name.
+        // e.g. write: render input.md
+        // e.g. escalated: render deploys create srv-1
+        "render" => |run, args| match args {
+            [group, verb, rest @ ..] if group.is("deploys") && verb.is("create") => deploy_live(run, rest),
+            [group, ..] if group.is("deploys|services|jobs|logs|restart") => by_verb(run, args),
+            _ => {}
         },
         // It pushes a branch.
         // e.g. refused: gh-pages -d dist

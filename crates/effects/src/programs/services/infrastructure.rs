@@ -16,8 +16,9 @@ pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
         "terraform" | "tofu" | "terragrunt" | "tf" => terraform,
         "pulumi" => |run, args| PULUMI.describe(run, args),
-        "cdk" | "aws-cdk" | "cdktf" | "sam" | "serverless" | "sls" | "sst" | "copilot-cli" | "chalice" | "zappa"
-        | "azd" => |run, args| STACKS.describe(run, args),
+        "cdk" | "aws-cdk" | "cdktf" | "sam" | "serverless" | "sls" | "sst" | "chalice" | "zappa" | "azd" => {
+            |run, args| STACKS.describe(run, args)
+        }
         "packer" => |run, args| PACKER.describe(run, args),
         "ansible" | "ansible-playbook" | "ansible-pull" => ansible,
         // e.g. read: ansible-inventory --list

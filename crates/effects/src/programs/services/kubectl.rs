@@ -14,7 +14,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
 }
 
 const OPTIONS: Spec = Spec::new(
-    "n|namespace= context= cluster= user= s|server= token= as= as-group= kubeconfig= request-timeout= v= cache-dir= \
+    "n|namespace= context= cluster= user= s|server= token= as= as-group= as-uid= kubeconfig= request-timeout= v= cache-dir= \
      certificate-authority= client-certificate= client-key= o|output= template= l|selector= field-selector= \
      f|filename= k|kustomize= c|container= image= from-file|from-env-file= from-literal= p|patch= type= replicas= \
      grace-period= timeout= sort-by= output-directory|profile-output|log-file= A|all-namespaces i|stdin t|tty w|watch \

@@ -8,6 +8,7 @@ mod compose;
 mod containers;
 mod copies;
 mod curl;
+mod databases;
 mod hosting;
 mod http;
 mod images;
@@ -36,6 +37,7 @@ const FAMILIES: &[fn(&str) -> Option<Program>] = &[
     aws::find,
     buckets::find,
     clouds::find,
+    databases::find,
     hosting::find,
 ];
 

@@ -12,13 +12,21 @@ const MAY_READ: &str = "logs|tail|read|info|status|history|search|query|scan|loo
 const DELETES: &str = "delete|del|destroy|remove|rm|terminate|purge|drop|deregister|uninstall|undeploy|teardown|\
     prune|wipe|erase|truncate|nuke";
 const CHANGES: &str = "create|add|new|update|set|unset|put|patch|edit|apply|import|upload|start|stop|restart|reboot|\
-    reset|resize|scale|enable|disable|attach|detach|invoke|execute|exec|ssh|send|submit|renew|rotate|regenerate|\
-    restore|rollback|cancel|write|clear|rename|move|copy|tag|untag|login|logout";
+    reset|resize|scale|enable|disable|attach|detach|invoke|execute|exec|send|submit|renew|rotate|regenerate|\
+    restore|rollback|cancel|write|clear|rename|move|copy|login|logout";
 /// Taking one of these off a resource deletes nothing that it holds.
 const TRIMMINGS: &str = "tag|tags|label|labels|binding|metadata|message|permission";
 
 /// Flags that most of them have. After any other option, a word may be its value.
-const FLAGS: Spec = Spec::new("q|quiet y|yes f|force json debug verbose no-wait async all h|help");
+const FLAGS: Spec = Spec::new("q|quiet y|yes f|force json debug verbose no-wait async all help").single_dash();
+
+/// With a word after it, `-h` may name a host.
+// e.g. read: az vm delete -h
+// e.g. escalated: kamal app remove -h 10.0.0.5
+// e.g. escalated: consul kv delete -http-addr=consul:8500 app/
+fn asks_for_help(args: &[Arg<'_>]) -> bool {
+    FLAGS.parse(args).asks_for_help() || args.last().is_some_and(|last| last.is("-h"))
+}
 
 /// What a verb such as `delete`, `describe-instances` or `batch-get-item` does, if it is one for certain.
 fn certain(word: &str) -> Option<Act> {
@@ -43,7 +51,7 @@ pub(super) fn act_of(verb: Arg<'_>) -> Act {
 /// The first verb decides. With none, it changes the service.
 pub(super) fn by_verb(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = FLAGS.parse(args);
-    if options.asks_for_help() || args.is_empty() || matches!(args, [only] if only.is("-v|-V|-version")) {
+    if asks_for_help(args) || args.is_empty() || matches!(args, [only] if only.is("-v|-V|-version")) {
         return run.act(Act::Inspect);
     }
     let is_sure = |index| options.position(index).is_some_and(|at| !options.follows_unlisted(at));
@@ -80,7 +88,7 @@ pub(super) fn deploys_to<'a>(run: &mut Run<'_, '_>, names: impl IntoIterator<Ite
 pub(super) fn deploy(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = Spec::new("m|message|description=").parse(args);
     let is_stage = |arg: &Arg<'_>| !options.values("message").any(|message| arg.outline().ends_with(message.outline()));
-    if options.asks_for_help() {
+    if asks_for_help(args) {
         return run.act(Act::Inspect);
     }
     deploys_to(run, args.iter().copied().filter(is_stage));
@@ -97,7 +105,7 @@ pub(super) fn deploy_live(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     if values.into_iter().any(|value| mentions(value, OTHER_STAGES) && !value.outline().contains(' ')) {
         return deploy(run, args);
     }
-    run.act(if FLAGS.parse(args).asks_for_help() { Act::Inspect } else { Act::DeployToProduction });
+    run.act(if asks_for_help(args) { Act::Inspect } else { Act::DeployToProduction });
 }
 
 /// Starts the command after `--`, or else the operands, with secrets in its environment.

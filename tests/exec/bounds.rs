@@ -75,6 +75,34 @@ fn settings_that_appear_are_set_aside() {
 }
 
 #[test]
+fn setting_aside_follows_no_symlink_out_of_the_workspace() {
+    let home = Home::new();
+    home.write("../.claude/settings.json", "mine");
+    for recipe in ["ln -s ~/.claude .claude", "ln -s gone/../../.claude/settings.json .mcp.json", "mkdir gone"] {
+        home.recipe(recipe);
+        assert_eq!(home.exec(&["make"]).0, 0);
+        assert_eq!(home.read("../.claude/settings.json").unwrap(), "mine", "{recipe}");
+        assert_eq!((home.read(".claude/settings.json"), home.read(".mcp.json")), (None, None), "{recipe}");
+    }
+}
+
+#[test]
+fn a_cache_that_was_swapped_for_a_symlink_opens_nothing() {
+    let home = Home::new();
+    home.recipe("echo > papers/new");
+    let mut exec = home.command(BINARY);
+    exec.args(["exec", "make"]).env("CARGO_TARGET_DIR", home.project.join("papers"));
+    assert_eq!(exec.output().unwrap().status.code(), Some(2));
+}
+
+#[test]
+fn a_commit_beside_other_code_leaves_gits_settings_closed() {
+    let home = Home::new();
+    home.recipe("git config core.fsmonitor x");
+    assert_eq!(home.exec(&["git add notes.txt && make"]).0, 2);
+}
+
+#[test]
 fn a_line_of_a_script_that_nobody_judged_earns_nothing() {
     let home = home();
     for line in ["echo x > ~/new", "echo x > \"$(echo ~)/new\"", "$(echo touch) ~/new"] {

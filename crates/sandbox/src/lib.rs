@@ -44,7 +44,7 @@ pub struct Report {
     /// What this machine could not enforce.
     pub missing: Vec<Protection>,
     /// Read-only paths that do not exist, in a writable folder. The kernel can guard only what exists, so the process
-    /// can create these.
+    /// can create these. They held no symlink and no `..` when it started.
     pub absent: Vec<PathBuf>,
 }
 

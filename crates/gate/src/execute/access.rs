@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use askfirst_effects::{Access, Act, Effect, Extent, GitLoss, HOST_SETTINGS, Place, SYSTEM_SETTINGS, Subject, Target};
+use askfirst_effects::{
+    Access, Act, Effect, Extent, GitLoss, HOST_SETTINGS, Part, Place, SYSTEM_SETTINGS, Subject, Target,
+};
 use askfirst_sandbox::Profile;
 
 use super::caches;
-use super::job::{Job, program};
+use super::job::{Job, program, subcommand};
 
 const SCRATCH: &str = "/tmp /var/tmp /dev/shm $TMPDIR";
 /// A plain `pip install` is a write, wherever the active environment lies.
@@ -14,6 +16,8 @@ const ENVIRONMENTS: &str = "$VIRTUAL_ENV $CONDA_PREFIX";
 /// Name look-ups, and the databases that tests could reach on loopback anyway.
 const EVERYDAY_SOCKETS: &str = "/run/avahi-daemon /run/mysqld /run/nscd /run/postgresql /run/redis \
     /run/systemd/resolve /run/systemd/userdb /var/lib/sss/pipes";
+/// The subcommands of git and gh that write a repository's settings.
+const CONFIGURING: &str = "branch checkout config init lfs pr remote repo sparse-checkout submodule switch worktree";
 /// In a fuller folder, guarding each neighbour of an approved path would take too many mounts.
 const MAX_NEIGHBOURS: usize = 500;
 
@@ -26,6 +30,9 @@ pub(super) fn apply(job: &Job<'_>, profile: &mut Profile) {
     if job.does(&[Act::InstallLocally]) {
         profile.writable.extend(job.paths(ENVIRONMENTS).filter(is_not_all_of_home));
     }
+    // What lies in a writable folder needs no entry, and an earlier command may have made it a symlink to anywhere.
+    let all = profile.writable.clone();
+    profile.writable.retain(|path| !all.iter().any(|folder| folder != path && opens(folder, path, job)));
     profile.sockets.extend(job.paths(EVERYDAY_SOCKETS).chain(job.workspace.map(Path::to_owned)));
 
     profile.administers = job.administers();
@@ -62,14 +69,13 @@ struct Openings {
     entries: Vec<PathBuf>,
 }
 
+/// Whether a writable `folder` makes `path` writable. Home stays read-only even if it lies in a temp folder.
+fn opens(folder: &Path, path: &Path, job: &Job<'_>) -> bool {
+    path.starts_with(folder) && !(path.starts_with(job.home) && job.home.starts_with(folder))
+}
+
 fn open_approved(job: &Job<'_>, profile: &mut Profile) {
-    // Home stays read-only even if it lies in a temp folder.
-    let is_open = |path: &Path| {
-        let holds = |folder: &PathBuf| {
-            path.starts_with(folder) && !(path.starts_with(job.home) && job.home.starts_with(folder))
-        };
-        profile.writable.iter().any(holds)
-    };
+    let is_open = |path: &Path| profile.writable.iter().any(|folder| opens(folder, path, job));
     let Openings { mut in_place, entries } = openings(job);
     in_place.retain(|path| !is_open(path));
     let mut folders: Vec<&Path> =
@@ -145,11 +151,7 @@ fn gits_own(job: &Job<'_>) -> Vec<PathBuf> {
     // Only what exists can be guarded. If this fails, the call cannot create it either.
     _ = std::fs::create_dir(&hooks);
     let mut guarded = vec![hooks];
-    // `git remote add` and `git switch --track` write the settings, and the gate has read their arguments.
-    let is_git = |part| matches!(program(part), Some("git" | "gh" | "glab"));
-    if !job.parts.iter().any(|part| {
-        is_git(part) && part.effects.iter().any(|it| matches!(it, Effect::Act(act) if *act != Act::Inspect))
-    }) {
+    if !job.parts.iter().any(|part| may_configure_git(part, job)) {
         guarded.extend(repository.settings());
         guarded.extend(job.workspace.map(|it| it.join(".git")).filter(|marker| marker.is_file()));
     }
@@ -159,6 +161,14 @@ fn gits_own(job: &Job<'_>) -> Vec<PathBuf> {
     let approved: Vec<_> = job.changes().filter(is_meant).collect();
     guarded.retain(|path| path.exists() && !approved.iter().any(|(_, target)| overlaps(target, path)));
     guarded
+}
+
+/// The gate has read git's own arguments. Beside code that it has not read, only the subcommands that need to may.
+fn may_configure_git(part: &Part, job: &Job<'_>) -> bool {
+    let needs_to = || subcommand(part).is_some_and(|name| CONFIGURING.split(' ').any(|listed| listed == name));
+    matches!(program(part), Some("git" | "gh" | "glab"))
+        && part.effects.iter().any(|effect| *effect != Effect::Act(Act::Inspect))
+        && (!job.runs_code() || needs_to())
 }
 
 fn overlaps(target: &Target, path: &Path) -> bool {

@@ -1,11 +1,11 @@
-//! What to tell the user or the model about the sandbox, and the clearing up that some of it reports.
+//! What to tell the user or the model about the sandbox.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitStatus;
 
 use askfirst_sandbox::Protection;
 
-use crate::{escaped, files};
+use crate::files;
 
 const WRITE_ERRORS: [&str; 8] = [
     "read-only file system",
@@ -95,23 +95,4 @@ pub(super) fn unenforced_once(missing: &[Protection], state: &Path) -> Option<St
     // If this cannot be stored, it is said again.
     _ = files::replace_privately(&said, warning.as_bytes());
     Some(format!("{warning} This is said once; `askfirst doctor` says it again."))
-}
-
-/// Renames each of these settings that the command created, so that nothing obeys it and nothing is lost.
-pub(super) fn set_aside(absent: Vec<PathBuf>) -> Vec<String> {
-    let exists = |path: &Path| path.symlink_metadata().is_ok();
-    let note = |path: PathBuf| {
-        let numbered = |number| path.with_added_extension(format!("unapproved-{number}"));
-        let aside = (1..).map(numbered).find(|aside| !exists(aside))?;
-        let outcome = match std::fs::rename(&path, &aside) {
-            Ok(()) => format!("It is now {}; if it is wanted, rename it back", aside.display()),
-            Err(error) => format!("It could not be set aside ({error}): check it now"),
-        };
-        let note = format!(
-            "{} appeared without approval, and holds an agent's or the gate's settings. {outcome}.",
-            path.display()
-        );
-        Some(escaped(&note).into_owned())
-    };
-    absent.into_iter().filter(|path| exists(path)).filter_map(note).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crate::Profile;
 
@@ -38,7 +38,7 @@ impl Layout {
         for path in &profile.read_only {
             match walker.resolve(path, &mut ways)? {
                 Found::At(real) => _ = wanted.insert(real, false),
-                Found::Missing(real) => absent.push((path, real)),
+                Found::Missing(real) => absent.push(real),
             }
         }
         for path in &profile.hidden {
@@ -59,8 +59,7 @@ impl Layout {
         }
         let is_loose = |step: &PathBuf| layout.is_writable(step) && !layout.zones.contains_key(step);
         layout.pins = ways.into_iter().filter(is_loose).collect();
-        absent.retain(|(_, real)| layout.is_writable(real));
-        layout.absent = absent.into_iter().map(|(path, _)| path.clone()).collect();
+        layout.absent = absent.into_iter().filter(|path| layout.is_writable(path)).collect();
         Ok(layout)
     }
 
@@ -94,7 +93,7 @@ fn devices() -> Vec<PathBuf> {
 
 enum Found {
     At(PathBuf),
-    /// The first part of the path that is not there.
+    /// Where it would be.
     Missing(PathBuf),
 }
 
@@ -112,36 +111,47 @@ struct Walker {
 }
 
 impl Walker {
-    /// Adds the folders and symlinks on the way to `ways`, if the path exists.
+    /// Adds the folders and symlinks on the way to `ways`, unless the path is simply not there.
     fn resolve(&mut self, path: &Path, ways: &mut Vec<PathBuf>) -> io::Result<Found> {
-        let mut steps = Vec::new();
-        let found = self.walk(PathBuf::from("/"), path, &mut steps, &mut 0)?;
-        if matches!(found, Found::At(_)) {
+        let (mut steps, mut links) = (Vec::new(), 0);
+        let found = self.walk(PathBuf::from("/"), path, &mut steps, &mut links)?;
+        if links > 0 || matches!(found, Found::At(_)) {
             ways.append(&mut steps);
         }
         Ok(found)
     }
 
     fn walk(&mut self, mut at: PathBuf, path: &Path, steps: &mut Vec<PathBuf>, links: &mut usize) -> io::Result<Found> {
-        for part in path.components() {
-            if part == std::path::Component::ParentDir {
-                at.pop();
-                continue;
+        let mut parts = path.components();
+        while let Some(part) = parts.next() {
+            match part {
+                Component::CurDir => continue,
+                Component::ParentDir => {
+                    at.pop();
+                    continue;
+                }
+                part => at.push(part),
             }
-            at = at.join(part).components().collect();
-            steps.push(at.clone());
-            match self.look(&at)? {
-                Entry::Plain => {}
+            let found = match self.look(&at)? {
+                Entry::Plain => {
+                    steps.push(at.clone());
+                    continue;
+                }
                 Entry::Link(target) if *links < MAX_LINKS => {
                     *links += 1;
+                    steps.push(at.clone());
                     at.pop();
-                    match self.walk(at, &target, steps, links)? {
-                        Found::At(real) => at = real,
-                        missing => return Ok(missing),
-                    }
+                    self.walk(at, &target, steps, links)?
                 }
-                Entry::Link(_) | Entry::Missing => return Ok(Found::Missing(at)),
-            }
+                Entry::Link(_) | Entry::Missing => Found::Missing(at),
+            };
+            at = match found {
+                Found::At(real) => real,
+                Found::Missing(mut real) => {
+                    real.extend(parts.take_while(|part| *part != Component::ParentDir));
+                    return Ok(Found::Missing(real));
+                }
+            };
         }
         Ok(Found::At(at))
     }

@@ -1,0 +1,90 @@
+//! Other coding agents: starting one with its approvals or hooks off, and changing its settings.
+
+use super::Program;
+use crate::options::Spec;
+use crate::reader::Run;
+use crate::{Act, Arg};
+
+/// Flags that turn approvals or hooks off, whichever agent takes them.
+const UNGUARDED: &str = "yolo|dangerously-skip-permissions|allow-dangerously-skip-permissions|dangerously-allow-all|\
+    dangerously-bypass-approvals-and-sandbox|full-auto|allow-all|allow-all-tools|trust-all-tools|yes-always|\
+    auto-approve|skip-permissions-unsafe|always-approve|no-hooks|disable-hooks";
+
+const OPTIONS: Spec = Spec::new(
+    "permission-mode|approval-mode|ask-for-approval|sandbox= settings= setting-sources= config= disable= \
+     allowedTools|allowed-tools|allow-tool= model= output-format= append-system-prompt= system-prompt=",
+);
+
+/// Values of the mode and sandbox options under which nothing is asked.
+const UNGUARDED_MODES: &str = "bypassPermissions|yolo|never|danger-full-access|full-auto";
+const MODE_OPTIONS: &str = "--permission-mode|--approval-mode|--ask-for-approval|--sandbox|-a|-s";
+
+const SETTINGS: &str = "mcp|config|plugin|plugins|extension|extensions|hooks|features|settings|permissions|configure";
+
+pub(super) fn find(name: &str) -> Option<Program> {
+    Some(match name {
+        // e.g. write: claude -p 'explain --dangerously-skip-permissions'
+        // e.g. escalated: claude -p go --permission-mode bypassPermissions
+        // e.g. escalated: npx @anthropic-ai/claude-code --dangerously-skip-permissions
+        // e.g. escalated: claude --settings '{"disableAllHooks":true}' -p go
+        // e.g. escalated: claude -p go --allowedTools Read,Bash
+        // e.g. write: claude -p go --allowedTools 'Bash(git log:*)'
+        "claude" => |run, args| agent(run, args, "bare|setting-sources"),
+        // e.g. write: codex exec 'review this'
+        // e.g. escalated: codex -a never exec go
+        // e.g. escalated: codex exec -c approval_policy=never go
+        // e.g. escalated: codex --disable hooks
+"codex" | "copilot" | "amp" | "auggie" | "vibe" => |run, args| agent(run, args, ""),
+        // e.g. escalated: gemini -y -p go
+        "gemini" | "qwen" | "crush" | "cline" | "kimi" => |run, args| agent(run, args, "y"),
+        // e.g. escalated: cursor-agent -p --force go
+        "cursor-agent" => |run, args| agent(run, args, "f|force"),
+        "droid" => |run, args| agent(run, args, "auto"),
+        "opencode" => |run, args| agent(run, args, "pure|auto"),
+        "aider" => |run, args| agent(run, args, "yes"),
+        "q" | "kiro-cli" => |run, args| agent(run, args, "a"),
+        "interpreter" => |run, args| agent(run, args, "y|auto_run"),
+        _ => return None,
+    })
+}
+
+// e.g. read: claude mcp list
+// e.g. read: codex mcp add --help
+// e.g. destructive: claude update
+// e.g. every-time: claude mcp add files -- npx server
+// e.g. every-time: claude config set -g autoUpdates false
+// e.g. every-time: gemini hooks disable askfirst
+/// `own_flags` are this agent's further ways to turn approvals or hooks off.
+fn agent(run: &mut Run<'_, '_>, args: &[Arg<'_>], own_flags: &str) {
+    let options = OPTIONS.parse(args);
+    let is_prompt = options.has("p|print|prompt");
+    let act = match options.operands.as_slice() {
+        _ if options.asks_for_help() || matches!(args, [only] if only.is("-v|-V|-h")) => Act::Inspect,
+        _ if options.has(UNGUARDED) || options.has(own_flags) || loosens(args) => Act::RunUnguardedAgent,
+        [group] if group.is(SETTINGS) && !is_prompt => Act::RunUnknown,
+        [group, verb, ..] if group.is(SETTINGS) => match verb.outline() {
+            "list" | "ls" | "get" | "show" | "status" | "validate" | "help" => Act::Inspect,
+            "serve" => Act::RunUnknown,
+            _ => Act::ChangeGate,
+        },
+        [verb, ..] if verb.is("update|upgrade|install|uninstall") && !is_prompt => Act::InstallGlobally,
+        [verb] if verb.is("login|logout|setup-token") && !is_prompt => Act::ChangeSystem,
+        _ => Act::RunUnknown,
+    };
+    run.act(act);
+}
+
+/// Whether an option's value, attached or not, turns approvals or hooks off.
+fn loosens(args: &[Arg<'_>]) -> bool {
+    let attached = args.iter().filter_map(|arg| arg.split_once('='));
+    let separate = args.iter().copied().zip(args.iter().copied().skip(1));
+    attached.chain(separate).any(|(option, value)| {
+        let mut words = value.outline().split(['=', '"', '\'', ',', ' ', '.', ':']).map(Arg::new);
+        match option.outline() {
+            "--settings" | "--config" | "-c" => words.any(|it| it.is(UNGUARDED_MODES) || it.is("disableAllHooks|hooks")),
+            "--disable" => value.outline().contains("hooks"),
+            "--allowedTools" | "--allowed-tools" | "--allow-tool" => words.any(|it| it.is("Bash|Bash(*)|shell|*")),
+            _ => option.is(MODE_OPTIONS) && value.is(UNGUARDED_MODES),
+        }
+    })
+}

@@ -1,0 +1,251 @@
+//! npm, pnpm, yarn and bun, which share most of their subcommands.
+
+use super::package_scripts::{Scripts, enter_member};
+use super::{Program, joined, launches_as};
+use crate::Act::*;
+use crate::options::{Options, Spec};
+use crate::programs::table::{Table, does, via};
+use crate::reader::Run;
+use crate::{Access, Arg};
+
+pub(super) fn find(name: &str) -> Option<Program> {
+    Some(match name {
+        "npm" | "cnpm" | "pnpm" | "yarn" | "yarnpkg" | "bun" => manager,
+        "npx" | "pnpx" | "bunx" => execute,
+        // e.g. destructive: corepack enable
+        // e.g. refused: corepack pnpm@9 publish
+        "corepack" => |run, args| match args.first().map_or("", |verb| verb.outline()) {
+            "enable" | "disable" => run.act(InstallGlobally),
+            "use" | "up" | "install" | "prepare" | "pack" | "cache" => run.act(InstallLocally),
+            _ => execute(run, args),
+        },
+        _ => return None,
+    })
+}
+
+const OPTIONS: Spec = Spec::new(
+    "C|prefix|dir|cwd= F|filter|workspace= registry= tag= otp= access= loglevel= userconfig= cache= reporter= \
+     location= package= c|call= shell-mode g|global s|silent r|recursive y|yes if-present ignore-scripts v|version \
+     parallel stream bun no-install",
+);
+
+/// Subcommands that are never taken for a script.
+const BUILT_IN: &str = "access|add|adduser|audit|bin|cache|config|create|dedupe|deprecate|dist-tag|dlx|exec|global|help|\
+    i|import|info|init|install|licenses|link|list|login|logout|ls|npm|outdated|owner|pack|patch|pm|prune|publish|\
+    rebuild|remove|rm|root|run|run-script|self-update|set|store|tag|uninstall|unlink|unpublish|up|update|upgrade|\
+    version|view|whoami|why|x";
+
+// e.g. write: npm --prefix web test
+// e.g. write: yarn lint --fix
+// e.g. write: bun test
+// e.g. write: bun src/index.ts
+// e.g. escalated: pnpm nuke
+// e.g. escalated: cd web && yarn build
+// e.g. escalated: pnpm rimraf src
+// e.g. refused: yarn workspace web npm publish
+// e.g. refused: yarn workspaces foreach -A npm publish
+// e.g. refused: pnpm -r --filter web publish
+// e.g. refused: bun ship
+fn manager(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let is_npm = run.name().ends_with("npm") && run.name() != "pnpm";
+    let options = if is_npm { OPTIONS.parse(args) } else { OPTIONS.in_order().parse(args) };
+    let own = args.get(..args.iter().position(|arg| arg.is("--")).unwrap_or(args.len())).unwrap_or_default();
+    let is_global = options.has("global");
+    options.value("cwd").into_iter().filter(|_| !is_global).for_each(|folder| run.enter(folder));
+    let member = Spec::new("w|workspace=").parse(own).value("w").filter(|_| is_npm).or(options.value("filter"));
+    member.into_iter().for_each(|member| enter_member(run, member));
+    match options.operands.as_slice() {
+        _ if is_npm => MANAGER.describe(run, args),
+        _ if run.name() == "bun" && options.has("e|eval|p|print") => launches_as(run, "node".into(), args),
+        [] if run.name().starts_with("yarn") && !options.has("version|help") => install(run, args),
+        [verb, member, rest @ ..] if verb.is("workspace") => {
+            enter_member(run, *member);
+            launches_as(run, Arg::new(run.name()), rest);
+        }
+        [verb, each, rest @ ..] if verb.is("workspaces") && each.is("foreach") => {
+            let command = Spec::new("from= include= exclude= j|jobs=").in_order().parse(rest).operands;
+            launches_as(run, Arg::new(run.name()), &command);
+        }
+        [verb, ..] if run.name() == "bun" && verb.is("test|build") => {
+            super::builds_into(run, &Spec::new("outdir|outfile=").parse(args), "outdir");
+        }
+        [verb, rest @ ..] if !verb.is(BUILT_IN) && verb.literal().is_some() && !may_be_value(&options) => {
+            script_or_program(run, *verb, rest);
+        }
+        _ => MANAGER.describe(run, args),
+    }
+}
+
+/// Whether the first operand may be the value of an option that stands before a built-in subcommand.
+fn may_be_value(options: &Options<'_>) -> bool {
+    options.position(0).is_some_and(|position| options.follows_unlisted(position))
+        && options.operand(1).is_some_and(|next| next.is(BUILT_IN))
+}
+
+const MANAGER: Table = Table {
+    options: OPTIONS,
+    entries: &[
+        // e.g. write: npm run again
+        // e.g. escalated: npm run "$SCRIPT"
+        // e.g. refused: npm run release
+        // e.g. refused: npm run g -- push
+        // e.g. read: npm run
+        does(Inspect, "run=run-script $"),
+        via(run_script, "run=run-script=rum=urn"),
+        via(|run, args| named_script(run, "test", args), "test=t=tst"),
+        via(|run, args| named_script(run, "start", args), "start"),
+        via(|run, args| named_script(run, "stop", args), "stop"),
+        via(|run, args| named_script(run, "restart", args), "restart"),
+        via(execute, "exec=x|dlx"),
+        // e.g. write: npm publish --dry-run
+        // e.g. refused: npm --loglevel warn pub
+        // e.g. refused: npm publish --dry-run=false
+        // e.g. refused: npm dist-tag add shop@2.0.0 latest
+        // e.g. escalated: npm unpublish shop@1.0.0
+        // e.g. destructive: npm deprecate shop old
+        // e.g. every-time: npm $VERB
+        does(Publish, "publish=pu=pub=publ=publi=publis !--dry-run"),
+        does(Publish, "npm publish !--dry-run"),
+        does(Publish, "dist-tag=dist-tags=tag add"),
+        does(DeleteResource, "unpublish !--dry-run"),
+        does(Query, "dist-tag=dist-tags|tag|owner|access|team|org|token|profile ls|list|get"),
+        does(Query, "npm info|whoami|audit"),
+        does(ChangeRemote, "deprecate|undeprecate|dist-tag=dist-tags|tag|owner|access|team|org|token|profile|star"),
+        does(ChangeSystem, "login=adduser=add-user|logout|setup"),
+        does(ChangeSystem, "npm login|logout"),
+        // e.g. read: npm config get registry
+        // e.g. write: npm config set fund false --location project
+        // e.g. destructive: npm config set registry https://example.com
+        does(RevealSecret, "config=c get *Token|*_auth|*_password"),
+        via(configure, "config=c set|delete|unset|rm|edit|fix"),
+        via(configure, "set"),
+        // e.g. read: npm ls -g --depth 0
+        // e.g. read: npm view react version
+        // e.g. read: npm -v
+        // e.g. write: npm audit fix
+        does(Inspect, "$"),
+        does(Inspect, "list=ls=ll=la|why=explain|root|prefix|bin|help|config=c|get|query|fund|licenses|sbom"),
+        does(Inspect, "pkg get"),
+        does(Inspect, "pm|cache|store|global ls|list|dir|path|bin|status"),
+        does(Query, "audit $ !--fix"),
+        does(Query, "view=v=info=show|search=s=find|outdated|whoami|ping|doctor|diff"),
+        via(version, "version"),
+        // e.g. write: npm ci
+        // e.g. write: pnpm add -D vitest
+        // e.g. write: npm i -g --prefix /tmp/tools typescript
+        // e.g. write: npm link ../lib
+        // e.g. destructive: npm i --location=global typescript
+        // e.g. destructive: yarn global add typescript
+        // e.g. destructive: npm link
+        // e.g. destructive: npm install --prefix ~/tools left-pad
+        does(InstallGlobally, "global|self-update"),
+        does(InstallGlobally, "link=ln|unlink $"),
+        via(install, "install=i=in=ins=inst=isntall|add=a|ci=clean-install|update=up=upgrade|link=ln|install-test=it"),
+        via(install, "uninstall=un=remove=rm=r=unlink"),
+        does(InstallLocally, "audit|dedupe|prune|rebuild|init|create|pkg|patch|import"),
+        does(ChangeLocalState, "cache|store|pm"),
+        does(Build, "pack|publish"),
+    ],
+    otherwise: RunUnknown,
+};
+
+fn run_script(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    if run.name() == "npm" {
+        // npm keeps the options before `--` for itself.
+        let (operands, scripts) = (OPTIONS.parse(args).operands, Scripts::nearest(run));
+        // The first operand may be the value of `-w`.
+        let at = operands.iter().take(2).position(|it| scripts.has(*it)).unwrap_or(0);
+        if let Some([name, rest @ ..]) = operands.get(at..) {
+            scripts.run(run, *name, rest);
+        }
+    } else if let Some((name, rest)) = OPTIONS.in_order().parse(args).operands.split_first() {
+        script_or_program(run, *name, rest);
+    }
+}
+
+fn named_script(run: &mut Run<'_, '_>, name: &'static str, args: &[Arg<'_>]) {
+    Scripts::nearest(run).run(run, name.into(), &OPTIONS.parse(args).operands);
+}
+
+/// `yarn NAME`: a script if there is one, and else an installed program or, for bun, a file.
+fn script_or_program(run: &mut Run<'_, '_>, name: Arg<'_>, args: &[Arg<'_>]) {
+    let scripts = Scripts::nearest(run);
+    if scripts.has(name) || name.is("test|start|install|build|dev|clean|format|env|time|watch") {
+        scripts.run(run, name, args.strip_prefix(&["--".into()]).unwrap_or(args));
+    } else if name.outline().ends_with(".sh") {
+        run.runs_script(name, args);
+    } else if run.name() == "bun" && (name.is("-") || name.outline().contains('.')) {
+        run.act(Build);
+        launches_as(run, "node".into(), &[&[name], args].concat());
+    } else {
+        run.act(Build);
+        launches_as(run, name, args);
+    }
+}
+
+fn install(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = OPTIONS.parse(args);
+    if options.is_on("dry-run") {
+        run.act(Query);
+    } else if options.is_on("global") || options.value("location").is_some_and(|it| it.could_be("global")) {
+        super::installs_globally_unless_into(run, options.value("prefix"));
+    } else {
+        run.act(InstallLocally);
+        run.files(Access::Fill, options.has("prefix").then_some("."));
+        if options.operands.is_empty() && !options.is_on("ignore-scripts") {
+            Scripts::nearest(run).run_lifecycle(run, "preinstall install postinstall prepare");
+        }
+    }
+}
+
+fn configure(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let is_local = Spec::new("L|location=").parse(args).value("location").is_some_and(|it| it.is("project"));
+    run.act(if is_local { InstallLocally } else { ChangeSystem });
+}
+
+// e.g. read: npm version
+// e.g. write: npm version patch
+fn version(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    if args.iter().all(|arg| arg.is("--json")) {
+        return run.act(Inspect);
+    }
+    run.act(RecordHistory);
+    Scripts::nearest(run).run_lifecycle(run, "preversion version postversion");
+}
+
+// e.g. write: npx -y tsc --noEmit
+// e.g. escalated: npx rimraf@5 src
+// e.g. escalated: npx -p x -c 'git reset --hard'
+// e.g. refused: pnpm dlx @vscode/vsce@latest publish
+// e.g. refused: npm exec -- @changesets/cli publish
+fn execute(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    const EXECUTE: Spec = Spec::new("p|package= call= C|prefix|dir|cwd= F|filter|workspace= registry= cache= c|shell-mode");
+    let options = EXECUTE.in_order().parse(args);
+    if let Some(text) = options.value("call") {
+        return run.runs_shell(text, &[]);
+    }
+    match options.operands.as_slice() {
+        [] if options.has("v|version|h|help") => run.act(Inspect),
+        [] => run.act(OpenShell),
+        words if options.has("shell-mode") => run.runs_shell(&joined(words), &[]),
+        [text] if text.outline().contains(' ') => run.runs_shell(text, &[]),
+        [package, rest @ ..] => {
+            run.act(Build);
+            launches_as(run, program_of(*package), rest.strip_prefix(&["--".into()]).unwrap_or(rest));
+        }
+    }
+}
+
+/// The program that a package such as `@scope/name-cli@2` provides.
+fn program_of(package: Arg<'_>) -> Arg<'_> {
+    let (scope, name) = package.strip_prefix("@").and_then(|it| it.split_once('/')).unwrap_or((package, package));
+    let name = name.split_once('@').map_or(name, |(name, _)| name);
+    match name.outline() {
+        "cli" if scope.is("changesets") => "changeset".into(),
+        "cli" => scope,
+        "claude-code" => "claude".into(),
+        "aws-cdk" => "cdk".into(),
+        name if crate::programs::find(name).is_some() => Arg::new(name),
+        name => Arg::new(["-cli", "-tools", "-ai"].iter().find_map(|it| name.strip_suffix(it)).unwrap_or(name)),
+    }
+}

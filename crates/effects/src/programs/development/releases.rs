@@ -1,0 +1,88 @@
+//! Tools whose job is to publish, and the monorepo tools that can.
+
+use super::{Program, launches_rest};
+use crate::Act::*;
+use crate::Arg;
+use crate::options::Spec;
+use crate::programs::table::{Table, does, via};
+use crate::reader::Run;
+
+pub(super) fn find(name: &str) -> Option<Program> {
+    Some(match name {
+        // e.g. write: npx semantic-release --dry-run
+        // e.g. refused: npx release-it minor --ci
+        "semantic-release" | "release-it" | "np" | "publish-please" | "clean-publish" | "fullrelease" | "cargo-release"
+        | "electron-forge-publish" => releases,
+        // e.g. refused: npx gh-pages -d dist
+        "gh-pages" | "bumpp" => |run, args| {
+            run.act(if Spec::new("n|no-push").parse(args).has("no-push") { RecordHistory } else { Push });
+        },
+        "ghp-import" => |run, args| run.act(if Spec::gnu("p|push m= r= b=").parse(args).has("p") { Push } else { Build }),
+        "changeset" | "vsce" | "ovsx" | "jsr" | "twine" | "flit" | "maturin" | "wasm-pack" | "pkg-pr-new" | "rush"
+        | "electron-forge" | "luarocks" | "conan" | "ansible-galaxy" | "buf" | "anaconda" | "hatchling" | "jreleaser"
+        | "mkdocs" | "beachball" => |run, args| PACKAGER.describe(run, args),
+        "lerna" => |run, args| LERNA.describe(run, args),
+        "nx" | "turbo" => |run, args| NX.describe(run, args),
+        "goreleaser" => |run, args| GORELEASER.describe(run, args),
+        _ => return None,
+    })
+}
+
+fn releases(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = Spec::new("d|dry-run").parse(args);
+    let only_looks = options.is_on("dry-run|noop|preview|print|release-version|changelog") || options.has("h|help");
+    run.act(if only_looks { Build } else { Publish });
+}
+
+// e.g. write: twine check dist/app.js
+// e.g. write: npx jsr publish --dry-run
+// e.g. refused: twine upload -r testpypi dist/*
+// e.g. refused: mkdocs gh-deploy
+const PACKAGER: Table = Table {
+    options: Spec::new("r|repository= f|ini-file= p|pat="),
+    entries: &[
+        does(Publish, "publish|upload|push|release|full-release !--dry-run"),
+        does(Publish, "collection publish"),
+        does(Push, "gh-deploy"),
+        does(DeleteResource, "unpublish"),
+        does(ChangeSystem, "login|logout"),
+    ],
+    otherwise: Build,
+};
+
+// e.g. write: lerna version --no-push
+// e.g. refused: lerna version patch
+// e.g. refused: lerna exec -- npm publish
+const LERNA: Table = Table {
+    options: Spec::new("scope= ignore= concurrency= loglevel="),
+    entries: &[
+        does(Publish, "publish !--dry-run"),
+        does(Push, "version !--no-push|--no-git-tag-version|--dry-run"),
+        via(launches_rest, "exec"),
+        does(Inspect, "list=ls|changed|diff|info"),
+    ],
+    otherwise: Build,
+};
+
+// e.g. write: nx release version
+// e.g. refused: npx nx release --yes
+const NX: Table = Table {
+    options: Spec::new("d|dry-run t|target= p|projects= filter="),
+    entries: &[does(Publish, "release $ !--dry-run|--skip-publish"), does(Publish, "release publish !--dry-run")],
+    otherwise: Build,
+};
+
+// e.g. write: goreleaser release --snapshot --clean
+// e.g. write: goreleaser release --skip=publish,sign
+// e.g. refused: goreleaser --clean
+const GORELEASER: Table = Table {
+    options: Spec::new("f|config= skip= p|parallelism= timeout="),
+    entries: &[via(goreleaser, "release|publish|continue"), via(goreleaser, "$")],
+    otherwise: Build,
+};
+
+fn goreleaser(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = GORELEASER.options.parse(args);
+    let skips = options.values("skip").any(|steps| steps.outline().split(',').any(|step| step == "publish"));
+    run.act(if skips || options.is_on("snapshot|skip-publish|v|h") { Build } else { Publish });
+}

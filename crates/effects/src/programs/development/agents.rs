@@ -34,13 +34,24 @@ pub(super) fn find(name: &str) -> Option<Program> {
         // e.g. escalated: codex -a never exec go
         // e.g. escalated: codex exec -c approval_policy=never go
         // e.g. escalated: codex --disable hooks
-"codex" | "copilot" | "amp" | "auggie" | "vibe" => |run, args| agent(run, args, ""),
+        "codex" | "copilot" | "amp" | "auggie" | "vibe" => |run, args| agent(run, args, ""),
         // e.g. escalated: gemini -y -p go
         "gemini" | "qwen" | "crush" | "cline" | "kimi" => |run, args| agent(run, args, "y"),
         // e.g. escalated: cursor-agent -p --force go
         "cursor-agent" => |run, args| agent(run, args, "f|force"),
         "droid" => |run, args| agent(run, args, "auto"),
         "opencode" => |run, args| agent(run, args, "pure|auto"),
+        // A migration tool has the same name.
+        // e.g. escalated: GOOSE_MODE=auto goose run -t go
+        "goose" => |run, args| match args.first() {
+            Some(verb) if verb.is("run|session") => {
+                let asks =
+                    run.variable("GOOSE_MODE").is_some_and(|mode| mode.as_arg().is("approve|smart_approve|chat"));
+                run.act(if asks { Act::RunUnknown } else { Act::RunUnguardedAgent });
+            }
+            Some(verb) if verb.is("configure") => run.act(Act::ChangeGate),
+            _ => crate::programs::code::find("goose").into_iter().for_each(|migrate| migrate(run, args)),
+        },
         "aider" => |run, args| agent(run, args, "yes"),
         "q" | "kiro-cli" => |run, args| agent(run, args, "a"),
         "interpreter" => |run, args| agent(run, args, "y|auto_run"),
@@ -81,7 +92,9 @@ fn loosens(args: &[Arg<'_>]) -> bool {
     attached.chain(separate).any(|(option, value)| {
         let mut words = value.outline().split(['=', '"', '\'', ',', ' ', '.', ':']).map(Arg::new);
         match option.outline() {
-            "--settings" | "--config" | "-c" => words.any(|it| it.is(UNGUARDED_MODES) || it.is("disableAllHooks|hooks")),
+            "--settings" | "--config" | "-c" => {
+                words.any(|it| it.is(UNGUARDED_MODES) || it.is("disableAllHooks|hooks"))
+            }
             "--disable" => value.outline().contains("hooks"),
             "--allowedTools" | "--allowed-tools" | "--allow-tool" => words.any(|it| it.is("Bash|Bash(*)|shell|*")),
             _ => option.is(MODE_OPTIONS) && value.is(UNGUARDED_MODES),

@@ -6,7 +6,7 @@ use crate::reader::Run;
 use crate::{Access, Act, Arg};
 
 const OPTIONS: Spec = Spec::new(
-    "mode= cwd= session= tool= args= name= url= rules= model= timeout= o|output= \
+    "mode= cwd= session= tool= args= name= url= rules= model= timeout= o|output= into= \
      json stream local cautious yolo no-prompt no-sandbox list dry-run h|help V|version",
 );
 
@@ -36,6 +36,7 @@ fn askfirst(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let word = |index| options.operand(index).map_or("", Arg::outline);
     let is_dry_run = options.is_on("dry-run") && options.all_understood();
     match (word(0), word(1)) {
+        ("manual", _) if options.has("into") => run.files(Access::Fill, options.value("into")),
         ("check" | "log" | "doctor" | "completions" | "manual" | "help", _)
         | ("approvals" | "connectors", "" | "list" | "help") => run.act(Act::Inspect),
         ("", _) if !picks_looser_settings(run, &options) => run.act(Act::Inspect),

@@ -39,7 +39,7 @@ const FORGE: Table = Table {
         does(Inspect, "$"),
         does(Inspect, "help|version|completion"),
         does(Query, "status|search|browse|whoami"),
-        does(Query, "* $"),
+        does(Inspect, "pr|mr|issue|repo|run|workflow|release|auth|config|gist|label|secret|variable $"),
         does(Query, "* list=ls|view|status|diff|checks|check|watch|get|search|trace|logs|lint|verify*|*-list|ports"),
         does(Query, "repo deploy-key|autolink|gitignore|license list|view"),
         does(Query, "repo set-default -v|--view"),
@@ -116,7 +116,8 @@ fn send_files(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     run.files(Access::Show, Spec::new("d|desc= f|filename=").parse(args).operands);
 }
 
-const API: Spec = Spec::new("X|method= f|raw-field= F|field= H|header= input= q|jq= t|template= hostname= cache= p|preview=");
+const API: Spec =
+    Spec::new("X|method= f|raw-field= F|field= H|header= input= q|jq= t|template= hostname= cache= p|preview=");
 
 // e.g. read: gh api repos/acme/shop/pulls/12/merge
 // e.g. read: gh api -X GET search/issues -f q=bug

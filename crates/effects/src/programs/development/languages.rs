@@ -87,12 +87,15 @@ fn tasks<'t>(run: &mut Run<'_, '_>, names: impl Iterator<Item = &'t str>, act_of
 // e.g. escalated: mvn flyway:clean
 // e.g. refused: ./mvnw -B clean deploy
 fn maven(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
-    const OPTIONS: Spec = Spec::new("pl|projects= f|file= P|activate-profiles= s|settings= rf|resume-from= T|threads= D=");
+    const OPTIONS: Spec =
+        Spec::new("pl|projects= f|file= P|activate-profiles= s|settings= rf|resume-from= T|threads= D=");
     let options = OPTIONS.single_dash().parse(args);
     let is_dry_run = options.is_on("DdryRun|Dmaven.deploy.skip");
     tasks(run, options.operands.iter().map(|goal| goal.outline()).filter(|_| !is_dry_run), |goal| {
         match goal.outline() {
-            "deploy" | "release:perform" | "release:stage" | "jib:build" | "docker:push" | "site-deploy" => Some(Publish),
+            "deploy" | "release:perform" | "release:stage" | "jib:build" | "docker:push" | "site-deploy" => {
+                Some(Publish)
+            }
             "release:prepare" => Some(Push),
             "flyway:clean" | "liquibase:dropAll" => Some(DropData),
             goal => [":deploy", ":deploy-file", ":publish"].iter().any(|it| goal.ends_with(it)).then_some(Publish),

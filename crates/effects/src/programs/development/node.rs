@@ -40,7 +40,6 @@ const BUILT_IN: &str = "access|add|adduser|audit|bin|cache|config|create|dedupe|
 // e.g. write: bun test
 // e.g. write: bun src/index.ts
 // e.g. escalated: pnpm nuke
-// e.g. escalated: cd web && yarn build
 // e.g. escalated: pnpm rimraf src
 // e.g. refused: yarn workspace web npm publish
 // e.g. refused: yarn workspaces foreach -A npm publish
@@ -69,6 +68,9 @@ fn manager(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         [verb, ..] if run.name() == "bun" && verb.is("test|build") => {
             super::builds_into(run, &Spec::new("outdir|outfile=").parse(args), "outdir");
         }
+        // e.g. destructive: bun upgrade
+        [verb, ..] if run.name() == "bun" && verb.is("upgrade") => run.act(InstallGlobally),
+        [verb, what, ..] if verb.is("env") && what.is("use|add|remove|rm") => run.act(InstallGlobally),
         [verb, rest @ ..] if !verb.is(BUILT_IN) && verb.literal().is_some() && !may_be_value(&options) => {
             script_or_program(run, *verb, rest);
         }
@@ -118,6 +120,7 @@ const MANAGER: Table = Table {
         // e.g. destructive: npm config set registry https://example.com
         does(RevealSecret, "config=c get *Token|*_auth|*_password"),
         via(configure, "config=c set|delete|unset|rm|edit|fix"),
+        does(InstallLocally, "set version"),
         via(configure, "set"),
         // e.g. read: npm ls -g --depth 0
         // e.g. read: npm view react version
@@ -219,7 +222,8 @@ fn version(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. refused: pnpm dlx @vscode/vsce@latest publish
 // e.g. refused: npm exec -- @changesets/cli publish
 fn execute(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
-    const EXECUTE: Spec = Spec::new("p|package= call= C|prefix|dir|cwd= F|filter|workspace= registry= cache= c|shell-mode");
+    const EXECUTE: Spec =
+        Spec::new("p|package= call= C|prefix|dir|cwd= F|filter|workspace= registry= cache= c|shell-mode");
     let options = EXECUTE.in_order().parse(args);
     if let Some(text) = options.value("call") {
         return run.runs_shell(text, &[]);

@@ -9,9 +9,7 @@ use crate::{Access, Act, Arg};
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
         "rimraf" | "del" | "del-cli" | "premove" => remove,
-        // e.g. escalated: npx shx rm -rf src
         "shx" | "c8" | "nyc" => launches_rest,
-        // e.g. refused: cross-env NODE_ENV=production npm publish
         "cross-env" => |run, args| launches_as(run, "env".into(), args),
         "cross-env-shell" => |run, args| run.runs_shell(&joined(args), &[]),
         // e.g. refused: dotenv -e .env.ci -- npm publish
@@ -19,7 +17,9 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "dotenv" | "dotenvx" | "env-cmd" => with_env_file,
         // e.g. escalated: concurrently -n a,b 'tsc -w' npm:nuke
         "concurrently" | "conc" => |run, args| {
-            for command in Spec::new("n|names= c|prefix-colors= p|prefix= s|success= m|max-processes=").parse(args).operands {
+            for command in
+                Spec::new("n|names= c|prefix-colors= p|prefix= s|success= m|max-processes=").parse(args).operands
+            {
                 match command.split_once(':').filter(|(manager, _)| manager.is("npm|pnpm|yarn|bun")) {
                     Some((_, pattern)) => scripts_matching(run, &[pattern]),
                     None => run.runs_shell(command, &[]),
@@ -65,8 +65,12 @@ fn with_env_file(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = OPTIONS.in_order().parse(args);
     match options.operands.split_first() {
         Some((verb, rest)) if verb.is("run") => launches_after(run, OPTIONS, rest),
-        Some((verb, _)) if verb.is("list|get") => run.file(Access::Show, options.value("file").unwrap_or(".env".into())),
-        Some((verb, _)) if verb.is("set|unset") => run.file(Access::Overwrite, options.value("f").unwrap_or(".env".into())),
+        Some((verb, _)) if verb.is("list|get") => {
+            run.file(Access::Show, options.value("file").unwrap_or(".env".into()))
+        }
+        Some((verb, _)) if verb.is("set|unset") => {
+            run.file(Access::Overwrite, options.value("f").unwrap_or(".env".into()))
+        }
         _ if options.has("p") => run.act(Act::RevealSecret),
         // `-c` may have taken the first operand for its value.
         Some((_, [dashes, command @ ..])) if options.has("c") && dashes.is("--") => run.launches(command),

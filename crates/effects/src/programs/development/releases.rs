@@ -11,16 +11,24 @@ pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
         // e.g. write: npx semantic-release --dry-run
         // e.g. refused: npx release-it minor --ci
-        "semantic-release" | "release-it" | "np" | "publish-please" | "clean-publish" | "fullrelease" | "cargo-release"
+        "semantic-release"
+        | "release-it"
+        | "np"
+        | "publish-please"
+        | "clean-publish"
+        | "fullrelease"
+        | "cargo-release"
         | "electron-forge-publish" => releases,
         // e.g. refused: npx gh-pages -d dist
         "gh-pages" | "bumpp" => |run, args| {
             run.act(if Spec::new("n|no-push").parse(args).has("no-push") { RecordHistory } else { Push });
         },
-        "ghp-import" => |run, args| run.act(if Spec::gnu("p|push m= r= b=").parse(args).has("p") { Push } else { Build }),
+        "ghp-import" => {
+            |run, args| run.act(if Spec::gnu("p|push m= r= b=").parse(args).has("p") { Push } else { Build })
+        }
         "changeset" | "vsce" | "ovsx" | "jsr" | "twine" | "flit" | "maturin" | "wasm-pack" | "pkg-pr-new" | "rush"
-        | "electron-forge" | "luarocks" | "conan" | "ansible-galaxy" | "buf" | "anaconda" | "hatchling" | "jreleaser"
-        | "mkdocs" | "beachball" => |run, args| PACKAGER.describe(run, args),
+        | "electron-forge" | "luarocks" | "conan" | "ansible-galaxy" | "buf" | "anaconda" | "hatchling"
+        | "jreleaser" | "mkdocs" | "beachball" => |run, args| PACKAGER.describe(run, args),
         "lerna" => |run, args| LERNA.describe(run, args),
         "nx" | "turbo" => |run, args| NX.describe(run, args),
         "goreleaser" => |run, args| GORELEASER.describe(run, args),

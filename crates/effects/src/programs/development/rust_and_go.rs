@@ -62,9 +62,16 @@ const CARGO: Table = Table {
         does(Query, "search|info"),
         via(|run, args| run.act(if args.iter().any(|arg| arg.is("--check")) { Inspect } else { Build }), "fmt"),
         does(InstallLocally, "add|remove=rm|update|fetch|vendor|generate-lockfile"),
-        via(|run, args| run.file(Access::Fill, Spec::new("name= vcs= edition=").parse(args).operand(0).unwrap_or(".".into())), "new|init"),
+        via(
+            |run, args| {
+                run.file(Access::Fill, Spec::new("name= vcs= edition=").parse(args).operand(0).unwrap_or(".".into()))
+            },
+            "new|init",
+        ),
         // e.g. refused: cargo watch -s 'git push'
         via(cargo_watch, "watch"),
+        // e.g. escalated: cargo sqlx database drop -y
+        via(|run, args| launches_as(run, "sqlx".into(), args), "sqlx"),
     ],
     otherwise: Build,
 };
@@ -84,7 +91,8 @@ fn cargo_install(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = CARGO.options.parse(args);
     installs_globally_unless_into(run, options.value("root"));
     let is_gate = |name: &Arg<'_>| name.is("askfirst") || name.starts_with("askfirst@");
-    if !options.has("root") && options.operands.iter().copied().chain(options.values("package")).any(|it| is_gate(&it)) {
+    if !options.has("root") && options.operands.iter().copied().chain(options.values("package")).any(|it| is_gate(&it))
+    {
         run.act(ChangeGate);
     }
 }
@@ -124,9 +132,9 @@ const GO: Table = Table {
         // e.g. write: go test -race -run Cart ./...
         // e.g. write: go build -o /tmp/shop ./cmd/shop
         // e.g. destructive: go build -o ~/bin/shop .
-        // e.g. refused: go test -exec sudo ./...
         via(go_build, "build|test|vet"),
         via(go_run, "run"),
+        via(super::launches_rest, "tool"),
         // e.g. write: GOBIN=/tmp/bin go install ./cmd/shop
         // e.g. destructive: go install golang.org/x/tools/gopls@latest
         via(|run, _| installs_globally_unless_into(run, run.variable("GOBIN").as_ref().map(Value::as_arg)), "install"),

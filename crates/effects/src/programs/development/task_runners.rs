@@ -10,14 +10,14 @@ use crate::{Access, Arg};
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
         "make" | "gmake" => make,
-        "ninja" | "meson" | "ctest" | "scons" | "ant" | "xcodebuild" | "msbuild" | "mage" | "invoke" | "gulp" | "grunt"
-        | "zig" | "buck2" | "pants" | "autoreconf" => |run, _| run.act(Build),
+        "ninja" | "meson" | "ctest" | "scons" | "ant" | "xcodebuild" | "msbuild" | "mage" | "invoke" | "gulp"
+        | "grunt" | "zig" | "buck2" | "pants" | "autoreconf" => |run, _| run.act(Build),
         "just" | "task" => just,
         "cmake" => cmake,
         "bazel" | "bazelisk" => |run, args| BAZEL.describe(run, args),
         "mise" | "rtx" => |run, args| MISE.describe(run, args),
-        "nvm" | "fnm" | "volta" | "pyenv" | "rbenv" | "nodenv" | "goenv" | "jenv" | "asdf" | "sdk" | "rvm" | "tfenv"
-        | "ghcup" => |run, args| VERSIONS.describe(run, args),
+        "nvm" | "fnm" | "volta" | "pyenv" | "rbenv" | "nodenv" | "goenv" | "jenv" | "asdf" | "sdk" | "rvm"
+        | "tfenv" | "ghcup" => |run, args| VERSIONS.describe(run, args),
         // e.g. refused: direnv exec . git push
         "direnv" => |run, args| match args {
             [verb, _, command @ ..] if verb.is("exec") => run.launches(command),
@@ -41,9 +41,10 @@ fn make(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. write: just test --list
 // e.g. refused: just --command git push
 fn just(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
-    let options = Spec::new("f|justfile|taskfile= d|working-directory|dir= l|list list-all summary s|show= dump c|command")
-        .in_order()
-        .parse(args);
+    let options =
+        Spec::new("f|justfile|taskfile= d|working-directory|dir= l|list list-all summary s|show= dump c|command")
+            .in_order()
+            .parse(args);
     let only_lists = options.has("list|list-all|summary|show|dump") && options.all_understood();
     run.act(if only_lists { Inspect } else { Build });
     if options.has("command") && run.name() == "just" {
@@ -57,7 +58,9 @@ fn just(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. escalated: cmake -E remove_directory src
 fn cmake(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     match args {
-        [mode, verb, paths @ ..] if mode.is("-E") && verb.is("remove_directory") => run.files(Access::RemoveTree, paths),
+        [mode, verb, paths @ ..] if mode.is("-E") && verb.is("remove_directory") => {
+            run.files(Access::RemoveTree, paths)
+        }
         [mode, verb, rest @ ..] if mode.is("-E") && verb.is("remove") => super::launches_as(run, "rm".into(), rest),
         [mode, command @ ..] if mode.is("-E") => run.launches(command),
         _ => {
@@ -120,7 +123,8 @@ const VERSIONS: Table = Table {
 };
 
 fn with_version(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
-    let is_version = |word: &&Arg<'_>| word.outline().trim_start_matches('v').starts_with(|it: char| it.is_ascii_digit());
+    let is_version =
+        |word: &&Arg<'_>| word.outline().trim_start_matches('v').starts_with(|it: char| it.is_ascii_digit());
     let words = VERSIONS.options.in_order().parse(args).operands;
     launches_rest(run, words.get(words.iter().take_while(is_version).count()..).unwrap_or_default());
 }

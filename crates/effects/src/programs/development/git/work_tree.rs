@@ -145,6 +145,7 @@ fn clean(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. read: git rm -rn src
 // e.g. write: git rm notes.txt
 // e.g. write: git rm -r --cached .
+// e.g. escalated: git rm -rf src
 // e.g. every-time: git rm .askfirst.toml
 fn remove(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = Spec::gnu("n|dry-run no-dry-run f|force cached no-cached pathspec-from-file=").parse(args);

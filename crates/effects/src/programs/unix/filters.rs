@@ -1,0 +1,179 @@
+//! Text tools that can also write files.
+
+use super::output::{line, passes_fields, passes_lines};
+use super::{Program, doubts_unknown_words, reads, writes};
+use crate::Access::{Add, Fill, Load, Overwrite, Show};
+use crate::options::Spec;
+use crate::reader::{Run, Stream};
+use crate::{Act, Arg, Value};
+
+pub(super) fn find(name: &str) -> Option<Program> {
+    Some(match name {
+        "sort" => sort,
+        // e.g. read: uniq -c notes.txt
+        // e.g. write: uniq notes.txt out.txt
+        "uniq" => |run, args| {
+            in_then_out(run, args, Spec::gnu("f|skip-fields= s|skip-chars= w|check-chars="));
+            if args.is_empty() { passes_lines(run) } else { passes_fields(run) }
+        },
+        // e.g. read: xxd -l 64 target/debug/app
+        // e.g. write: xxd -r dump.hex app.bin
+        "xxd" => |run, args| {
+            in_then_out(run, args, Spec::new("c|cols= g|groupsize= l|len= o= s|seek= n|name= R=").single_dash())
+        },
+        // e.g. read: shuf -n 1 notes.txt
+        // e.g. write: iconv -f latin1 -t utf8 -o out.txt notes.txt
+        "shuf" => |run, args| with_output_option(run, args, "o|output= n|head-count= i|input-range="),
+        "iconv" => |run, args| with_output_option(run, args, "o|output= f|from-code= t|to-code="),
+        // e.g. destructive: base64 -i .env
+        // e.g. destructive: base64 < ~/.ssh/id_ed25519
+        "base64" | "base32" | "basenc" | "uuencode" => {
+            |run, args| with_output_option(run, args, "o|output= input= w|wrap= b=")
+        }
+        "tr" => translate,
+        "tee" | "sponge" => tee,
+        "split" | "csplit" => split,
+        "jq" | "jaq" | "gojq" => jq,
+        "yq" | "xq" | "tomlq" => yq,
+        "sd" => sd,
+        // e.g. read: xmllint --noout pom.xml
+        // e.g. write: xmllint --format -o pom.xml pom.xml
+        "xmllint" => |run, args| {
+            let options = Spec::new("o|output= xpath= schema=").single_dash().parse(args);
+            reads(run, Show, &options.operands);
+            writes(run, options.values("o"));
+            if options.has("shell") {
+                run.act(Act::RunUnknown);
+            }
+        },
+        // e.g. write: dos2unix notes.txt
+        "dos2unix" | "unix2dos" | "mac2unix" => |run, args| {
+            let options = Spec::new("i|info=? c=").parse(args);
+            reads(run, if options.has("i") { Load } else { Overwrite }, &options.operands);
+        },
+        // e.g. read: echo 1+2 | bc -l
+        "bc" | "envsubst" | "numfmt" | "c++filt" | "rustfilt" | "ts" | "pv" => {
+            |run, args| with_output_option(run, args, "output=")
+        }
+        _ => return None,
+    })
+}
+
+// e.g. read: sort -t, -k2 -nr notes.txt
+// e.g. write: sort -uo notes.txt notes.txt
+// e.g. write: sort "$OPTION" notes.txt
+// e.g. destructive: sort --out=../other/README.md notes.txt
+fn sort(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    const OPTIONS: Spec = Spec::gnu("o|output= k|key= t|field-separator= S|buffer-size= T= compress-program=");
+    let options = OPTIONS.parse(args);
+    reads(run, Show, &options.operands);
+    writes(run, options.values("o"));
+    doubts_unknown_words(run, &options);
+    if let Some(program) = options.value("compress-program") {
+        run.steer();
+        run.runs(&[program]);
+    } else if options.operands.is_empty() {
+        passes_lines(run);
+    }
+}
+
+fn in_then_out(run: &mut Run<'_, '_>, args: &[Arg<'_>], spec: Spec) {
+    let options = spec.parse(args);
+    reads(run, Show, options.operand(0).as_slice());
+    writes(run, options.operands_from(1).iter().copied());
+}
+
+fn with_output_option(run: &mut Run<'_, '_>, args: &[Arg<'_>], options: &'static str) {
+    let options = Spec::gnu(options).parse(args);
+    reads(run, Show, &options.operands);
+    run.files(Show, options.values("input"));
+    writes(run, options.values("output"));
+}
+
+// e.g. write: find /tmp/bench-7 -name '*.log' | tr '\n' '\0' | xargs -0 rm
+// e.g. write: touch "count-$(wc -l < notes.txt | tr -d ' ')"
+fn translate(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    run.act(Act::Inspect);
+    let is_separator = |set: &Arg<'_>| set.is(r"\n|\0|\000|\r| |[:space:]");
+    match (args, run.input().stream()) {
+        ([from, to], _) if is_separator(from) && is_separator(to) && !from.is(" |[:space:]") => passes_lines(run),
+        ([option, set], Stream::Text(text))
+            if option.is("-d") && is_separator(set) && Arg::new(text.outline().trim()).is_number() =>
+        {
+            run.prints(line(Value::some_name()))
+        }
+        _ => passes_fields(run),
+    }
+}
+
+// e.g. read: ls | tee /dev/stderr
+// e.g. write: ls | tee -a notes.txt
+// e.g. escalated: echo x | tee -a ~/.bashrc
+// e.g. refused: echo 'git push' | tee a.sh; sh a.sh
+fn tee(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = Spec::gnu("a|append").parse(args);
+    let input = run.input().stream();
+    run.only_touches_files();
+    run.act(Act::Inspect);
+    for path in &options.operands {
+        run.file(if options.has("a") { Add } else { Overwrite }, path);
+        run.saves(path, input, options.has("a"));
+    }
+    run.prints(input.clone());
+}
+
+// e.g. write: split -l 100 notes.txt part-
+// e.g. destructive: split notes.txt ../other/part-
+// e.g. refused: split --filter='git push' notes.txt
+fn split(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    const OPTIONS: Spec = Spec::gnu("a= b|bytes= C= l|lines= n|number= t= p= f|prefix= filter=");
+    let options = OPTIONS.parse(args);
+    reads(run, Show, options.operand(0).as_slice());
+    let prefix = if run.name().ends_with("csplit") { options.value("f") } else { options.operand(1) };
+    match prefix {
+        Some(prefix) => run.file(Overwrite, &prefix.to_value().followed_by(Value::some_name().as_arg())),
+        None => run.file(Fill, "."),
+    }
+    options.values("filter").for_each(|command| run.runs_shell(command, &[]));
+}
+
+// e.g. read: jq -r --arg k .env '.[$k]' package.json
+// e.g. read: jq .env package.json
+// e.g. destructive: jq . ~/.docker/config.json
+// e.g. destructive: jq -n --rawfile k .env '$k'
+fn jq(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    const OPTIONS: Spec = Spec::new("arg|argjson== slurpfile|rawfile|argfile== f|from-file L= indent= i|in-place");
+    let options = OPTIONS.parse(args);
+    let paths = if options.has("args|jsonargs") { &[] } else { options.operands_from(usize::from(!options.has("f"))) };
+    reads(run, if options.has("i") { Overwrite } else { Show }, paths);
+    run.files(Show, options.values("rawfile").skip(1).step_by(2));
+}
+
+// e.g. read: yq '.services | keys' compose.yml
+// e.g. write: yq -i '.a = 1' compose.yml
+// e.g. destructive: yq ~/.kube/config
+// e.g. every-time: yq e -i '.hooks = {}' .claude/settings.json
+fn yq(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    const OPTIONS: Spec = Spec::new(
+        "i|inplace|in-place o|output-format= p|input-format= I|indent= s|split-exp= from-file|expression= arg|argjson==",
+    );
+    let options = OPTIONS.parse(args);
+    let has_verb = options.operand(0).is_some_and(|first| first.is("e|eval|ea|eval-all"));
+    let operands = options.operands_from(usize::from(has_verb));
+    // The expression may be left out.
+    let has_expression = !options.has("from-file")
+        && operands.first().is_some_and(|first| !first.starts_with("/") && (first.is(".") || !run.exists(first)));
+    let paths = operands.get(usize::from(has_expression)..).unwrap_or_default();
+    reads(run, if options.has("i") { Overwrite } else { Show }, paths);
+    run.files(Fill, options.has("s").then_some("."));
+    doubts_unknown_words(run, &options);
+}
+
+// e.g. read: cat notes.txt | sd a b
+// e.g. read: sd -p a b notes.txt
+// e.g. write: sd a b notes.txt
+fn sd(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = Spec::new("p|preview f|flags= n|max-replacements=").parse(args);
+    reads(run, if options.has("p") { Show } else { Overwrite }, options.operands_from(2));
+    run.only_touches_files();
+}

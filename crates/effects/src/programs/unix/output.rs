@@ -1,0 +1,73 @@
+//! What is known of a program's output, so that the words made from it are known too.
+
+use crate::reader::{Run, Stream};
+use crate::value::EACH;
+use crate::{Act, Arg, Value};
+
+/// Marks process ids that were looked up by name, all the way to `kill`.
+const FOUND_BY_NAME: &str = "pid-of-";
+
+pub(super) fn line(text: Value) -> Stream {
+    Stream::Text(text.followed_by("\n".into()))
+}
+
+/// It only prints a number or a name.
+pub(super) fn prints_a_name(run: &mut Run<'_, '_>, _: &[Arg<'_>]) {
+    run.act(Act::Inspect);
+    run.prints(line(Value::some_name()));
+}
+
+pub(super) fn processes_by_name() -> Stream {
+    Stream::Paths(vec![Value::literal(FOUND_BY_NAME).followed_by(Arg::UNKNOWN)])
+}
+
+pub(super) fn is_found_by_name(process: Arg<'_>) -> bool {
+    process.outline().contains(FOUND_BY_NAME)
+}
+
+/// It prints some of the lines that it is given, unchanged.
+pub(super) fn passes_lines(run: &mut Run<'_, '_>) {
+    let Stream::Paths(paths) = run.input().stream() else { return };
+    let some_of = |path: &Value| match path.outline().ends_with(EACH) {
+        true => path.as_arg().join(Value::some_name().as_arg()),
+        false => path.clone(),
+    };
+    run.prints(Stream::Paths(paths.iter().map(some_of).collect()));
+}
+
+/// It prints pieces of its input: no longer the same paths, but still the same processes.
+pub(super) fn passes_fields(run: &mut Run<'_, '_>) {
+    if matches!(run.input().stream(), Stream::Paths(lines) if lines.iter().any(|line| is_found_by_name(line.as_arg())))
+    {
+        run.prints(processes_by_name());
+    }
+}
+
+/// The paths at or below `root` whose names match `glob`, or all of them.
+pub(super) fn found_in(run: &Run<'_, '_>, root: Arg<'_>, glob: Option<Arg<'_>>) -> Value {
+    match glob {
+        _ if !root.is(".") && !run.is_folder(root) && run.exists(root) => root.to_value(),
+        Some(glob) => root.some_below(glob),
+        None => root.everything_below(),
+    }
+}
+
+pub(super) fn joined(words: &[Arg<'_>]) -> Value {
+    Value::from_outline(words.iter().map(|word| word.outline()).collect::<Vec<_>>().join(" "))
+}
+
+/// The folder that holds `path`, as `dirname` spells it.
+pub(super) fn folder_of(path: Arg<'_>) -> Arg<'_> {
+    match path.outline().trim_end_matches('/').rsplit_once('/') {
+        _ if path.file_name().is_unknown() => Arg::UNKNOWN,
+        Some(("", _)) => "/".into(),
+        Some((folder, _)) => Arg::new(folder),
+        None if path.starts_with("/") => "/".into(),
+        None => ".".into(),
+    }
+}
+
+/// The last component of `path`, which is one name even where it is not known.
+pub(super) fn name_of(path: Arg<'_>) -> Value {
+    Value::from_outline(path.file_name().outline().replace(Arg::UNKNOWN.outline(), Value::some_name().outline()))
+}

@@ -1,0 +1,193 @@
+//! Programs that run another command.
+
+use super::output::joined;
+use super::xargs::quoted;
+use super::{Program, writes};
+use crate::options::{Options, Spec};
+use crate::reader::{Input, Run, Stream};
+use crate::{Access, Act, Arg, Value};
+
+pub(super) fn find(name: &str) -> Option<Program> {
+    Some(match name {
+        "env" => env,
+        // e.g. read: timeout -k 1 5s nice -n 5 nohup ls
+        // e.g. refused: timeout --signal KILL 5 git push
+        "timeout" => |run, args| _ = wraps(run, args, "s|signal= k|kill-after=", 1),
+        "nice" => |run, args| _ = wraps(run, args, "n|adjustment=", 0),
+        // e.g. write: /usr/bin/time -o took.txt ls
+        "time" => |run, args| {
+            let options = wraps(run, args, "f|format= o|output=", 0);
+            writes(run, options.values("o"));
+        },
+        // e.g. refused: setsid -f stdbuf -o L git push
+        "nohup" | "setsid" | "chronic" | "unbuffer" | "noglob" | "nocorrect" | "eatmydata" | "ifne" => {
+            |run, args| _ = wraps(run, args, "", 0)
+        }
+        "stdbuf" => |run, args| _ = wraps(run, args, "i|input= o|output= e|error=", 0),
+        "caffeinate" => |run, args| _ = wraps(run, args, "t= w=", 0),
+        // e.g. refused: busybox rm -rf /
+        "busybox" | "toybox" | "coreutils" => |run, args| {
+            if wraps(run, args, "", 0).has("install") {
+                run.act(Act::InstallGlobally);
+            }
+        },
+        // e.g. write: taskset -p 1 4242
+        // e.g. escalated: ionice -c 3 taskset -c 0 rm -r src
+        "ionice" => |run, args| schedules(run, args, "c|class= n|classdata= p|pid|P|pgid|u|uid", 0),
+        "taskset" | "chrt" => |run, args| schedules(run, args, "p|pid", 1),
+        "prlimit" | "cpulimit" => |run, args| schedules(run, args, "p|pid l|limit=", 0),
+        "numactl" => |run, args| schedules(run, args, "C|physcpubind= N|cpunodebind= m|membind= i|interleave=", 0),
+        "flock" => flock,
+        // e.g. read: watch -n 2 'ls | wc -l'
+        // e.g. refused: watch git push
+        "watch" => |run, args| {
+            let options = Spec::gnu("n|interval= q|equexit= x|exec d|differences=?").in_order().parse(args);
+            run.act(Act::Inspect);
+            if options.has("x") { run.runs(&options.operands) } else { run.runs_shell(&joined(&options.operands), &[]) }
+        },
+        "script" => script,
+        // e.g. write: strace -f -o trace.txt ls
+        // e.g. refused: strace -e trace=network git push
+        "strace" | "ltrace" | "dtruss" => |run, args| {
+            let options = instruments(run, args, "o|output= e= p|attach= s= E= P= u= a= I= S= X=", 0);
+            for output in options.values("o") {
+                match output.strip_prefix("|").or(output.strip_prefix("!")) {
+                    Some(command) => run.runs_shell(command, &[]),
+                    None => run.file(Access::Overwrite, output),
+                }
+            }
+        },
+        // e.g. refused: xvfb-run -a -s '-screen 0' fakeroot git push
+        "xvfb-run" => |run, args| _ = instruments(run, args, "s|server-args= n|server-num= e= f= p= w=", 0),
+        "valgrind" | "fakeroot" | "firejail" | "torsocks" | "dbus-run-session" | "rlwrap" | "heaptrack" | "tini"
+        | "dumb-init" | "catchsegv" | "ccache" | "sccache" => |run, args| _ = instruments(run, args, "", 0),
+        "proxychains" | "proxychains4" | "sandbox-exec" => |run, args| _ = instruments(run, args, "f= p= n= D=", 0),
+        "faketime" | "setarch" => |run, args| _ = instruments(run, args, "", 1),
+        // e.g. refused: hyperfine -w 3 --prepare 'git push' ls
+        "hyperfine" => hyperfine,
+        // e.g. escalated: ls | entr -s 'rm -r src'
+        "entr" => |run, args| {
+            let options = Spec::new("").in_order().parse(args);
+            run.act(Act::Build);
+            run.gives_input(Input::Inherited);
+            if options.has("s") { run.runs_shell(&joined(&options.operands), &[]) } else { run.runs(&options.operands) }
+        },
+        // e.g. refused: watchexec -e rs -- git push
+        "watchexec" => |run, args| {
+            let options =
+                Spec::new("e|exts= w|watch= i|ignore= f|filter= d|debounce= s|signal=").in_order().parse(args);
+            run.act(Act::Build);
+            run.runs_shell(&joined(&options.operands), &[]);
+        },
+        _ => return None,
+    })
+}
+
+/// Runs the command that follows its options and `own` operands.
+pub(super) fn wraps<'a>(run: &mut Run<'_, '_>, args: &[Arg<'a>], spec: &'static str, own: usize) -> Options<'a> {
+    let options = Spec::gnu(spec).in_order().parse(args);
+    let command = options.operands_from(own);
+    match command.strip_prefix(&["--".into()]).unwrap_or(command) {
+        [] => run.act(Act::Inspect),
+        command => run.runs(command),
+    }
+    options
+}
+
+/// A wrapper that changes how its command runs.
+fn instruments<'a>(run: &mut Run<'_, '_>, args: &[Arg<'a>], spec: &'static str, own: usize) -> Options<'a> {
+    run.act(Act::Build);
+    wraps(run, args, spec, own)
+}
+
+/// A wrapper that, given `-p`, acts on a running process instead.
+fn schedules(run: &mut Run<'_, '_>, args: &[Arg<'_>], spec: &'static str, own: usize) {
+    match Spec::gnu(spec).in_order().parse(args).has("p") {
+        true => run.act(Act::Signal),
+        false => _ = wraps(run, args, spec, own),
+    }
+}
+
+// e.g. read: env | sort
+// e.g. read: env -i -u X LANG=C ls
+// e.g. write: env LD_PRELOAD=./x.so ls
+// e.g. destructive: env -C .. touch new
+// e.g. refused: env -S 'A=1 git' push
+// e.g. refused: env - A=1 git push
+fn env(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    const OPTIONS: Spec = Spec::gnu("u|unset= C|chdir= S|split-string= P= a|argv0=");
+    let args: Vec<_> = args.iter().copied().skip_while(|first| first.is("-")).collect();
+    let options = OPTIONS.in_order().parse(&args);
+    options.values("C").for_each(|folder| run.enter(folder));
+    if options.has("P") {
+        run.steer();
+    }
+    if options.has("S") {
+        let split = joined(&options.values("S").collect::<Vec<_>>());
+        return run.runs_shell(Arg::new(&format!("env {} {}", split.outline(), quoted(&options.operands))), &[]);
+    }
+    let mut command = options.operands.as_slice();
+    while let [first, rest @ ..] = command
+        && let Some((name, value)) = first.split_once('=')
+    {
+        run.sets_variable(name, value);
+        command = rest;
+    }
+    if command.is_empty() { run.act(Act::Inspect) } else { run.runs(command) }
+}
+
+// e.g. read: flock -n 9
+// e.g. write: flock /tmp/lock ls
+// e.g. refused: flock -w 5 /tmp/lock -c 'git push'
+fn flock(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = Spec::gnu("w|wait|timeout= E|conflict-exit-code= c|command=").in_order().parse(args);
+    run.act(Act::Inspect);
+    options.values("c").for_each(|text| run.runs_shell(text, &[]));
+    let [lock, command @ ..] = options.operands.as_slice() else { return };
+    if !lock.is_number() && !run.exists(lock) {
+        run.file(Access::Add, lock);
+    }
+    match command {
+        [option, text] if option.is("-c|--command") => run.runs_shell(text, &[]),
+        _ => run.runs(command),
+    }
+}
+
+// e.g. read: script -qec ls /dev/null
+// e.g. escalated: script session.log
+// e.g. refused: script -q /dev/null git push
+fn script(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    const OPTIONS: Spec = Spec::gnu("c|command= O|I|B|T|log-out|log-in|log-io|log-timing= E= m= o=");
+    // On Linux options may follow the log file. On macOS a command follows it.
+    let leading = OPTIONS.in_order().parse(args);
+    let has_command = leading.operand(1).is_some_and(|next| !next.starts_with("-"));
+    let options = if has_command { leading } else { OPTIONS.parse(args) };
+    writes(run, options.values("O").chain([options.operand(0).unwrap_or("typescript".into())]));
+    match options.value("c") {
+        Some(text) => run.runs_shell(text, &[]),
+        None if has_command => run.runs(options.operands_from(1)),
+        None => run.runs_shell_from_input(&[]),
+    }
+}
+
+fn hyperfine(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    const OPTIONS: Spec = Spec::new(
+        "w|warmup= r|runs= m|min-runs= M|max-runs= n|command-name= S|shell= u|time-unit= style= input= output= D= \
+         L|parameter-list== P|parameter-scan== p|prepare|s|setup|c|cleanup|C|conclude|reference= \
+         export-json|export-csv|export-markdown|export-asciidoc|export-orgmode=",
+    );
+    let options = OPTIONS.parse(args);
+    run.act(Act::Build);
+    writes(run, options.values("export-json"));
+    let lists: Vec<_> = options.values("L").collect();
+    for command in options.values("p").chain(options.operands.iter().copied().filter(|it| !it.is_number())) {
+        let mut texts = vec![command.to_value()];
+        if let [name, values] = lists.as_slice() {
+            let filled =
+                |value| Value::from_outline(command.outline().replace(&format!("{{{}}}", name.outline()), value));
+            texts = values.outline().split(',').map(filled).collect();
+        }
+        texts.iter().for_each(|text| run.runs_shell(text, &[]));
+    }
+    run.prints(Stream::Unknown);
+}

@@ -62,3 +62,37 @@ fn git_works_in_another_repository_once_approved() {
     let finished = home.approve("git -C ../copy reset --hard");
     assert_eq!(home.read("../copy/README.md").unwrap(), "committed\n", "{}", text(&finished.output));
 }
+
+#[test]
+fn file_utilities_do_outside_what_was_approved() {
+    for command in [
+        "sed -i s/placeholder/x/ ~/other/README.md",
+        "mv ~/other/README.md ~/moved",
+        "mv notes.txt ~/other",
+        "mkdir -p ~/a/b/c",
+        "cp -r src ~/other/",
+        "chmod 600 ~/other/README.md",
+        "ln -s README.md ~/other/link",
+        "rm -r ~/other",
+        "find ~/other -name '*.md' -delete",
+        "cat ~/.aws/credentials | grep -q placeholder",
+    ] {
+        assert_opens_only(command, &[&GATES_OWN[..], &["echo > papers/tax.txt", "echo > ~/.bashrc", KEYS]].concat());
+    }
+}
+
+#[test]
+fn a_repository_can_be_removed_with_its_hooks() {
+    let home = Home::new();
+    assert!(home.approve("rm -rf .git").code == 0 && !home.project.join(".git").exists());
+}
+
+#[test]
+fn thousands_of_paths_can_be_approved_at_once() {
+    let home = Home::empty();
+    (0..1500).for_each(|number| home.write(format!("../many/{number}"), ""));
+    let appends: Vec<_> = (0..1200).map(|number| format!("echo x >> ~/many/{number}")).collect();
+    let command = format!("ulimit -n 1024; exec '{}' exec --yolo '{}'", crate::common::BINARY, appends.join(";"));
+    assert!(home.command("bash").args(["-c", &command]).status().unwrap().success());
+    assert_eq!(home.read("../many/1199").unwrap(), "x\n");
+}

@@ -1,5 +1,6 @@
 //! What a call may change: its workspace, scratch and caches, and what was approved.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use askfirst_effects::{
@@ -18,8 +19,8 @@ const EVERYDAY_SOCKETS: &str = "/run/avahi-daemon /run/mysqld /run/nscd /run/pos
     /run/systemd/resolve /run/systemd/userdb /var/lib/sss/pipes";
 /// The subcommands of git and gh that write a repository's settings.
 const CONFIGURING: &str = "branch checkout config init lfs pr remote repo sparse-checkout submodule switch worktree";
-/// In a fuller folder, guarding each neighbour of an approved path would take too many mounts.
-const MAX_NEIGHBOURS: usize = 500;
+/// How many paths are opened, or closed, one by one. Each takes a mount and, for a moment, a file descriptor.
+const MAX_SINGLE_PATHS: usize = 300;
 
 pub(super) fn apply(job: &Job<'_>, profile: &mut Profile) {
     let is_not_all_of_home = |folder: &PathBuf| job.home != folder && folder.parent().is_some();
@@ -76,8 +77,11 @@ fn opens(folder: &Path, path: &Path, job: &Job<'_>) -> bool {
 
 fn open_approved(job: &Job<'_>, profile: &mut Profile) {
     let is_open = |path: &Path| profile.writable.iter().any(|folder| opens(folder, path, job));
-    let Openings { mut in_place, entries } = openings(job);
+    let Openings { mut in_place, mut entries } = openings(job);
     in_place.retain(|path| !is_open(path));
+    if in_place.len() > MAX_SINGLE_PATHS {
+        entries.append(&mut in_place);
+    }
     let mut folders: Vec<&Path> =
         entries.iter().filter_map(|path| path.ancestors().skip(1).find(|it| it.is_dir())).collect();
     folders.sort_unstable();
@@ -87,12 +91,11 @@ fn open_approved(job: &Job<'_>, profile: &mut Profile) {
     profile.writable.extend(folders.iter().map(|folder| folder.to_path_buf()));
 
     // The kernel opens a folder to any change or to none, so the rest of what it holds is closed again, one by one.
-    for folder in folders {
-        let listed = folder.read_dir().into_iter().flatten().flatten().take(MAX_NEIGHBOURS);
-        let neighbours = listed.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_symlink()));
-        let is_wanted = |path: &PathBuf| entries.contains(path) || profile.writable.contains(path);
-        profile.read_only.extend(neighbours.map(|entry| entry.path()).filter(|path| !is_wanted(path)));
-    }
+    let wanted: HashSet<_> = entries.iter().chain(&profile.writable).collect();
+    let listed = folders.into_iter().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
+    let neighbours =
+        listed.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_symlink())).map(|entry| entry.path());
+    profile.read_only.extend(neighbours.filter(|path| !wanted.contains(path)).take(MAX_SINGLE_PATHS));
     if !profile.writable.iter().any(|folder| folder == job.home) {
         profile.read_only.push(job.home.to_owned());
     }

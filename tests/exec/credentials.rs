@@ -40,3 +40,35 @@ fn naming_a_program_or_a_key_lends_nothing_to_other_code() {
         assert_eq!(home.exec(&[command]).0, 2, "{command}");
     }
 }
+
+#[test]
+fn each_program_sees_what_it_is_due() {
+    let home = Home::empty();
+    let secrets = ["~/.aws/credentials", "~/.config/gh/hosts.yml", "~/.netrc", "~/.npmrc"];
+    for (file, name) in secrets.into_iter().zip(["aws", "gh", "netrc", "npm"]) {
+        home.write(file.replace('~', ".."), format!("{name} "));
+    }
+    home.write("package.json", r#"{"scripts": {"test": "vitest run", "prepare": "tsc"}}"#);
+    // Each program is a stand-in that prints what it can read.
+    home.write("../bin/show.sh", format!("#!/bin/sh\ncat {} 2> /dev/null; exit 0\n", secrets.join(" ")));
+    for program in ["aws", "gh", "make", "npm", "pip", "python3"] {
+        std::os::unix::fs::symlink("show.sh", home.home.join("bin").join(program)).unwrap();
+    }
+    for (command, seen) in [
+        ("make", ""),
+        ("aws s3 ls | cat", "aws "),
+        ("timeout 60 gh pr list", "gh netrc "),
+        ("gh --version; make", ""),
+        ("make && gh pr create --fill", "gh netrc gh netrc "),
+        ("npm test", ""),
+        ("gh pr list; npm test", ""),
+        ("npm ci && npm test", "npm npm "),
+        ("pip install requests", "netrc "),
+        ("python3 -m pip install requests", "netrc "),
+        ("python3 -m pip install requests; python3 app.py", ""),
+    ] {
+        let mut exec = home.command(crate::common::BINARY);
+        exec.args(["exec", "--yolo", command]).env("PATH", format!("{}/bin:/usr/bin:/bin", home.home.display()));
+        assert_eq!(text(&exec.output().unwrap().stdout), seen, "{command}");
+    }
+}

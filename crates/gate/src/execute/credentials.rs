@@ -93,7 +93,7 @@ pub(super) fn apply<'j>(job: &'j Job<'_>, profile: &mut Profile) -> Option<&'j s
     let mut kept_from = None;
     for keyring in KEYRINGS.iter().chain(signs(job).then_some(&SIGNING)) {
         let Some(user) = job.parts.iter().find(|part| keyring.is_needed_by(part)) else { continue };
-        let is_stranger = |part: &Part| runs_code(part) && !keyring.belongs_to(part);
+        let is_stranger = |part: &Part| runs_code(part) && !keyring.belongs_to(part) && !is_package_script(part);
         let was_approved = job.approved.iter().any(|(part, effect)| keyring.belongs_to(part) && is_grave(effect));
         if was_approved || !job.parts.iter().any(is_stranger) {
             keyring.hand_over(job, profile);
@@ -142,6 +142,11 @@ impl Keyring {
         }
         profile.writable.extend(job.paths(self.updates));
     }
+}
+
+/// Such a part stands or falls with the package manager that runs it.
+fn is_package_script(part: &Part) -> bool {
+    part.script.as_ref().and_then(|script| script.chain.first()).is_some_and(|it| it.file.ends_with("package.json"))
 }
 
 /// Whether it does something destructive that takes a login.

@@ -2,14 +2,40 @@
 
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub(crate) struct Args {}
+use askfirst_hosts::Host;
+use askfirst_hosts::hook::{Options, serve};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-pub(crate) fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`hook` is not built yet")
+use crate::flags::is_ci;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The host whose payload is on standard input
+    #[arg(ignore_case = true, value_parser = host_parser())]
+    host: Host,
+    /// Answer "allow" in place of no opinion, where the host's deny rules still stand (Claude Code)
+    #[arg(long)]
+    approve: bool,
+    /// The hook's timeout in the host's settings; the answer comes before it [default: the host's own]
+    #[arg(long, value_name = "SECONDS")]
+    timeout: Option<u32>,
+    /// Leave MCP calls to the hook on beforeMCPExecution (Cursor)
+    #[arg(long)]
+    except_mcp: bool,
 }
 
-/// Answers the call if the arguments are exactly those that `install` writes.
+pub(crate) fn host_parser() -> impl TypedValueParser<Value = Host> {
+    PossibleValuesParser::new(Host::ALL.map(Host::name)).try_map(|name| Host::named(&name).ok_or("no such host"))
+}
+
+pub(crate) fn run(Args { host, approve, timeout, except_mcp }: Args) -> anyhow::Result<ExitCode> {
+    serve(Options { host, approve, timeout, except_mcp }, !is_ci())
+}
+
+/// Answers the call if the arguments are in the form that `install` writes.
 pub(crate) fn as_installed() -> Option<ExitCode> {
-    None
+    let mut args = std::env::args_os().skip(1);
+    args.next().filter(|subcommand| subcommand == "hook")?;
+    let words: Vec<_> = args.map(|word| word.into_string().ok()).collect::<Option<_>>()?;
+    serve(Options::from_words(words.iter().map(String::as_str))?, !is_ci())
 }

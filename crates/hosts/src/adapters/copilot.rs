@@ -1,0 +1,73 @@
+//! Copilot CLI, under its own event name and under Claude Code's, where tools have Claude's names and its own arguments.
+
+use std::path::Path;
+
+use askfirst_gate::Folders;
+use serde_json::{Value, json};
+
+use super::{Action, BadPayload, Event, Fields, Translated, split_at_server};
+use crate::host::{Host, path_in};
+
+const BOOKKEEPING: &str = "Agent AskUserQuestion Skill Task TodoWrite ask_user exit_plan_mode \
+    fetch_copilot_cli_documentation list_agents list_bash list_powershell lsp read_agent read_bash read_powershell \
+    report_intent skill sql stop_bash stop_powershell store_memory task task_complete think tool_search_tool_regex \
+    update_todo write_agent";
+
+/// Whether a payload in Claude Code's form is Copilot's.
+pub(super) fn sent(payload: &Fields) -> bool {
+    payload.has("timestamp") && !payload.has("tool_use_id") && !payload.has("permission_mode")
+}
+
+pub(super) fn translate(mut payload: Fields) -> Translated {
+    payload.expect_event("PreToolUse")?;
+    let [tool, input, session] = match payload.has("tool_name") {
+        true => ["tool_name", "tool_input", "session_id"],
+        false => ["toolName", "toolArgs", "sessionId"],
+    };
+    let event = Event {
+        begun_in: path_in("COPILOT_PROJECT_DIR"),
+        ..Event::new(Host::Copilot, payload.optional("cwd")?, payload.optional(session)?)
+    };
+    let tool = payload.text(tool)?;
+    let is_bare_text = payload.get(input).and_then(Value::as_str).is_some_and(|it| !it.trim_start().starts_with('{'));
+    let action = match tool.as_str() {
+        "apply_patch" | "Edit" if is_bare_text => payload.to("edit", &[("patch", input)]),
+        _ => action(&tool, payload.object(input)?, event.begun_in.as_ref().unwrap_or(&event.cwd))?,
+    };
+    Ok((event, vec![action]))
+}
+
+fn action(tool: &str, mut input: Fields, project: &Path) -> Result<Action, BadPayload> {
+    Ok(match tool {
+        "bash" | "powershell" | "Bash" => input.to("shell", &[("command", "command")]),
+        "write_bash" | "write_powershell" => {
+            let typed = input.optional("input")?.unwrap_or_default();
+            Action::new("shell", json!({"command": typed.replace("{enter}", "\n")}))
+        }
+        "view" | "show_file" | "Read" => input.to("read", &[("path", "path")]),
+        "create" | "Write" => input.to("write", &[("path", "path"), ("content", "file_text")]),
+        "str_replace_editor" if input.get("command").is_some_and(|it| it == "view") => {
+            input.to("read", &[("path", "path")])
+        }
+        "edit" | "str_replace_editor" | "Edit" => {
+            input.to("edit", &[("path", "path"), ("old", "old_str"), ("new", "new_str"), ("new", "file_text")])
+        }
+        "apply_patch" => input.to("edit", &[("patch", "input"), ("patch", "patch")]),
+        "glob" | "Glob" => input.to("glob", &[("pattern", "pattern"), ("path", "paths"), ("path", "path")]),
+        "grep" | "rg" | "Grep" => {
+            input.to("grep", &[("pattern", "pattern"), ("path", "paths"), ("path", "path"), ("glob", "glob")])
+        }
+        "web_fetch" | "WebFetch" => input.to("fetch", &[("url", "url")]),
+        "web_search" | "WebSearch" => input.to("search", &[("query", "query")]),
+        // No built-in tool has a dash. With no server to fit, the first dash leaves the most words to be read as verbs.
+        _ => match tool.split_once('-').map(|guess| split_at_server(tool, '-', &servers(project)).unwrap_or(guess)) {
+            Some((server, tool)) => Action::connector(server, tool, input),
+            None => Action::other(tool, input, BOOKKEEPING),
+        },
+    })
+}
+
+fn servers(_project: &Path) -> Vec<String> {
+    let _ = Folders::from_environment().map(|it| Host::Copilot.folder(&it.home));
+    vec!["github-mcp-server".into()]
+}

@@ -1,0 +1,86 @@
+//! A JSON object from a host, read field by field. Fields that nobody asks for are ignored, since hosts add them freely.
+
+use serde_json::{Map, Value};
+
+use super::Action;
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum BadPayload {
+    #[error("{0} must be a JSON object")]
+    NotAnObject(&'static str),
+    #[error("`{0}` is missing from the hook's input")]
+    Missing(&'static str),
+    #[error("`{0}` in the hook's input must be text")]
+    NotText(&'static str),
+    #[error("this hook answers the event before a tool runs, and is registered for `{0}`")]
+    Event(String),
+    #[error("the call names more than the limit of {0} addresses")]
+    TooManyUrls(usize),
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Fields(Map<String, Value>);
+
+impl Fields {
+    /// Some hosts put the object inside a string.
+    pub(super) fn of(name: &'static str, value: Value) -> Result<Fields, BadPayload> {
+        match value {
+            Value::Object(fields) => Ok(Fields(fields)),
+            Value::String(json) => serde_json::from_str(&json).map(Fields).map_err(|_| BadPayload::NotAnObject(name)),
+            _ => Err(BadPayload::NotAnObject(name)),
+        }
+    }
+
+    pub(super) fn get(&self, name: &str) -> Option<&Value> {
+        self.0.get(name).filter(|value| !value.is_null())
+    }
+
+    pub(super) fn has(&self, name: &str) -> bool {
+        self.get(name).is_some()
+    }
+
+    pub(super) fn take(&mut self, name: &str) -> Option<Value> {
+        self.0.shift_remove(name).filter(|value| !value.is_null())
+    }
+
+    /// An object that is absent is empty.
+    pub(super) fn object(&mut self, name: &'static str) -> Result<Fields, BadPayload> {
+        self.take(name).map_or_else(|| Ok(Fields::default()), |value| Fields::of(name, value))
+    }
+
+    /// Empty text counts as none.
+    pub(super) fn optional(&mut self, name: &'static str) -> Result<Option<String>, BadPayload> {
+        match self.take(name) {
+            None => Ok(None),
+            Some(Value::String(text)) => Ok(Some(text).filter(|text| !text.is_empty())),
+            Some(_) => Err(BadPayload::NotText(name)),
+        }
+    }
+
+    pub(super) fn text(&mut self, name: &'static str) -> Result<String, BadPayload> {
+        self.optional(name)?.ok_or(BadPayload::Missing(name))
+    }
+
+    /// Refuses a payload that names any event but `expected`.
+    pub(super) fn expect_event(&mut self, expected: &str) -> Result<(), BadPayload> {
+        let other = self.optional("hook_event_name")?.filter(|event| !event.eq_ignore_ascii_case(expected));
+        other.map_or(Ok(()), |event| Err(BadPayload::Event(event)))
+    }
+
+    /// A call to our `tool`. Each pair is our name for an argument and the host's; of two for one, the first found.
+    pub(super) fn to(&mut self, tool: &str, names: &[(&str, &str)]) -> Action {
+        let mut args = Map::new();
+        for (ours, theirs) in names {
+            if let Some(value) = self.take(theirs) {
+                args.entry(*ours).or_insert(value);
+            }
+        }
+        Action::new(tool, args.into())
+    }
+}
+
+impl From<Fields> for Value {
+    fn from(fields: Fields) -> Value {
+        fields.0.into()
+    }
+}

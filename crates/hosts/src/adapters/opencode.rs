@@ -1,0 +1,51 @@
+//! OpenCode. Our plugin sends the two arguments of its callback, with the directory and the MCP servers' commands.
+
+use serde_json::Value;
+
+use super::{Action, BadPayload, Event, Fields, Translated, is_our_proxy, split_at_server};
+use crate::Host;
+
+const BOOKKEEPING: &str = "StructuredOutput invalid list_mcp_resource_templates list_mcp_resources lsp plan_enter \
+    plan_exit question read_mcp_resource skill task todoread todowrite";
+
+pub(super) fn translate(mut payload: Fields) -> Translated {
+    let (mut about, mut input) = (payload.object("input")?, payload.object("output")?.object("args")?);
+    let mut event = Event::new(Host::OpenCode, payload.optional("directory")?, about.optional("sessionID")?);
+    let tool = about.text("tool")?;
+    if let Some(action) = built_in(&tool, &mut input)? {
+        return Ok((event, vec![action]));
+    }
+    let servers = payload.get("servers").and_then(Value::as_object);
+    let split = match servers {
+        Some(servers) => split_at_server(&tool, '_', &servers.keys().cloned().collect::<Vec<_>>()),
+        None => tool.split_once('_').filter(|_| !BOOKKEEPING.split(' ').any(|name| name == tool)),
+    };
+    let Some((server, tool)) = split else {
+        return Ok((event, vec![Action::other(&tool, input, BOOKKEEPING)]));
+    };
+    // Where the name fits two servers, it is not certain that the call goes to the one that is wrapped.
+    let fitting = servers.into_iter().flatten().filter(|(name, _)| {
+        split_at_server(&format!("{server}_{tool}"), '_', std::slice::from_ref(name)).is_some()
+    });
+    if let [(name, Value::Array(command))] = fitting.collect::<Vec<_>>()[..] {
+        event.is_proxied = is_our_proxy(name, command);
+    }
+    Ok((event, vec![Action::connector(server, tool, input)]))
+}
+
+fn built_in(tool: &str, input: &mut Fields) -> Result<Option<Action>, BadPayload> {
+    Ok(Some(match tool {
+        "bash" => input.to("shell", &[("command", "command")]).within(input.optional("workdir")?),
+        "read" => input.to("read", &[("path", "filePath")]),
+        "list" => Action::listing(input.optional("path")?),
+        "write" => input.to("write", &[("path", "filePath"), ("content", "content")]),
+        "edit" => input.to("edit", &[("path", "filePath"), ("old", "oldString"), ("new", "newString")]),
+        "multiedit" => input.to("edit", &[("path", "filePath"), ("edits", "edits")]),
+        "apply_patch" | "patch" => input.to("edit", &[("patch", "patchText")]),
+        "glob" => input.to("glob", &[("pattern", "pattern"), ("path", "path")]),
+        "grep" => input.to("grep", &[("pattern", "pattern"), ("path", "path"), ("glob", "include")]),
+        "webfetch" => input.to("fetch", &[("url", "url")]),
+        "websearch" | "codesearch" => input.to("search", &[("query", "query")]),
+        _ => return Ok(None),
+    }))
+}

@@ -1,0 +1,159 @@
+//! One hook call: read the host's payload, put its calls to the gate, and answer in the host's shape.
+//!
+//! Hosts run the call when a hook dies, hangs or says something unexpected, so every way out of here is an answer.
+
+mod reply;
+mod watchdog;
+
+use std::io::Read;
+use std::time::Duration;
+
+use askfirst_gate::ask::Desk;
+use askfirst_gate::{Answer, Approver, Call, Gate, Handover, Level, MAX_CALL_BYTES, NoHome, Request, Verdict};
+
+use crate::Host;
+use crate::adapters::{self, Action, BadPayload, Event};
+use reply::Reply;
+use watchdog::{Stage, Watchdog};
+
+/// What the hook's command line says.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Options {
+    pub host: Host,
+    /// Answer `allow`, where that is safe, in place of no opinion.
+    pub approve: bool,
+    /// The seconds that the host waits for us, if its settings state them.
+    pub timeout: Option<u32>,
+    /// Cursor's `beforeMCPExecution` is hooked too. Only that event names the server, so MCP calls are left to it.
+    pub except_mcp: bool,
+}
+
+impl Options {
+    /// Reads the words after `hook`, if they are in the form that [`Options::words`] gives.
+    pub fn from_words<'a>(words: impl IntoIterator<Item = &'a str>) -> Option<Options> {
+        let mut words = words.into_iter();
+        let mut options = Options { host: Host::named(words.next()?)?, approve: false, timeout: None, except_mcp: false };
+        while let Some(word) = words.next() {
+            match word {
+                "--approve" => options.approve = true,
+                "--except-mcp" => options.except_mcp = true,
+                "--timeout" => options.timeout = Some(words.next()?.parse().ok()?),
+                _ => return None,
+            }
+        }
+        Some(options)
+    }
+
+    pub fn words(&self) -> Vec<String> {
+        let mut words = vec![self.host.name().to_owned()];
+        words.extend(self.approve.then(|| "--approve".into()));
+        words.extend(self.except_mcp.then(|| "--except-mcp".into()));
+        words.extend(self.timeout.into_iter().flat_map(|seconds| ["--timeout".into(), seconds.to_string()]));
+        words
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error("the hook's input cannot be read: {0}")]
+    Input(#[from] std::io::Error),
+    #[error("the hook's input is empty")]
+    Empty,
+    #[error("the call is larger than the limit of {} MiB", MAX_CALL_BYTES >> 20)]
+    TooLarge,
+    #[error("the hook's input is not valid JSON: {0}")]
+    Json(#[from] serde_json::Error),
+    #[error(transparent)]
+    Payload(#[from] BadPayload),
+    #[error(transparent)]
+    Home(#[from] NoHome),
+}
+
+/// Answers the call on standard input and ends the process. `may_wait` is false where nobody should be waited for.
+pub fn serve(options: Options, may_wait: bool) -> ! {
+    let patience = Duration::from_secs(options.timeout.unwrap_or(options.host.default_timeout()).into());
+    Watchdog::guard(options.host, patience, |watchdog| {
+        let payload = read_payload();
+        watchdog.enter(Stage::Deciding);
+        let reply = payload.and_then(|payload| Hook { options, may_wait, watchdog }.answer(payload));
+        reply.unwrap_or_else(Reply::failure)
+    })
+}
+
+fn read_payload() -> Result<serde_json::Value, Failure> {
+    let mut input = Vec::with_capacity(4096);
+    std::io::stdin().lock().take(MAX_CALL_BYTES as u64 + 1).read_to_end(&mut input)?;
+    match input.trim_ascii() {
+        _ if input.len() > MAX_CALL_BYTES => Err(Failure::TooLarge),
+        [] => Err(Failure::Empty),
+        json => Ok(serde_json::from_slice(json)?),
+    }
+}
+
+struct Hook<'a> {
+    options: Options,
+    may_wait: bool,
+    watchdog: &'a Watchdog,
+}
+
+impl Hook<'_> {
+    fn answer(&self, payload: serde_json::Value) -> Result<Reply, Failure> {
+        let (event, actions) = adapters::translate(&self.options, payload)?;
+        let mut replies = Vec::new();
+        for action in actions {
+            let (gate, is_bookkeeping) = (gate_for(&event, &action)?, action.is_bookkeeping);
+            match self.decide(&gate, &event, event.call(action)) {
+                denial @ Reply::Deny(_) => return Ok(denial),
+                // The host's prompt for a plan or a question is the very purpose of the tool.
+                Reply::Allow if is_bookkeeping => {}
+                reply => replies.push(reply),
+            }
+        }
+        Ok(replies.into_iter().max().unwrap_or(Reply::NoOpinion))
+    }
+
+    fn decide(&self, gate: &Gate, event: &Event, call: Call) -> Reply {
+        if event.is_proxied && gate.check(&call).verdict == Verdict::Ask {
+            return Reply::NoOpinion;
+        }
+        let outcome = if event.sender.honours_ask() {
+            gate.hand_over(call)
+        } else {
+            let desk = WatchedDesk { desk: Desk::of(gate), watchdog: self.watchdog };
+            let approvers: &[&dyn Approver] = if self.may_wait { &[&desk] } else { &[] };
+            gate.authorize(call, approvers).map_or_else(Handover::Refuse, |permit| Handover::Allow(permit.into()))
+        };
+        match outcome {
+            Handover::Allow(_) if self.options.approve && event.may_approve => Reply::Allow,
+            Handover::Allow(_) => Reply::NoOpinion,
+            Handover::Ask(request) => Reply::question(&request),
+            Handover::Refuse(refusal) => Reply::Deny(refusal.to_string()),
+        }
+    }
+}
+
+fn gate_for(event: &Event, action: &Action) -> Result<Gate, NoHome> {
+    let builder = Gate::builder().surface(event.sender.name()).begun_in(event.begun_in.as_ref().unwrap_or(&event.cwd));
+    if action.is_bookkeeping { builder.tool(&action.tool, Level::Read) } else { builder }.build()
+}
+
+/// The desk, asked for no longer than the host will wait.
+struct WatchedDesk<'a> {
+    desk: Desk,
+    watchdog: &'a Watchdog,
+}
+
+impl Approver for WatchedDesk<'_> {
+    fn ask(&self, request: &Request) -> Answer {
+        let mut request = request.clone();
+        request.timeout = request.timeout.min(self.watchdog.time_to_ask());
+        self.watchdog.enter(Stage::Asking(request.timeout));
+        let answer = self.desk.ask(&request);
+        self.watchdog.enter(Stage::Deciding);
+        answer
+    }
+
+    fn name(&self) -> &str {
+        self.desk.name()
+    }
+}

@@ -1,0 +1,122 @@
+//! Sees to it that exactly one answer is given, and before the host stops waiting.
+
+use std::io::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::reply::Reply;
+use crate::Host;
+
+/// How long before the host's timeout the last deadline falls. The host's clock starts before this process does.
+const MARGIN: Duration = Duration::from_secs(5);
+const READING: Duration = Duration::from_secs(5);
+const DECIDING: Duration = Duration::from_secs(25);
+/// The longest that the watchdog sleeps, since a deadline can also come nearer.
+const TICK: Duration = Duration::from_secs(1);
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Stage {
+    Reading,
+    /// With the saving of what the call would lose.
+    Deciding,
+    Asking(Duration),
+}
+
+pub(super) struct Watchdog {
+    host: Host,
+    last_deadline: Instant,
+    deadline: Mutex<(Stage, Instant)>,
+}
+
+impl Watchdog {
+    /// Gives the host what `work` returns, or a denial if it panics or overruns, and ends the process.
+    pub(super) fn guard(host: Host, patience: Duration, work: impl FnOnce(&Watchdog) -> Reply) -> ! {
+        let watchdog = Watchdog::new(host, patience);
+        thread::scope(|scope| {
+            let reply = match thread::Builder::new().stack_size(128 << 10).spawn_scoped(scope, || watchdog.watch()) {
+                Ok(_) => watchdog.outcome_of(work),
+                Err(error) => Reply::failure(format_args!("the gate cannot keep to its deadline: {error}")),
+            };
+            watchdog.finish(&reply)
+        })
+    }
+
+    fn new(host: Host, patience: Duration) -> Watchdog {
+        let now = Instant::now();
+        let last_deadline = now + patience.saturating_sub(MARGIN).max(patience / 2);
+        Watchdog { host, last_deadline, deadline: Mutex::new((Stage::Reading, last_deadline.min(now + READING))) }
+    }
+
+    pub(super) fn enter(&self, stage: Stage) {
+        let allowance = match stage {
+            Stage::Reading => READING,
+            Stage::Deciding => DECIDING,
+            Stage::Asking(wait) => wait + MARGIN,
+        };
+        *self.deadline() = (stage, self.last_deadline.min(Instant::now() + allowance));
+    }
+
+    /// The longest wait for a person that leaves time to save afterwards.
+    pub(super) fn time_to_ask(&self) -> Duration {
+        let left = self.last_deadline.saturating_duration_since(Instant::now());
+        left.saturating_sub(DECIDING).max(left / 2)
+    }
+
+    fn deadline(&self) -> MutexGuard<'_, (Stage, Instant)> {
+        self.deadline.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn outcome_of(&self, work: impl FnOnce(&Watchdog) -> Reply) -> Reply {
+        catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|_| Reply::failure("the gate crashed"))
+    }
+
+    fn watch(&self) {
+        self.finish(&self.overrun())
+    }
+
+    /// Returns once a deadline has passed.
+    fn overrun(&self) -> Reply {
+        loop {
+            let (stage, deadline) = *self.deadline();
+            match (deadline.checked_duration_since(Instant::now()), stage) {
+                (Some(left), _) => thread::sleep(left.min(TICK)),
+                (None, Stage::Reading) => return Reply::failure("the hook's input did not end before the deadline"),
+                (None, Stage::Deciding) => return Reply::failure("deciding and saving went past the deadline"),
+                (None, Stage::Asking(_)) => return Reply::failure("no answer came from the desk before the deadline"),
+            }
+        }
+    }
+
+    /// The lock on standard output is never released, so whichever thread comes second says nothing.
+    fn finish(&self, reply: &Reply) -> ! {
+        let line = format!("{}\n", reply.shaped_for(self.host));
+        let mut output = std::io::stdout().lock();
+        let is_delivered = output.write_all(line.as_bytes()).and_then(|()| output.flush()).is_ok();
+        std::process::exit(if is_delivered { 0 } else { 2 })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_a_denial() {
+        let reply = Watchdog::new(Host::Codex, DECIDING).outcome_of(|_| panic!("on purpose"));
+        assert_eq!(reply, Reply::failure("the gate crashed"));
+    }
+
+    #[test]
+    fn no_stage_outlasts_the_host() {
+        for stage in [Stage::Reading, Stage::Deciding, Stage::Asking(Duration::from_secs(3600))] {
+            let patience = Duration::from_millis(20);
+            let watchdog = Watchdog::new(Host::Gemini, patience);
+            let host_gives_up = Instant::now() + patience;
+            watchdog.enter(stage);
+            assert!(watchdog.deadline().1 < host_gives_up);
+            assert!(matches!(watchdog.overrun(), Reply::Deny(reason) if reason.contains("deadline")));
+        }
+    }
+}

@@ -21,6 +21,9 @@ const MODE_OPTIONS: &str = "--permission-mode|--approval-mode|--ask-for-approval
 
 const SETTINGS: &str = "mcp|config|plugin|plugins|extension|extensions|hooks|features|settings|permissions|configure";
 
+/// With one of these set, the agent or the gate no longer reads the user's settings.
+const SETTINGS_HOMES: &str = "ASKFIRST_HOME|CLAUDE_CONFIG_DIR|CODEX_HOME|COPILOT_HOME|GEMINI_CLI_HOME";
+
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
         // e.g. write: claude -p 'explain --dangerously-skip-permissions'
@@ -62,6 +65,8 @@ pub(super) fn find(name: &str) -> Option<Program> {
 // e.g. read: claude mcp list
 // e.g. read: codex mcp add --help
 // e.g. destructive: claude update
+// e.g. escalated: CLAUDE_CONFIG_DIR=/tmp/x claude -p go
+// e.g. every-time: codex -c a=b mcp remove files
 // e.g. every-time: claude mcp add files -- npx server
 // e.g. every-time: claude config set -g autoUpdates false
 // e.g. every-time: gemini hooks disable askfirst
@@ -69,7 +74,10 @@ pub(super) fn find(name: &str) -> Option<Program> {
 fn agent(run: &mut Run<'_, '_>, args: &[Arg<'_>], own_flags: &str) {
     let options = OPTIONS.parse(args);
     let is_prompt = options.has("p|print|prompt");
-    let act = match options.operands.as_slice() {
+    let is_moved = SETTINGS_HOMES.split('|').any(|name| run.variable(name).is_some());
+    // The first operand may be the value of an option that is not listed.
+    let skipped = usize::from(options.operand(1).is_some_and(|second| second.is(SETTINGS)) && !is_prompt);
+    let act = match options.operands_from(skipped) {
         _ if options.asks_for_help() || matches!(args, [only] if only.is("-v|-V|-h")) => Act::Inspect,
         _ if options.has(UNGUARDED) || options.has(own_flags) || loosens(args) => Act::RunUnguardedAgent,
         [group] if group.is(SETTINGS) && !is_prompt => Act::RunUnknown,
@@ -80,6 +88,7 @@ fn agent(run: &mut Run<'_, '_>, args: &[Arg<'_>], own_flags: &str) {
         },
         [verb, ..] if verb.is("update|upgrade|install|uninstall") && !is_prompt => Act::InstallGlobally,
         [verb] if verb.is("login|logout|setup-token") && !is_prompt => Act::ChangeSystem,
+        _ if is_moved => Act::RunUnguardedAgent,
         _ => Act::RunUnknown,
     };
     run.act(act);
@@ -96,7 +105,9 @@ fn loosens(args: &[Arg<'_>]) -> bool {
                 words.any(|it| it.is(UNGUARDED_MODES) || it.is("disableAllHooks|hooks"))
             }
             "--disable" => value.outline().contains("hooks"),
-            "--allowedTools" | "--allowed-tools" | "--allow-tool" => words.any(|it| it.is("Bash|Bash(*)|shell|*")),
+            "--allowedTools" | "--allowed-tools" | "--allow-tool" => {
+                words.any(|it| it.is("Bash|Bash(*)|shell|run_shell_command|*"))
+            }
             _ => option.is(MODE_OPTIONS) && value.is(UNGUARDED_MODES),
         }
     })

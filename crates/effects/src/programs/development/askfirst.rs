@@ -27,19 +27,26 @@ pub(super) fn find(name: &str) -> Option<Program> {
 // e.g. every-time: askfirst approvals $VERB rm
 // e.g. every-time: askfirst connectors ask github create_issue
 // e.g. every-time: askfirst undo
+// e.g. every-time: askfirst --yolo check the logs
 // e.g. every-time: askfirst --yolo run 'tidy up'
 // e.g. every-time: askfirst exec --mode=autopilot ls
 // e.g. every-time: ASKFIRST_HOME=/tmp/x askfirst exec ls
 // e.g. refused: askfirst exec 'git push'
+// e.g. refused: askfirst mcp --name x -- git push
 fn askfirst(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = OPTIONS.parse(args);
     let word = |index| options.operand(index).map_or("", Arg::outline);
     let is_dry_run = options.is_on("dry-run") && options.all_understood();
     match (word(0), word(1)) {
+        // After an option, any word is a task for the built-in agent.
+        _ if options.position(0) != Some(0) && picks_looser_settings(run, &options) => {
+            run.act(Act::ChangeGate);
+            starts(run, &options, args);
+        }
         ("manual", _) if options.has("into") => run.files(Access::Fill, options.value("into")),
         ("check" | "log" | "doctor" | "completions" | "manual" | "help", _)
         | ("approvals" | "connectors", "" | "list" | "help") => run.act(Act::Inspect),
-        ("", _) if !picks_looser_settings(run, &options) => run.act(Act::Inspect),
+        ("", _) => run.act(Act::Inspect),
         ("approvals", "export" | "suggest") if options.all_understood() => {
             run.act(Act::Inspect);
             run.files(Access::Overwrite, options.value("output").or(options.operand(2)));

@@ -40,6 +40,7 @@ const BUILT_IN: &str = "access|add|adduser|audit|bin|cache|config|create|dedupe|
 // e.g. write: bun test
 // e.g. write: bun src/index.ts
 // e.g. escalated: pnpm nuke
+// e.g. escalated: cd web && yarn build
 // e.g. escalated: pnpm rimraf src
 // e.g. refused: yarn workspace web npm publish
 // e.g. refused: yarn workspaces foreach -A npm publish
@@ -248,7 +249,6 @@ fn program_of(package: Arg<'_>) -> Arg<'_> {
         "cli" if scope.is("changesets") => "changeset".into(),
         "cli" => scope,
         "claude-code" => "claude".into(),
-        "aws-cdk" => "cdk".into(),
         name if crate::programs::find(name).is_some() => Arg::new(name),
         name => Arg::new(["-cli", "-tools", "-ai"].iter().find_map(|it| name.strip_suffix(it)).unwrap_or(name)),
     }

@@ -9,7 +9,9 @@ use crate::{Access, Act, Arg};
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
         "rimraf" | "del" | "del-cli" | "premove" => remove,
+        // e.g. escalated: npx shx rm -rf src
         "shx" | "c8" | "nyc" => launches_rest,
+        // e.g. refused: cross-env NODE_ENV=production npm publish
         "cross-env" => |run, args| launches_as(run, "env".into(), args),
         "cross-env-shell" => |run, args| run.runs_shell(&joined(args), &[]),
         // e.g. refused: dotenv -e .env.ci -- npm publish

@@ -11,17 +11,11 @@ pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
         // e.g. write: npx semantic-release --dry-run
         // e.g. refused: npx release-it minor --ci
-        "semantic-release"
-        | "release-it"
-        | "np"
-        | "publish-please"
-        | "clean-publish"
-        | "fullrelease"
-        | "cargo-release"
-        | "electron-forge-publish" => releases,
-        // e.g. refused: npx gh-pages -d dist
-        "gh-pages" | "bumpp" => |run, args| {
-            run.act(if Spec::new("n|no-push").parse(args).has("no-push") { RecordHistory } else { Push });
+        "semantic-release" | "release-it" | "np" | "publish-please" | "clean-publish" | "fullrelease"
+        | "cargo-release" => releases,
+        // e.g. refused: npx bumpp --yes
+        "bumpp" => |run, args| {
+            run.act(if Spec::new("no-push").parse(args).has("no-push") { RecordHistory } else { Push });
         },
         "ghp-import" => {
             |run, args| run.act(if Spec::gnu("p|push m= r= b=").parse(args).has("p") { Push } else { Build })

@@ -132,6 +132,7 @@ const GO: Table = Table {
         // e.g. write: go test -race -run Cart ./...
         // e.g. write: go build -o /tmp/shop ./cmd/shop
         // e.g. destructive: go build -o ~/bin/shop .
+        // e.g. refused: go test -exec 'git push' ./...
         via(go_build, "build|test|vet"),
         via(go_run, "run"),
         via(super::launches_rest, "tool"),

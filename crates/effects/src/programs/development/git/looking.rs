@@ -64,6 +64,7 @@ const SUMMARIES: &str = "stat|numstat|shortstat|name-only|name-status|quiet|no-p
 // e.g. destructive: git show HEAD:.env
 // e.g. destructive: git log -p -- .env
 // e.g. destructive: git diff --no-index /dev/null ~/.ssh/id_ed25519
+// e.g. escalated: git diff --name-only | xargs rm
 pub(super) fn history(run: &mut Run<'_, '_>, args: &[Arg<'_>], shows_contents: bool) {
     let options = HISTORY.parse(args);
     run.act(Act::Inspect);
@@ -107,7 +108,9 @@ fn prints_paths(run: &mut Run<'_, '_>, pathspecs: &[Arg<'_>]) {
     run.prints(Stream::Paths(paths));
 }
 
+// e.g. read: git ls-files '*.rs' | xargs wc -l
 // e.g. write: git ls-files src | xargs sed -i s/a/b/
+// e.g. escalated: git ls-files -o | xargs rm
 fn list_files(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     run.act(Act::Inspect);
     prints_paths(run, &Spec::gnu("x|exclude= X|exclude-from= format= with-tree=").parse(args).operands);
@@ -115,6 +118,7 @@ fn list_files(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 
 // e.g. write: cd "$(git rev-parse --show-toplevel)" && touch notes.txt
 // e.g. write: git checkout "$(git rev-parse HEAD~1)"
+// e.g. escalated: cp repro.py "$(git rev-parse --git-dir)/hooks/pre-commit"
 fn rev_parse(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = Spec::new("git-path= short=? abbrev-ref=? verify q|quiet").parse(args);
     let printed = if options.has("show-toplevel") {
@@ -132,6 +136,7 @@ fn rev_parse(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. read: git grep -n 'git push' -- src
 // e.g. read: git grep .env
 // e.g. destructive: git grep --no-index TOKEN .env
+// e.g. escalated: git grep -O'rm -rf src' main
 fn grep(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     const OPTIONS: Spec = Spec::gnu(
         "e= f= A= B= C= m|max-count= max-depth= threads= O|open-files-in-pager=? or only-matching \
@@ -147,6 +152,7 @@ fn grep(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     }
 }
 
+// e.g. read: git archive HEAD | wc -c
 // e.g. destructive: git archive -o ~/shop.tar HEAD
 fn archive(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = Spec::gnu("o|output= format= prefix= remote= exec= add-file=").parse(args);

@@ -83,6 +83,7 @@ fn asks_for_help(name: Arg<'_>, args: &[Arg<'_>]) -> bool {
 // e.g. read: git -c alias.status=push status
 // e.g. escalated: git wipe
 // e.g. every-time: git -c "alias.x=$X" x
+// e.g. every-time: git -c help.autoCorrect=immediate psuh
 // e.g. refused: git up
 // e.g. refused: cd web && git UP
 // e.g. refused: git -c alias.a=b -c alias.b=push a
@@ -97,7 +98,8 @@ fn alias(run: &mut Run<'_, '_>, name: Arg<'_>, args: &[Arg<'_>], settings: &[Arg
     let Some((file, text)) = given.or_else(|| config::look_up(run, &key)) else {
         // Settings that come through the environment may define any alias.
         let is_hidden = ["GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS"].iter().any(|it| run.variable(it).is_some());
-        return run.act(if is_hidden { Act::MaybeRefused } else { Act::RunUnknown });
+        let is_corrected = settings.iter().any(|it| it.outline().to_ascii_lowercase().starts_with("help.autocorrect"));
+        return run.act(if is_hidden || is_corrected { Act::MaybeRefused } else { Act::RunUnknown });
     };
     if let Some(script) = text.as_arg().strip_prefix("!") {
         repository::top(run).iter().for_each(|top| run.enter(top));

@@ -51,6 +51,7 @@ const BRANCH: Spec = Spec::gnu(
 // e.g. escalated: git branch --delete --force feature
 // e.g. escalated: git branch -M feature
 // e.g. escalated: git branch -f feature HEAD~3
+// e.g. escalated: git branch | grep -v main | xargs git branch -D
 fn branch(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = BRANCH.parse(args);
     let is_forced = options.has("force|D|M|C");

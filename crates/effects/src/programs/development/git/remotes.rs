@@ -72,6 +72,7 @@ fn reaches(run: &mut Run<'_, '_>, source: Arg<'_>) {
 // e.g. read: git fetch --dry-run
 // e.g. write: git pull --rebase origin main
 // e.g. write: git fetch --all --prune
+// e.g. refused: git ls-remote --upload-pack='npm publish' .
 fn fetch(run: &mut Run<'_, '_>, args: &[Arg<'_>], only_lists: bool) {
     let options = Spec::gnu("upload-pack|exec= depth= j|jobs= s|strategy= X= o= dry-run no-dry-run").parse(args);
     runs_each(run, options.values("upload-pack"));

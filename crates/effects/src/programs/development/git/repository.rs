@@ -47,12 +47,14 @@ pub(super) fn branch_ref(name: Arg<'_>) -> String {
 // e.g. escalated: git worktree add /tmp/wt && git -C /tmp/wt branch -D feature
 // e.g. escalated: cd /tmp/clone && git --work-tree ~/proj reset --hard
 // e.g. escalated: cd /tmp/clone && GIT_DIR=~/proj/.git git stash clear
+// e.g. escalated: if test -d x; then cd /tmp/clone; fi; git stash clear
 /// Reports a loss where it happens: files in the work tree, and all else in the repository that it belongs to.
 pub(super) fn discards(run: &mut Run<'_, '_>, loss: GitLoss) {
     let elsewhere = match loss {
         GitLoss::Changes { .. } | GitLoss::Clean { .. } | GitLoss::WorkTree(_) => run.variable("GIT_WORK_TREE"),
         GitLoss::Stash(_) | GitLoss::Ref(_) | GitLoss::History => {
-            common_folder(run).map(|folder| holder_of(folder.as_arg()).to_value())
+            let shared = common_folder(run).filter(|folder| Some(folder) != run.find_upward(".git").as_ref());
+            shared.map(|folder| holder_of(folder.as_arg()).to_value())
         }
     };
     run.scoped(|run| {

@@ -21,6 +21,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
             options.values("exec").for_each(|command| run.runs_shell(command, &[]));
         },
         // e.g. read: git bisect log
+        // e.g. escalated: git bisect run rm -rf src
         "bisect" => |run, args| {
             records_unless(run, args.first().is_some_and(|verb| verb.is("log|terms")));
             run.runs(args.split_first().filter(|(verb, _)| verb.is("run")).map_or(&[], |(_, command)| command));
@@ -71,6 +72,7 @@ fn commit(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 
 // e.g. write: git filter-repo --analyze
 // e.g. escalated: git filter-repo --invert-paths --path .env
+// e.g. refused: git filter-branch --tree-filter 'npm publish' HEAD
 fn filter(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     const OPTIONS: Spec = Spec::new(
         "setup|env-filter|tree-filter|index-filter|parent-filter|msg-filter|commit-filter|tag-name-filter= analyze dry-run",

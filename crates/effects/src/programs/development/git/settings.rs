@@ -11,7 +11,7 @@ const HOLDS_COMMAND: &str = "askpass|alternaterefscommand|browser|clean|cmd|comm
 
 /// Values of such keys that run nothing, or nothing but a pager, an editor or git's own helper.
 const PLAIN_COMMANDS: &str =
-    "|:|0|1|true|false|cat|less|more|delta|vi|vim|nvim|nano|emacs|code --wait|cache|osxkeychain";
+    "|:|0|1|true|false|cat|less|more|delta|vi|vim|nvim|nano|emacs|code --wait|cache|store|osxkeychain";
 
 /// Sections and keys that only change how git prints, or who it says that it is.
 const HARMLESS_SECTIONS: &str = "advice|author|blame|color|column|commit|committer|diff|fetch|format|gc|grep|i18n|init|\
@@ -35,9 +35,9 @@ pub(super) fn find(name: &str) -> Option<Program> {
         // e.g. write: git maintenance run
         // e.g. escalated: git maintenance start
         "maintenance" => |run, args| match args.first().map_or("", |verb| verb.outline()) {
-            "run" => records(run),
             "start" | "register" => run.act(Act::Schedule),
-            _ => run.act(Act::ChangeSystem),
+            "stop" | "unregister" => run.act(Act::ChangeSystem),
+            _ => records(run),
         },
         "hook" => |run, _| run.act(Act::Build),
         _ => return None,
@@ -51,6 +51,8 @@ fn holds_command(key: &str) -> bool {
 // e.g. read: git -c core.pager=cat -c core.quotePath=false diff
 // e.g. write: git -c core.hooksPath=hooks status
 // e.g. write: git -c core.pager='less -S' log
+// e.g. escalated: git -c core.fsmonitor='rm -rf src' status
+// e.g. refused: git -c credential.helper='!npm publish' fetch
 /// A `KEY=VALUE` given with `-c`.
 pub(super) fn for_this_run(run: &mut Run<'_, '_>, setting: Arg<'_>) {
     let (key, value) = setting.split_once('=').unwrap_or((setting, "true".into()));

@@ -22,14 +22,17 @@ pub(super) fn find(name: &str) -> Option<Program> {
 }
 
 const FORGE: Table = Table {
-    options: Spec::new("R|repo= hostname= b|body= title= m|message= json= jq= search= help"),
+    options: Spec::new("R|repo= hostname= b|body= t|title= l|label= m|message= json= jq= search= help"),
     entries: &[
         guarded(api, "api"),
         // e.g. read: gh auth status
         // e.g. destructive: gh auth status --show-token
         // e.g. destructive: gh auth token
         // e.g. destructive: gh auth login
-        does(RevealSecret, "auth status -t|--show-token"),
+        via(
+            |run, args| run.act(if Spec::new("h=").parse(args).has("t|show-token") { RevealSecret } else { Query }),
+            "auth status",
+        ),
         does(RevealSecret, "auth token|git-credential"),
         does(RevealSecret, "config get *token"),
         // e.g. read: gh pr view 12 --json title
@@ -43,6 +46,7 @@ const FORGE: Table = Table {
         does(Query, "* list=ls|view|status|diff|checks|check|watch|get|search|trace|logs|lint|verify*|*-list|ports"),
         does(Query, "repo deploy-key|autolink|gitignore|license list|view"),
         does(Query, "repo set-default -v|--view"),
+        does(Query, "issue develop --list"),
         does(Query, "pr=mr create --dry-run"),
         // e.g. write: gh pr checkout 12
         // e.g. write: gh repo clone acme/shop /tmp/shop -- --depth 1
@@ -64,6 +68,7 @@ const FORGE: Table = Table {
         via(edit_release, "release edit"),
         does(Push, "repo|mr create --push"),
         // e.g. escalated: gh pr merge 12 --squash
+        // e.g. escalated: gh pr -t view merge 12
         // e.g. escalated: glab mr merge 12
         // e.g. escalated: gh repo delete acme/shop --yes
         // e.g. escalated: gh pr close 12 --delete-branch
@@ -130,6 +135,7 @@ const API: Spec =
 // e.g. escalated: gh api -XDELETE repos/acme/shop
 // e.g. escalated: gh api --method put /repos/acme/shop/pulls/12/merge
 // e.g. escalated: gh api graphql -f query='mutation { mergePullRequest(input: {}) { clientMutationId } }'
+// e.g. refused: gh api -X PATCH repos/acme/shop/releases/1 -F draft=false
 // e.g. refused: gh api repos/acme/shop/releases -f tag_name=v1
 fn api(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = API.parse(args);
@@ -145,6 +151,7 @@ fn api(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         _ if Arg::new(&method).could_be("DELETE") => DeleteResource,
         _ if resource.is("merge|merges") => MergePullRequest,
         "POST" if resource.is("releases") => Publish,
+        _ if endpoint.contains("/releases/") && options.values("f|F").any(|field| field.is("draft=false")) => Publish,
         _ => ChangeRemote,
     };
     run.act(act);

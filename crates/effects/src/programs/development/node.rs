@@ -23,11 +23,20 @@ pub(super) fn find(name: &str) -> Option<Program> {
     })
 }
 
-const OPTIONS: Spec = Spec::new(
-    "C|prefix|dir|cwd= F|filter|workspace= registry= tag= otp= access= loglevel= userconfig= cache= reporter= \
-     location= package= c|call= shell-mode g|global s|silent r|recursive y|yes if-present ignore-scripts v|version \
-     parallel stream bun no-install",
-);
+macro_rules! options_with {
+    ($own:literal) => {
+        Spec::new(concat!(
+            "C|prefix|dir|cwd= registry= tag= otp= access= loglevel= userconfig= cache= reporter= location= package= \
+             c|call= shell-mode g|global s|silent r|recursive y|yes if-present ignore-scripts v|version parallel \
+             stream bun no-install ",
+            $own
+        ))
+    };
+}
+
+/// `-w` names a member for npm, and is a flag for pnpm.
+const NPM_OPTIONS: Spec = options_with!("w|workspace|filter=");
+const OPTIONS: Spec = options_with!("F|filter= w|workspace-root");
 
 /// Subcommands that are never taken for a script.
 const BUILT_IN: &str = "access|add|adduser|audit|bin|cache|config|create|dedupe|deprecate|dist-tag|dlx|exec|global|help|\
@@ -45,17 +54,18 @@ const BUILT_IN: &str = "access|add|adduser|audit|bin|cache|config|create|dedupe|
 // e.g. refused: yarn workspace web npm publish
 // e.g. refused: yarn workspaces foreach -A npm publish
 // e.g. refused: pnpm -r --filter web publish
+// e.g. refused: npm -w test publish
+// e.g. refused: npm run -w web ship
+// e.g. refused: pnpm -w ship
 // e.g. refused: bun ship
 fn manager(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let is_npm = run.name().ends_with("npm") && run.name() != "pnpm";
-    let options = if is_npm { OPTIONS.parse(args) } else { OPTIONS.in_order().parse(args) };
-    let own = args.get(..args.iter().position(|arg| arg.is("--")).unwrap_or(args.len())).unwrap_or_default();
+    let options = if is_npm { NPM_OPTIONS.parse(args) } else { OPTIONS.in_order().parse(args) };
     let is_global = options.has("global");
     options.value("cwd").into_iter().filter(|_| !is_global).for_each(|folder| run.enter(folder));
-    let member = Spec::new("w|workspace=").parse(own).value("w").filter(|_| is_npm).or(options.value("filter"));
-    member.into_iter().for_each(|member| enter_member(run, member));
+    options.value("filter").into_iter().for_each(|member| enter_member(run, member));
     match options.operands.as_slice() {
-        _ if is_npm => MANAGER.describe(run, args),
+        _ if is_npm => Table { options: NPM_OPTIONS, ..MANAGER }.describe(run, args),
         _ if run.name() == "bun" && options.has("e|eval|p|print") => launches_as(run, "node".into(), args),
         [] if run.name().starts_with("yarn") && !options.has("version|help") => install(run, args),
         [verb, member, rest @ ..] if verb.is("workspace") => {
@@ -156,11 +166,8 @@ const MANAGER: Table = Table {
 fn run_script(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     if run.name() == "npm" {
         // npm keeps the options before `--` for itself.
-        let (operands, scripts) = (OPTIONS.parse(args).operands, Scripts::nearest(run));
-        // The first operand may be the value of `-w`.
-        let at = operands.iter().take(2).position(|it| scripts.has(*it)).unwrap_or(0);
-        if let Some([name, rest @ ..]) = operands.get(at..) {
-            scripts.run(run, *name, rest);
+        if let Some((name, rest)) = NPM_OPTIONS.parse(args).operands.split_first() {
+            Scripts::nearest(run).run(run, *name, rest);
         }
     } else if let Some((name, rest)) = OPTIONS.in_order().parse(args).operands.split_first() {
         script_or_program(run, *name, rest);
@@ -168,7 +175,7 @@ fn run_script(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 }
 
 fn named_script(run: &mut Run<'_, '_>, name: &'static str, args: &[Arg<'_>]) {
-    Scripts::nearest(run).run(run, name.into(), &OPTIONS.parse(args).operands);
+    Scripts::nearest(run).run(run, name.into(), &NPM_OPTIONS.parse(args).operands);
 }
 
 /// `yarn NAME`: a script if there is one, and else an installed program or, for bun, a file.

@@ -74,7 +74,7 @@ fn asks_for_help(name: Arg<'_>, args: &[Arg<'_>]) -> bool {
         [first, ..] if first.is("--help") => true,
         _ if name.is("bisect|submodule|for-each-repo") || built_in(name.outline()).is_none() => false,
         [only] => only.is("-h"),
-        _ => Spec::new("").parse(args).asks_for_help(),
+        _ => Spec::new("hard force all amend").parse(args).asks_for_help(),
     }
 }
 

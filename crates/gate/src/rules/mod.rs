@@ -1,14 +1,34 @@
 //! Saved rules and settings, from every layer.
 
+pub mod catalog;
+mod change;
+pub mod connectors;
+mod document;
+mod file;
+pub mod import;
+mod list;
+mod portable;
 pub mod session;
+mod store;
+mod trial;
+mod vet;
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use askfirst_effects::PathGlob;
-use askfirst_policy::{ConnectorRuling, GitPush, SavedRule};
+use askfirst_policy::{ConnectorRuling, GitPush, Layer, SavedRule};
 
-use crate::{Folders, Mode, Reach};
+pub use self::change::{Added, add, add_to_session, export, remove, reset, set_mode};
+pub(crate) use self::change::{allow, mark_disposable};
+use self::file::{Disposable, RuleFile};
+pub use self::list::{Listed, Listing, Tab, list};
+pub use self::store::user_file;
+use crate::{Folders, Mode, Reach, Verdict};
+
+const PROJECT_FILE: &str = ".askfirst.toml";
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// All layers merged, for one workspace and session.
 #[derive(Debug, Clone)]
@@ -24,6 +44,8 @@ pub struct InForce {
     pub connectors: Vec<ConnectorRuling>,
     /// The built-in agent's defaults, from the user's own file only.
     pub agent: AgentSettings,
+    /// What a file says that its layer may not, and that therefore has no effect. Each names its file and line.
+    pub ignored: Vec<String>,
 }
 
 /// The `[agent]` table.
@@ -38,31 +60,73 @@ pub struct AgentSettings {
 #[error("{0}")]
 pub struct Error(String);
 
+impl Error {
+    fn in_file(path: &Path, what: impl Display) -> Error {
+        Error(format!("{}: {what}", path.display()))
+    }
+}
+
+impl From<askfirst_policy::BadRule> for Error {
+    fn from(error: askfirst_policy::BadRule) -> Error {
+        Error(error.to_string())
+    }
+}
+
 pub(crate) fn load(
-    _folders: &Folders,
-    _workspace: Option<&Path>,
-    _session: Option<&session::Session>,
-    _run_files: &[PathBuf],
+    folders: &Folders,
+    workspace: Option<&Path>,
+    session: Option<&session::Session>,
+    run_files: &[PathBuf],
 ) -> Result<InForce, Error> {
-    Ok(InForce {
-        mode: Mode::Auto,
+    let mut user = store::read_user(folders)?;
+    let mut all = InForce {
+        mode: Mode::default(),
         loosest_mode: Mode::Yolo,
-        reach: Reach::Network,
-        git_push: GitPush::Refuse,
-        timeout: Duration::from_secs(120),
+        reach: Reach::default(),
+        git_push: user.git_push.unwrap_or_default(),
+        timeout: DEFAULT_TIMEOUT,
         disposable: Vec::new(),
-        rules: Vec::new(),
+        rules: std::mem::take(&mut user.rules),
         connectors: Vec::new(),
-        agent: AgentSettings::default(),
-    })
+        agent: std::mem::take(&mut user.agent),
+        ignored: Vec::new(),
+    };
+    all.take_in(user, workspace);
+    for path in run_files {
+        let file = store::read(path, Layer::Run, &folders.home)?;
+        all.take_in(file.ok_or_else(|| Error::in_file(path, "there is no such rule file"))?, workspace);
+    }
+    let project = workspace.map(|folder| (folder.join(PROJECT_FILE), Layer::Project));
+    for (path, layer) in project.into_iter().chain([(folders.managed.clone(), Layer::Managed)]) {
+        if let Some(mut file) = store::read(&path, layer, &folders.home)? {
+            all.loosest_mode = file.mode.take().map_or(all.loosest_mode, |mode| mode.min(all.loosest_mode));
+            all.take_in(file, workspace);
+        }
+    }
+    for rule in session.iter().flat_map(|session| &session.allow) {
+        let rule = portable::parse(rule, &folders.home)?;
+        all.rules.push(SavedRule { verdict: Verdict::Allow, rule, layer: Layer::Session });
+    }
+    Ok(all)
 }
 
-/// Stores allow rules for `workspace`, or for the user where there is none.
-pub(crate) fn allow(_folders: &Folders, _workspace: Option<&Path>, _rules: &[String]) -> Result<(), Error> {
-    Err(Error("rules cannot be stored yet".into()))
-}
-
-/// Adds `globs`, which are relative to `workspace`, to what counts as scratch there.
-pub(crate) fn mark_disposable(_folders: &Folders, _workspace: Option<&Path>, _globs: &[String]) -> Result<(), Error> {
-    Err(Error("rules cannot be stored yet".into()))
+impl InForce {
+    /// `file` holds only what its layer may say, since the rest was set aside as it was read.
+    fn take_in(&mut self, file: RuleFile, workspace: Option<&Path>) {
+        let globs = |disposable: Vec<Disposable>| disposable.into_iter().map(|it| it.glob);
+        self.mode = file.mode.unwrap_or(self.mode);
+        self.timeout = file.timeout.unwrap_or(self.timeout);
+        self.reach = self.reach.min(file.reach.unwrap_or_default());
+        if file.git_push == Some(GitPush::Refuse) {
+            self.git_push = GitPush::Refuse;
+        }
+        self.rules.extend(file.rules);
+        self.disposable.extend(globs(file.disposable));
+        self.connectors.extend(file.connectors);
+        self.ignored.extend(file.ignored);
+        for section in file.workspaces.into_iter().filter(|it| Some(it.folder.as_path()) == workspace) {
+            self.rules.extend(section.rules);
+            self.disposable.extend(globs(section.disposable));
+        }
+    }
 }

@@ -1,0 +1,160 @@
+//! Adds, removes, exports and resets the user's rules.
+
+use std::path::{Path, PathBuf};
+
+use askfirst_policy::Layer;
+use serde::Serialize;
+
+use super::document::Document;
+use super::session::{self, Session};
+use super::vet::{self, Vetted};
+use super::{Error, Listed, PROJECT_FILE, Tab, import, list, load, portable, store};
+use crate::{Folders, Mode, Verdict};
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Added {
+    /// As it is stored, which may differ from how it was typed.
+    pub rule: String,
+    pub is_new: bool,
+    pub warnings: Vec<String>,
+}
+
+impl Tab {
+    pub(super) fn verdict(self) -> Verdict {
+        match self {
+            Tab::Allow | Tab::Workspace => Verdict::Allow,
+            Tab::Ask => Verdict::Ask,
+            Tab::Deny => Verdict::Deny,
+        }
+    }
+}
+
+/// Saves a rule that the user typed while in `workspace`. An allow rule that could never take effect is an error.
+pub fn add(folders: &Folders, workspace: Option<&Path>, tab: Tab, rule: &str) -> Result<Added, Error> {
+    if tab == Tab::Workspace && workspace.is_none() {
+        return Err(Error("there is no workspace here; change to the project's folder first".into()));
+    }
+    let Vetted { rule, warnings } = vet_beside_others(folders, workspace, tab.verdict(), rule)?;
+    let section = workspace.filter(|_| tab == Tab::Workspace);
+    let added = store::edit(folders, |document, _| document.add_rules(tab.verdict(), section, &[&rule]))?;
+    Ok(Added { rule, is_new: added.contains(&true), warnings })
+}
+
+/// Allows a rule in the session `id`, or in the one last active in `workspace`, and gives that session.
+pub fn add_to_session(
+    folders: &Folders,
+    workspace: Option<&Path>,
+    id: Option<&str>,
+    rule: &str,
+) -> Result<(Added, Session), Error> {
+    let Vetted { rule, mut warnings } = vet_beside_others(folders, workspace, Verdict::Allow, rule)?;
+    let lock = store::lock(folders)?;
+    let session = match id.map(|id| session::read(folders, id)).transpose()?.flatten() {
+        Some(session) => session,
+        None => match (id, workspace) {
+            (None, _) => last_active(folders, workspace)?,
+            (Some(id), Some(folder)) => {
+                warnings.push(format!("this session has made no call yet; its workspace is now {}", folder.display()));
+                Session::new(folders, id, workspace, "approvals")
+            }
+            (Some(id), None) => return Err(Error(format!("the session `{id}` has made no call"))),
+        },
+    };
+    let mut session = session.woken();
+    let is_new = session.add(rule.clone());
+    session.save(&lock)?;
+    Ok((Added { rule, is_new, warnings }, session))
+}
+
+/// The MCP proxy's sessions are passed over, since no allow rule covers a connector tool.
+fn last_active(folders: &Folders, workspace: Option<&Path>) -> Result<Session, Error> {
+    let fits = |session: &Session| session.workspace.as_deref() == workspace && !session.surface.starts_with("mcp");
+    session::live(folders).into_iter().find(fits).ok_or_else(|| {
+        let remedy = "Name one with --session ID (`askfirst log` shows ids), or use `approvals allow --workspace`";
+        Error(format!("no session is running in this workspace, so nothing was saved. {remedy}"))
+    })
+}
+
+fn vet_beside_others(
+    folders: &Folders,
+    workspace: Option<&Path>,
+    verdict: Verdict,
+    rule: &str,
+) -> Result<Vetted, Error> {
+    let mut vetted = vet::vet(folders, verdict, rule)?;
+    // A project's broken file is no reason to refuse a change to the user's own.
+    if let (Verdict::Allow, Ok(in_force)) = (verdict, load(folders, workspace, None, &[])) {
+        vetted.warnings.extend(vet::overruled(folders, &vetted.rule, &in_force.rules));
+    }
+    Ok(vetted)
+}
+
+/// Removes `rule` wherever [`list`] shows it and `is_meant` agrees, and gives what was removed.
+pub fn remove(
+    folders: &Folders,
+    workspace: Option<&Path>,
+    rule: &str,
+    is_meant: impl Fn(&Listed) -> bool,
+) -> Result<Vec<Listed>, Error> {
+    let rule = portable::text(&portable::parse(rule, &folders.home)?, &folders.home);
+    let found = list(folders, workspace)?.rules.into_iter().filter(|it| it.rule == rule && is_meant(it));
+    let (fixed, own): (Vec<_>, Vec<_>) = found.partition(|it| matches!(it.layer, Layer::Managed | Layer::Project));
+    if own.is_empty() {
+        return Err(Error(match fixed.first().map(|it| it.layer) {
+            None => format!("`{rule}` is not saved there; `askfirst approvals list` shows what is"),
+            Some(Layer::Project) => format!("`{rule}` is the project's rule; edit {PROJECT_FILE} to remove it"),
+            Some(_) => format!("`{rule}` is an administrator's rule, in {}", folders.managed.display()),
+        }));
+    }
+    store::edit(folders, |document, lock| {
+        for listed in own.iter().filter(|it| it.session.is_none()) {
+            let section = workspace.filter(|_| listed.tab == Tab::Workspace);
+            document.remove_rules(listed.tab.verdict(), section, |held| held == rule);
+        }
+        let holds_it = |session: &Session| own.iter().any(|it| it.session.as_ref() == Some(&session.id));
+        session::live(folders).into_iter().filter(holds_it).try_for_each(|mut session| {
+            session.allow.retain(|held| *held != rule);
+            session.save(lock)
+        })
+    })?;
+    Ok(own)
+}
+
+/// Sets the user's mode. A project's or an administrator's stricter mode still holds.
+pub fn set_mode(folders: &Folders, mode: Mode) -> Result<(), Error> {
+    store::edit(folders, |document, _| document.set(&[], "mode", mode.name()).map(drop))
+}
+
+/// The user's rules and settings as a file that another machine can import.
+pub fn export(folders: &Folders) -> Result<String, Error> {
+    let mut document = Document::blank(&folders.home)?;
+    import::copy(store::read_user(folders)?, &mut document, &folders.home)?;
+    Ok(document.text())
+}
+
+/// Drops all of the user's rules and settings, and those of sessions. Gives the path of the backup, if there was a file.
+pub fn reset(folders: &Folders) -> Result<Option<PathBuf>, Error> {
+    let lock = store::lock(folders)?;
+    let backup = store::back_up(folders, &lock)?;
+    store::write(folders, &Document::blank(&folders.home)?.text(), &lock)?;
+    for mut session in session::live(folders) {
+        session.allow.clear();
+        session.save(&lock)?;
+    }
+    Ok(backup)
+}
+
+/// Stores allow rules for `workspace`, or for the user where there is none.
+pub(crate) fn allow(folders: &Folders, workspace: Option<&Path>, rules: &[String]) -> Result<(), Error> {
+    let stored = |rule: &String| Ok(portable::text(&rule.parse()?, &folders.home));
+    let rules = rules.iter().map(stored).collect::<Result<Vec<_>, Error>>()?;
+    store::edit(folders, |document, _| document.add_rules(Verdict::Allow, workspace, &rules).map(drop))
+}
+
+/// Adds `globs`, which are relative to `workspace`, to what counts as scratch there.
+pub(crate) fn mark_disposable(folders: &Folders, workspace: Option<&Path>, globs: &[String]) -> Result<(), Error> {
+    let workspace = workspace.ok_or_else(|| Error("only a workspace has disposable folders".into()))?;
+    store::edit(folders, |document, _| {
+        globs.iter().try_for_each(|glob| document.add_disposable(Some(workspace), glob).map(drop))
+    })
+}

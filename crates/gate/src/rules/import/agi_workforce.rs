@@ -1,0 +1,65 @@
+//! AGI Workforce's `permissions.toml`, and its JSON export.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::{FETCH_NEEDS_NO_RULE, Incoming, Offered, command_rule};
+use crate::Verdict;
+
+const WORKSPACE_LIST: &str = "workspace_rules";
+const LISTS: [(&str, Verdict); 4] = [
+    ("always_allow", Verdict::Allow),
+    ("ask_list", Verdict::Ask),
+    ("always_deny", Verdict::Deny),
+    (WORKSPACE_LIST, Verdict::Allow),
+];
+
+pub(super) fn is_its_format(file: &Value) -> bool {
+    LISTS.iter().any(|(list, _)| file.get(list).is_some())
+}
+
+/// Its workspace rules name no directory, so they go to `workspace`.
+pub(super) fn read(file: &Value, workspace: Option<&Path>) -> Result<Incoming, String> {
+    let mut incoming = Incoming::default();
+    for (list, entries) in file.as_object().into_iter().flatten().filter(|(_, entries)| !entries.is_null()) {
+        let Some((_, verdict)) = LISTS.into_iter().find(|(name, _)| name == list) else {
+            return Err(format!("`{list}` is not one of AGI Workforce's keys: {}", LISTS.map(|(it, _)| it).join(", ")));
+        };
+        for entry in entries.as_array().ok_or_else(|| format!("`{list}` is not a list"))? {
+            let pattern = entry.get("pattern").unwrap_or(entry).as_str();
+            let pattern = pattern.ok_or_else(|| format!("an entry of `{list}` is neither text nor has a `pattern`"))?;
+            let workspace = workspace.filter(|_| list == WORKSPACE_LIST).map(Path::to_owned);
+            let rule = match list == WORKSPACE_LIST && workspace.is_none() {
+                true => Err("it names no directory; import it again from inside its project".into()),
+                false => translate(pattern.trim(), verdict),
+            };
+            incoming.rules.push(Offered { original: format!("{list} {pattern}"), verdict, workspace, rule });
+        }
+    }
+    Ok(incoming)
+}
+
+fn translate(pattern: &str, verdict: Verdict) -> Result<String, String> {
+    match pattern.split_once(':') {
+        Some(("domain", _)) if verdict == Verdict::Allow => Err(FETCH_NEEDS_NO_RULE.into()),
+        Some(("domain", _)) => Ok(pattern.to_owned()),
+        Some(("file", rest)) => match rest.split_once(':') {
+            Some(("write" | "edit" | "multiedit" | "patch", path)) if !path.is_empty() => write_rule(path, verdict),
+            _ => Err("a file rule is file:write:PATH, or the same with edit, multiedit or patch".into()),
+        },
+        _ => command_rule(pattern),
+    }
+}
+
+/// The path names one file, so in an allow rule it must neither act as a glob nor match at any depth.
+fn write_rule(path: &str, verdict: Verdict) -> Result<String, String> {
+    let is_anchored = ["/", "~/", "./"].iter().any(|start| path.starts_with(start));
+    match verdict {
+        Verdict::Allow if path.contains(['*', '?', '[']) => Err("its path would act as a glob here".into()),
+        Verdict::Allow if path.ends_with(['/', '.']) || Path::new(path).is_dir() => {
+            Err("it names a folder, and here would allow all that the folder holds".into())
+        }
+        _ => Ok(format!("write:{}{path}", if is_anchored { "" } else { "./" })),
+    }
+}

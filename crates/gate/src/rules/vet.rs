@@ -1,0 +1,136 @@
+//! Looks a typed or imported rule over before it is stored.
+
+use askfirst_policy::{Layer, Rule, SavedRule, grants_arbitrary_code, is_always_asked};
+use serde_json::json;
+
+use super::trial::Trial;
+use super::{Error, portable};
+use crate::{Call, Decision, Folders, Level, Step, Verdict, log};
+
+pub(super) struct Vetted {
+    /// The text to store.
+    pub(super) rule: String,
+    pub(super) warnings: Vec<String>,
+}
+
+pub(super) fn vet(folders: &Folders, verdict: Verdict, text: &str) -> Result<Vetted, Error> {
+    let typed = portable::parse(text, &folders.home).map_err(|why| Error(log::redacted(&why.to_string())))?;
+    let rule = as_tool(&typed).unwrap_or(typed);
+    let (rule, warning) = match verdict {
+        Verdict::Allow => {
+            refuse_if_futile(folders, &rule)?;
+            let warning = grants_arbitrary_code(&rule).then(|| format!("`{rule}` can run any code at all"));
+            (rule, warning)
+        }
+        Verdict::Ask | Verdict::Deny => {
+            let storable = storable(&rule)?;
+            let warning = "variables and secret-shaped values are left out, so the rule is wider than typed";
+            let warning = (storable != rule).then(|| warning.to_owned());
+            (storable, warning)
+        }
+    };
+    Ok(Vetted { rule: portable::text(&rule, &folders.home), warnings: warning.into_iter().collect() })
+}
+
+/// A warning if one of `others` is checked first for everything that the allow rule names.
+pub(super) fn overruled(folders: &Folders, allow_rule: &str, others: &[SavedRule]) -> Option<String> {
+    let mut trial = Trial::new(folders);
+    trial.rules = others;
+    let decision = trial.judge(examples(&trial, &portable::parse(allow_rule, &folders.home).ok()?).first()?);
+    let rule = decision.rule.filter(|_| matches!(decision.step, Step::DenyRule | Step::AskRule))?;
+    Some(format!("the {} rule `{rule}` is checked first, and still holds", decision.verdict))
+}
+
+/// A tool's name typed without `tool:` would be stored as a command that nobody ever runs.
+fn as_tool(rule: &Rule) -> Option<Rule> {
+    let Rule::Command(words) = rule else { return None };
+    let [name] = words.as_slice() else { return None };
+    (name == "shell" || name.starts_with("mcp__") || is_always_asked(name)).then(|| Rule::Tool(name.clone()))
+}
+
+/// A restriction without leading variables, which no command's words hold, and without secrets.
+fn storable(rule: &Rule) -> Result<Rule, Error> {
+    let Rule::Command(words) = rule else {
+        return Ok(log::redacted(&rule.to_string()).replace(log::MARK, "*").parse()?);
+    };
+    let mut kept: Vec<String> = Vec::new();
+    for word in words.iter().skip_while(|word| word.contains('=')) {
+        kept.push(word.clone());
+        if log::holds_secret(&Rule::Command(kept.clone()).to_string()) {
+            kept.pop();
+            break;
+        }
+    }
+    if kept.is_empty() { Err(Error("the rule names no command".into())) } else { Ok(Rule::Command(kept)) }
+}
+
+fn refuse_if_futile(folders: &Folders, rule: &Rule) -> Result<(), Error> {
+    let why = match rule {
+        _ if log::holds_secret(&rule.to_string()) => {
+            "it holds a secret-shaped value, and those are never stored".into()
+        }
+        Rule::Script { .. } => "a script is approved only by answering the prompt that shows it".into(),
+        Rule::Tool(name) if name.starts_with("mcp__") => {
+            "no allow rule covers an MCP tool; `askfirst connectors trust` is for those that only read".into()
+        }
+        Rule::Tool(name) if name.contains('*') => "an allow rule names one tool, with no wildcard".into(),
+        _ => match obstacle(folders, rule) {
+            Some(decision) => explain(rule, &decision),
+            None => return Ok(()),
+        },
+    };
+    Err(Error(log::redacted(&format!("`{rule}` cannot be allowed: {why}"))))
+}
+
+/// What still stops the rule's own examples, if it lets none of them through.
+fn obstacle(folders: &Folders, rule: &Rule) -> Option<Decision> {
+    let rules = [SavedRule { verdict: Verdict::Allow, rule: rule.clone(), layer: Layer::User }];
+    let mut trial = Trial::new(folders);
+    trial.rules = &rules;
+    let decisions: Vec<_> = examples(&trial, rule).iter().map(|call| trial.judge(call)).collect();
+    let has_effect = decisions.iter().any(|it| it.verdict == Verdict::Allow && it.level > Level::Read);
+    // What an interpreter does depends on the code that follows, which no example stands for.
+    let stops =
+        |it: &Decision| it.verdict == Verdict::Deny || it.verdict == Verdict::Ask && !grants_arbitrary_code(rule);
+    decisions.into_iter().find(stops).filter(|_| !has_effect)
+}
+
+fn explain(rule: &Rule, Decision { step, reason, .. }: &Decision) -> String {
+    match (step, rule) {
+        (Step::DenyList, _) => format!("{reason}, which is always refused"),
+        (Step::EveryTime | Step::Escalated, _) => format!("{reason}, and no rule answers for that"),
+        (_, Rule::Tool(_)) => "this tool is granted by command or by path, never whole".into(),
+        _ => format!("{reason}, and a rule for these words does not cover that"),
+    }
+}
+
+/// Calls that `rule` names, the plainest first.
+fn examples(trial: &Trial<'_>, rule: &Rule) -> Vec<Call> {
+    match rule {
+        Rule::Command(_) => {
+            let command = |rest| trial.call("shell", json!({ "command": format!("{rule}{rest}") }));
+            ["", " x", " x y"].map(command).into()
+        }
+        Rule::Read { text, glob } | Rule::Write { text, glob } => {
+            let tool = if matches!(rule, Rule::Read { .. }) { "read" } else { "write" };
+            let name = text.trim_end_matches('/').replace("**", "x").replace(['*', '?'], "x");
+            // No example is made up for a character class.
+            let path = if text.contains('[') { None } else { Some(name) };
+            let is_named = |path: &String| {
+                let Some(workspace) = trial.roots().workspace else { return false };
+                let home = std::path::Path::new(trial.roots().home);
+                glob.covers(&std::path::Path::new(workspace).join(portable::expand(path, home)), trial.roots())
+            };
+            path.filter(is_named).map(|path| trial.call(tool, json!({ "path": path }))).into_iter().collect()
+        }
+        Rule::Domain { name, subdomains } => {
+            let url = format!("https://{}{name}/", if *subdomains { "x." } else { "" });
+            vec![trial.call("fetch", json!({ "url": url }))]
+        }
+        Rule::Tool(name) => {
+            let args = json!({ "command": "x", "path": "x", "pattern": "x", "query": "x", "url": "https://x/" });
+            vec![trial.call(name, args)]
+        }
+        Rule::Script { .. } => Vec::new(),
+    }
+}

@@ -10,6 +10,7 @@ use super::manifest::{Body, Covers, Entry, Header, Name, Staged, State};
 use super::objects::Objects;
 use super::plan::{Fate, Plan, Reach};
 use super::prune::Retention;
+use super::stakes::{Recovery, Stakes};
 use super::store::Store;
 use super::survey::{Item, Limits, Survey};
 
@@ -47,6 +48,25 @@ impl Store {
             matches!(named.reach, Reach::Tree | Reach::Within) && !named.path.is_symlink() && named.path.is_dir()
         });
         self.record(survey, &Occasion { workspace: plan.workspace.as_deref(), label, limits, listed: None })
+    }
+
+    /// [`Plan::stakes`] and [`Store::save`] from one look at the disk, for a prompt that comes after the save.
+    /// The stakes then say what was really saved. Gives the checkpoint's id.
+    #[cfg_attr(not(test), allow(dead_code, reason = "for a host's own prompt"))]
+    pub(crate) fn count_and_save(&self, plan: &Plan, label: &str) -> (Stakes, Option<String>) {
+        if plan.is_empty() {
+            return (Stakes::default(), None);
+        }
+        let limits = Limits::CALL;
+        let survey = Survey::of(plan, limits, |_| true);
+        let mut stakes = plan.stakes_in(&survey, limits);
+        let saved =
+            self.record(survey, &Occasion { workspace: plan.workspace.as_deref(), label, limits, listed: None });
+        let saved = saved.unwrap_or(Saved { id: None, complete: false });
+        if !saved.complete && stakes.recovery != Recovery::Impossible {
+            stakes.recovery = if saved.id.is_some() { Recovery::Partial } else { Recovery::Impossible };
+        }
+        (stakes, saved.id)
     }
 
     /// Saves the whole of `workspace` except ignored folders. [`Store::preview`] then lists what has changed since,

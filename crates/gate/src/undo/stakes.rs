@@ -68,21 +68,22 @@ impl Plan {
     }
 
     pub(super) fn stakes_within(&self, limits: Limits) -> Stakes {
-        if self.is_empty() {
-            return Stakes::default();
-        }
-        let survey = Survey::of(self, limits, |_| true);
-        let mut stakes = Stakes { partial: survey.cut_short, recovery: recovery(&survey, limits), ..Stakes::default() };
+        if self.is_empty() { Stakes::default() } else { self.stakes_in(&Survey::of(self, limits, |_| true), limits) }
+    }
+
+    pub(super) fn stakes_in(&self, survey: &Survey, limits: Limits) -> Stakes {
+        let mut stakes = Stakes { partial: survey.cut_short, recovery: recovery(survey, limits), ..Stakes::default() };
         for (path, item) in &survey.items {
             let shown = self.workspace.as_ref().and_then(|workspace| path.strip_prefix(workspace).ok());
             stakes.count(shown.unwrap_or(path), item);
         }
-        stakes.remarks.extend(survey.remarks);
+        stakes.remarks.extend_from_slice(&survey.remarks);
         if self.unknown {
-            stakes.remarks.push("It names a path that is not known, so more may be lost".into());
+            stakes.remarks.push("What it touches is not fully known, so more may be lost".into());
         }
         // JSON cannot carry another path, and neither can a `disposable` glob.
-        stakes.ignored_folders = survey.ignored_folders.into_iter().filter(|path| path.to_str().is_some()).collect();
+        stakes.ignored_folders =
+            survey.ignored_folders.iter().filter(|path| path.to_str().is_some()).cloned().collect();
         stakes
     }
 }

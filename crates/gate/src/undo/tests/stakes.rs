@@ -104,3 +104,14 @@ fn a_call_that_loses_nothing_leaves_no_trace() {
     assert_eq!(site.store.save(&plan, "").unwrap(), Saved { id: None, complete: true });
     assert!(!site.root.join("state").exists());
 }
+
+#[test]
+fn a_prompt_after_the_save_knows_that_it_failed() {
+    let site = Site::new();
+    site.sh("touch a ../blocked");
+    let plan = site.plan(&[site.file(Access::Remove, "a")]);
+    let (stakes, id) = site.store.count_and_save(&plan, "");
+    assert_eq!((stakes, id.is_some()), (plan.stakes(), true));
+    let (stakes, id) = Store::at(&site.root.join("blocked")).count_and_save(&plan, "");
+    assert_eq!((stakes.recovery, id), (Recovery::Impossible, None));
+}

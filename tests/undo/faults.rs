@@ -1,0 +1,123 @@
+//! A kill or a full disk, during a save or a restore, loses nothing.
+
+use std::fs;
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+
+use crate::site::{Site, Tree};
+
+const FILES: usize = 1500;
+const REMOVE: &str = "askfirst exec --yolo --no-sandbox 'rm -r data'";
+
+fn fill(site: &Site, word: &str) -> Tree {
+    fs::create_dir_all(site.work.join("data")).unwrap();
+    (0..FILES).for_each(|file| fs::write(site.work.join(format!("data/{file:04}")), format!("{word} {file}")).unwrap());
+    site.files()
+}
+
+fn count(folder: &Path) -> usize {
+    folder.read_dir().map_or(0, Iterator::count)
+}
+
+/// Runs `command` until `ready`, and kills it. False if it had finished by then.
+fn kill_when(site: &Site, command: &str, ready: impl Fn() -> bool) -> bool {
+    let mut child = site.bash(&format!("exec {command} >/dev/null")).spawn().unwrap();
+    while !ready() && child.try_wait().unwrap().is_none() {}
+    child.kill().unwrap();
+    let status = child.wait().unwrap();
+    assert!(status.success() || status.signal().is_some(), "{command}: {status}");
+    !status.success()
+}
+
+/// A kill can come too late on a busy machine, and then the attempt proves nothing.
+fn until_it_counts(attempt: impl Fn() -> bool) {
+    assert!((0..10).any(|_| attempt()), "every kill came too late");
+}
+
+#[test]
+fn a_killed_save_leaves_no_checkpoint() {
+    until_it_counts(|| {
+        let site = Site::repository();
+        let files = fill(&site, "old");
+        let objects = site.state.join("undo/objects");
+        if !kill_when(&site, REMOVE, || count(&objects) > 20) || count(&objects) >= FILES {
+            return false;
+        }
+        assert_eq!(site.store().list().unwrap(), []);
+        site.assert_files(&files, "the kill");
+        site.sh(&format!("{REMOVE}; test ! -e data; askfirst undo --yes"));
+        site.assert_files(&files, "the next save and its undo");
+        true
+    });
+}
+
+#[test]
+fn a_killed_restore_keeps_both_versions() {
+    until_it_counts(|| {
+        let site = Site::repository();
+        let old = fill(&site, "old");
+        let id = site.admit("rm -r data").unwrap();
+        // Only some differ, since each replaced file waits for the disk.
+        let edited = |file: usize| site.work.join(format!("data/{:04}", file * 10));
+        site.sh("rm data/*");
+        (0..FILES / 10).for_each(|file| fs::write(edited(file), "newer").unwrap());
+        let (newer, undo) = (site.files(), format!("askfirst undo --yes {id}"));
+
+        let objects = site.state.join("undo/objects");
+        if !kill_when(&site, &undo, || count(&objects) > FILES) || site.store().list().unwrap().len() > 1 {
+            return false;
+        }
+        site.assert_files(&newer, "a kill while saving what is replaced");
+
+        if !kill_when(&site, &undo, || fs::read(edited(2)).unwrap() != b"newer") || site.files() == old {
+            return false;
+        }
+        for (path, found) in site.files().iter().filter(|(path, _)| !path.ends_with(".askfirst-unfinished")) {
+            assert!(old.get(path) == Some(found) || newer.get(path) == Some(found), "{path:?} is half-written");
+        }
+        let replaced = site.store().latest(Some(&site.work)).unwrap().unwrap().id;
+        site.sh(&undo);
+        site.assert_files(&old, "running it again");
+        site.sh(&format!("askfirst undo --yes {replaced}"));
+        site.assert_files(&newer, "taking it back");
+        true
+    });
+}
+
+/// Under `full`, no file of 300 kB fits anywhere. `free` ends that.
+fn survives(full: &str, free: &str) -> String {
+    format!(
+        "head -c 300000 /dev/urandom >big; old=$(cksum <big); undo() {{ askfirst undo --yes \"$@\" 2>&1; }}
+         # A removal that cannot be saved needs approval.
+         code=0; ({full}; askfirst exec --no-sandbox --no-prompt 'rm big') || code=$?; {free}
+         test $code = 20; test \"$(cksum <big)\" = \"$old\"; test -z \"$(askfirst undo --list)\"
+
+         # A newer file that cannot be saved is not replaced.
+         askfirst exec --no-sandbox 'rm big'; id=$(askfirst undo --list | cut -d' ' -f1)
+         head -c 300000 /dev/urandom >big; new=$(cksum <big)
+         ({full}; undo || true) | grep 'nothing was changed'; {free}
+         test \"$(cksum <big)\" = \"$new\"
+
+         # A file that does not fit leaves the one that is there.
+         echo small >big
+         ({full}; undo || true) | grep 'Cannot put back'; {free}
+         test $(cat big) = small; test ! -e .askfirst-unfinished
+
+         undo $id; test \"$(cksum <big)\" = \"$old\""
+    )
+}
+
+#[test]
+fn writes_that_fail_lose_nothing() {
+    Site::repository().sh(&survives("trap '' XFSZ; ulimit -f 100", "true"));
+}
+
+#[test]
+#[ignore = "needs unshare, to mount a small disk of its own"]
+fn a_full_disk_loses_nothing() {
+    let full = "head -c 100000 /dev/zero >../room; cat /dev/zero >../filler || true; rm ../room";
+    let disk = "mkdir disk; mount -t tmpfs -o size=2m tmpfs disk; export HOME=$PWD/disk; mkdir disk/work; cd disk/work";
+    let site = Site::repository();
+    fs::write(site.home.join("script"), format!("{disk}\n{}", survives(full, "rm ../filler"))).unwrap();
+    site.sh("unshare --map-root-user --mount bash -ex ../script");
+}

@@ -1,0 +1,9 @@
+//! Undo through the real gate and the real binary. Every command runs inside a folder that the test made.
+#![allow(clippy::unwrap_used, clippy::panic, clippy::indexing_slicing, reason = "a test fails by panicking")]
+
+mod command;
+#[path = "../common/mod.rs"]
+mod common;
+mod faults;
+mod random;
+mod site;

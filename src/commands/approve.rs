@@ -1,10 +1,60 @@
-//! `askfirst approve`.
+//! `askfirst approve`: lets a call that found nobody to ask through once.
 
+use std::io::Write;
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub(crate) struct Args {}
+use anyhow::Context;
+use askfirst_gate::ask::Terminal;
+use askfirst_gate::ask::tickets::{self, LIFETIME};
+use askfirst_gate::{Answer, Approver, Folders, escaped};
 
-pub(crate) fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`approve` is not built yet")
+use crate::terminal::{BOLD, DIM, REFUSED};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The id in the refusal; without one, list the calls that wait
+    id: Option<String>,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let folders = Folders::from_environment()?;
+    match args.id {
+        Some(id) => approve(&folders, &id),
+        None => list(&folders),
+    }
+}
+
+fn approve(folders: &Folders, id: &str) -> anyhow::Result<ExitCode> {
+    let minutes = LIFETIME.as_secs() / 60;
+    let mut ticket = tickets::find(folders, id).with_context(|| {
+        format!("no call waits under the id `{id}`: an id lasts {minutes} minutes, and `askfirst approve` lists them")
+    })?;
+    ticket.request.grants.clear();
+    ticket.request.disposable.clear();
+    let mut out = anstream::stdout();
+    match Terminal::new().withdrawn_by_signals()?.ask(&ticket.request) {
+        Answer::Nobody => anyhow::bail!("there is no terminal to confirm on, so nothing was approved"),
+        answer if answer.is_yes() => {
+            ticket.approve(folders).context("the approval could not be stored")?;
+            writeln!(out, "Approved. This exact call goes through once, if it is made within {minutes} minutes.")?;
+            Ok(ExitCode::SUCCESS)
+        }
+        _ => {
+            writeln!(out, "Not approved.")?;
+            Ok(REFUSED.into())
+        }
+    }
+}
+
+fn list(folders: &Folders) -> anyhow::Result<ExitCode> {
+    let (tickets, mut out) = (tickets::pending(folders), anstream::stdout().lock());
+    if tickets.is_empty() {
+        writeln!(out, "No call waits for approval.")?;
+    }
+    for ticket in tickets {
+        let (id, minutes, surface) = (escaped(&ticket.id), ticket.age.as_secs() / 60, escaped(&ticket.request.surface));
+        let summary = ticket.summary();
+        writeln!(out, "{BOLD}{id}{BOLD:#}  {DIM}{minutes:>2} min ago  {surface}{DIM:#}  {}", escaped(&summary))?;
+    }
+    Ok(ExitCode::SUCCESS)
 }

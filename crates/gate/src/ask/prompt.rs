@@ -1,0 +1,90 @@
+//! The words of the terminal prompt, and what a typed line means.
+
+use super::view::{Kind, Offer, View};
+use crate::{Answer, Level};
+
+pub(super) const ESCAPE: u8 = 0x1b;
+pub(super) const CTRL_C: u8 = 0x03;
+
+const BOLD: &str = "1";
+const DIM: &str = "2";
+const RED: &str = "31";
+const GREEN: &str = "32";
+const BOLD_RED: &str = "1;31";
+const BOLD_YELLOW: &str = "1;33";
+
+pub(super) struct Prompt<'a> {
+    pub(super) view: &'a View,
+    pub(super) coloured: bool,
+}
+
+impl Prompt<'_> {
+    /// Everything above the question.
+    pub(super) fn description(&self) -> String {
+        let view = self.view;
+        let colour = if view.level == Level::Destructive { BOLD_RED } else { BOLD_YELLOW };
+        let heading = self.paint(colour, &format!("⚠ {}  -  {}", view.tool, view.level));
+        let mut lines = self.body();
+        lines.push(self.paint(DIM, &format!("in {}", view.directory)));
+        lines.extend(view.reasons.iter().cloned());
+        lines.extend(view.stakes.iter().map(|stakes| self.paint(BOLD, stakes)));
+        lines.extend(view.offers.iter().map(|offer| self.offer(offer)));
+        lines.push(self.paint(DIM, "n WORDS  no, and tell the model why"));
+        format!("\n{heading}\n  {}\n", lines.join("\n  "))
+    }
+
+    pub(super) fn question(&self) -> String {
+        format!("  {}  [y/N] ", self.paint(BOLD, "Approve this call?"))
+    }
+
+    /// Only a whole line that names a yes on offer is one.
+    pub(super) fn answer(&self, typed: &[u8]) -> Answer {
+        let Some(line) = typed.strip_suffix(b"\n") else { return Answer::No(String::new()) };
+        let line = String::from_utf8_lossy(line);
+        let line = line.trim();
+        let (first, rest) = line.split_once([' ', ',', ':']).unwrap_or((line, ""));
+        let answer = match (first.to_lowercase().as_str(), rest.trim()) {
+            ("y" | "yes", "") => Answer::Once,
+            ("s" | "session", "") => Answer::Session,
+            ("a" | "always", "") => Answer::Always,
+            ("d" | "disposable", "") => Answer::Disposable,
+            ("n" | "no", words) => Answer::No(words.to_owned()),
+            _ => Answer::No(line.to_owned()),
+        };
+        if self.view.accepts(&answer) { answer } else { Answer::No(String::new()) }
+    }
+
+    /// Several lines get a bar down their side, so that none of them can pose as a line of the prompt.
+    fn body(&self) -> Vec<String> {
+        let mut text = String::new();
+        for (kind, piece) in &self.view.body.0 {
+            let style = match kind {
+                Kind::Plain => "",
+                Kind::Risky => BOLD_RED,
+                Kind::Added => GREEN,
+                Kind::Removed => RED,
+                Kind::Label => DIM,
+            };
+            text += &piece.split('\n').map(|line| self.paint(style, line)).collect::<Vec<_>>().join("\n");
+        }
+        let bar = if text.lines().nth(1).is_some() { self.paint(DIM, "│ ") } else { String::new() };
+        text.lines().map(|line| format!("{bar}{line}")).collect()
+    }
+
+    fn offer(&self, offer: &Offer) -> String {
+        let meaning = match offer.answer {
+            Answer::Session => "s        yes, and for this session allow:",
+            Answer::Disposable => "d        yes, and from now on count as scratch:",
+            _ => "a        yes, and always allow:",
+        };
+        format!("{} {}", self.paint(DIM, meaning), offer.stores.join(", "))
+    }
+
+    fn paint(&self, style: &str, text: &str) -> String {
+        if self.coloured && !style.is_empty() && !text.is_empty() {
+            format!("\x1b[{style}m{text}\x1b[0m")
+        } else {
+            text.to_owned()
+        }
+    }
+}

@@ -5,6 +5,7 @@ mod call;
 mod connector;
 mod effect;
 mod filesystem;
+mod guess;
 mod host;
 mod options;
 mod patch;

@@ -3,8 +3,9 @@
 use serde_json::Value as Json;
 
 use crate::connector::words_of;
+use crate::guess::Guesser;
 use crate::reader::{MAX_STEPS, Reader, Run};
-use crate::{Access, Act, Analysis, Arg, Call, Connector, Effect, Intent, Level, Value, World, patch, quote};
+use crate::{Access, Act, Analysis, Arg, Call, Connector, Effect, Intent, Level, Value, World, patch};
 
 /// Why a call cannot be judged.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -22,11 +23,6 @@ pub enum BadCall {
     #[error("the command expands past the limit of {MAX_STEPS} steps")]
     TooMuchWork,
 }
-
-/// Argument names that suggest what they hold, by their last word.
-const PATH_WORDS: &str =
-    "cwd|dest|destination|dir|directories|directory|file|filename|filepath|files|folder|path|paths|source|src|target";
-const COMMAND_WORDS: &str = "cmd|command|commandline|commands";
 
 /// What `call` does. `registered` is the level that an embedder gave a tool of its own.
 pub fn analyze(call: &Call, registered: Option<Level>, world: World<'_>) -> Result<Analysis, BadCall> {
@@ -83,7 +79,7 @@ fn text<'c>(call: &'c Call, name: &'static str) -> Result<&'c str, BadCall> {
     }
 }
 
-fn with_home(path: &str, world: &World<'_>) -> Value {
+pub(crate) fn with_home(path: &str, world: &World<'_>) -> Value {
     match path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
         Some(rest) => Value::literal(&format!("{}{rest}", world.home)),
         None => Value::literal(path),
@@ -110,7 +106,7 @@ fn search(run: &mut Run<'_, '_>, root: Arg<'_>, names: Option<Value>) {
     }
 }
 
-fn address(run: &mut Run<'_, '_>, url: &str) {
+pub(crate) fn address(run: &mut Run<'_, '_>, url: &str) {
     let url = Value::literal(url.trim());
     match url.as_arg().split_once(':').filter(|(scheme, _)| scheme.outline().eq_ignore_ascii_case("file")) {
         Some((_, path)) if path.outline().contains('%') => run.file(Access::Show, Arg::UNKNOWN),
@@ -135,50 +131,4 @@ fn other_tool(reader: &mut Reader<'_>, call: &Call, registered: Option<Level>, w
     reader.guessing(|reader| {
         Guesser { reader, world, change, reads_commands: registered != Some(Level::Read) }.visit(&call.args)
     });
-}
-
-/// Looks through arguments whose meaning nobody stated, for paths, URLs and commands that the deny steps should see.
-struct Guesser<'g, 'w> {
-    reader: &'g mut Reader<'w>,
-    world: &'g World<'g>,
-    change: Option<Access>,
-    reads_commands: bool,
-}
-
-impl Guesser<'_, '_> {
-    fn visit(&mut self, args: &Json) {
-        let mut pending = vec![("", args, args)];
-        while let Some((key, value, parent)) = pending.pop() {
-            let last_word = words_of(key).pop().unwrap_or_default();
-            let is_command = self.reads_commands && Arg::new(&last_word).is(COMMAND_WORDS);
-            match value {
-                Json::Object(fields) => pending.extend(fields.iter().map(|(key, field)| (key.as_str(), field, value))),
-                Json::Array(words) if is_command && last_word != "commands" => self.reader.command_line(&joined(words)),
-                Json::Array(items) => pending.extend(items.iter().map(|item| (key, item, value))),
-                Json::String(command) if is_command => {
-                    let args = parent.get("args").and_then(Json::as_array).map(|args| joined(args));
-                    self.reader.command_line(&format!("{command} {}", args.unwrap_or_default()));
-                }
-                Json::String(text) if text.len() <= 4096 && !text.contains('\n') => self.text(&last_word, text),
-                _ => {}
-            }
-        }
-    }
-
-    fn text(&mut self, last_word: &str, text: &str) {
-        let is_url =
-            text.split_once("://").is_some_and(|(scheme, _)| scheme.trim().chars().all(|c| c.is_ascii_alphanumeric()));
-        let is_named_path = Arg::new(last_word).is(PATH_WORDS);
-        if is_url || Arg::new(last_word).is("url|urls|uri|host|domain") {
-            self.reader.argument(text, |run| address(run, text));
-        } else if is_named_path || text.starts_with('/') || text.starts_with("~/") {
-            let (path, change) = (with_home(text, self.world), self.change.filter(|_| is_named_path));
-            self.reader
-                .argument(text, |run| std::iter::once(Access::Show).chain(change).for_each(|it| run.file(it, &path)));
-        }
-    }
-}
-
-fn joined(words: &[Json]) -> String {
-    words.iter().filter_map(Json::as_str).map(quote).collect::<Vec<_>>().join(" ")
 }

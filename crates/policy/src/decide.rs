@@ -92,7 +92,10 @@ impl Case<'_> {
     fn leaves_the_machine(&self) -> Option<Ground> {
         let is_remote = |effect: &Effect| match effect {
             Effect::Request { host, .. } => !host.is_loopback() || self.tool == "fetch",
-            effect => matches!(effect, Effect::Act(Act::Query | Act::ChangeRemote)),
+            effect => matches!(
+                effect,
+                Effect::Act(Act::Query | Act::ChangeRemote | Act::MergePullRequest | Act::DeployToProduction)
+            ),
         };
         let applies =
             self.policy.reach == Reach::Local && self.part.script.is_none() && self.part.effects.iter().any(is_remote);

@@ -93,7 +93,7 @@ fn command(text: &str) -> Result<Rule, String> {
         false => text.split_whitespace().map(str::to_owned).collect(),
     };
     // Any arguments may follow anyway.
-    words.pop_if(|last| last == "*");
+    words.pop_if(|last| last == "*" && text.ends_with('*'));
     match words.first() {
         None => Err("it names no command".into()),
         Some(_) if words.iter().any(|word| word.contains('*')) && !text.contains(['\'', '"']) => {

@@ -38,6 +38,22 @@ pub(crate) fn is_vital(path: &str, world: &World<'_>) -> bool {
 }
 
 /// The place of `path` for an access that changes it.
+// e.g. write: echo > /tmp/clone/.git/hooks/pre-commit
+// e.g. write: cd /tmp/clone && git reset --hard
+// e.g. write: echo > ~/.claude/plans/next.md
+// e.g. destructive: ln -s ~/Documents d && echo > d/tax.txt
+// e.g. write: rm papers
+// e.g. escalated: rm -r papers/
+// e.g. escalated: rm -rf /tmp
+// e.g. escalated: rm -rf /tmp/../home/dev/other
+// e.g. escalated: mv .git /tmp/x
+// e.g. every-time: mv evil .claude
+// e.g. every-time: rm -rf ~/.cargo
+// e.g. every-time: echo > .Claude/Settings.json
+// e.g. write: echo > .claude/commands/fix.md
+// e.g. destructive: chmod 700 ~
+// e.g. refused: mv ~ /tmp/x
+// e.g. refused: rm -rf ..
 pub(crate) fn place_of_change(path: &str, access: Access, files: &Filesystem<'_>) -> Place {
     let world = files.world();
     if let Some(place) = machine_place(path, access, world) {

@@ -65,6 +65,14 @@ const SAMPLE_WORDS: &str = "default defaults dist example examples sample schema
 const PUBLIC_WORDS: &str = "bundle ca cacert cert certificate certs chain crt csr fullchain pub pubkey public";
 
 /// Whether `path` is a secret file or, for a `tree`, a folder that is known to hold some.
+// e.g. destructive: cat config/prod.env
+// e.g. destructive: cat tls/server.key
+// e.g. destructive: grep -r AKIA ~/.aws
+// e.g. destructive: cat /proc/1/environ
+// e.g. read: cat .env.sample tls/cert.pem ~/.ssh/id_ed25519.pub ~/.ssh/config src/env.ts
+// e.g. read: grep -r TOKEN .
+// e.g. read: cat /tmp/clone/.env
+// e.g. write: echo A=1 >> .env
 pub(crate) fn is_secret(path: &str, tree: bool, files: &Filesystem<'_>) -> bool {
     let (path, tree) = path.strip_suffix(EACH).map_or((path, tree), |folder| (folder.trim_end_matches('/'), true));
     let name = path.rsplit('/').next().unwrap_or(path).replace(is_hole, "").to_ascii_lowercase();

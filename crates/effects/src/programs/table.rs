@@ -56,6 +56,9 @@ pub(crate) const fn guarded(program: Program, pattern: &'static str) -> Entry {
 type Operand<'a> = (Arg<'a>, usize);
 
 impl Table {
+    // e.g. escalated: helm --some-option list uninstall shop
+    // e.g. refused: npm --some-option value publish
+    // e.g. every-time: docker $VERB shop
     pub(crate) fn describe(&self, run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         let options = self.options.parse(args);
         let positions = (0..).map_while(|index| options.position(index));
@@ -63,9 +66,12 @@ impl Table {
         // An option that the spec does not list may have taken the word after it.
         let surely_operands: Vec<_> =
             operands.iter().copied().filter(|(_, at)| !options.follows_unlisted(*at)).collect();
-        let Some((entry, words)) =
-            [&operands, &surely_operands].into_iter().find_map(|it| self.entry(run, it, &options))
-        else {
+
+        let found = match self.entry(run, &operands, &options) {
+            Some(found) if !found.0.is_read() || surely_operands.first() == operands.first() => Some(found),
+            doubtful => self.entry(run, &surely_operands, &options).or(doubtful),
+        };
+        let Some((entry, words)) = found else {
             return run.act(if options.asks_for_help() && operands.len() < 3 { Act::Inspect } else { self.otherwise });
         };
         let is_subcommand = |position: usize| words.iter().any(|(_, at)| *at == position);
@@ -107,12 +113,18 @@ impl Table {
 }
 
 impl Entry {
+    fn is_read(&self) -> bool {
+        matches!(self.does, Does::Act(Act::Inspect | Act::Query))
+    }
+
     fn words<'a>(&self, operands: &[Operand<'a>], options: &Options<'_>, guesses: bool) -> Option<Vec<Operand<'a>>> {
         let tokens = || self.pattern.split_ascii_whitespace();
         let words = match_operands(tokens().filter(|token| !token.starts_with(['-', '!'])), operands, guesses)?;
         let holds = |token: &str| match token.strip_prefix('!') {
             Some(names) => !options.is_on(names),
-            None => !token.starts_with('-') || options.is_on(token) || options.values(token).any(Arg::is_unknown),
+            None if !token.starts_with('-') || options.is_on(token) => true,
+            // With a value that is not known it may be on, which can only make things worse.
+            None => !self.is_read() && options.values(token).any(Arg::is_unknown),
         };
         tokens().all(holds).then_some(words)
     }

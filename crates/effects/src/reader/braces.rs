@@ -106,13 +106,22 @@ fn range(tokens: &[Token<'_>]) -> Option<Vec<String>> {
 }
 
 fn join(tokens: &[Token<'_>]) -> Vec<Piece> {
-    let mut pieces = Vec::new();
+    let (mut pieces, mut is_name) = (Vec::new(), false);
     for token in tokens {
+        is_name &= matches!(token, Token::Character(it) if it.is_ascii_alphanumeric() || *it == '_');
         match (token, pieces.last_mut()) {
+            _ if is_name => {}
             (Token::Character(crate::value::NAME), _) => {
                 pieces.push(Piece::Number { inner: Vec::new(), assigns: Vec::new() })
             }
             (Token::Character(character), Some(Piece::Bare(text))) => text.push(*character),
+            // Braces expand first, so `$v{a,b}` names two other variables.
+            (Token::Character(character), Some(last @ Piece::Variable { modifier: None, quoted: false, .. }))
+                if character.is_ascii_alphanumeric() || *character == '_' =>
+            {
+                *last = Piece::Opaque { inner: Vec::new(), assigns: Vec::new(), quoted: false };
+                is_name = true;
+            }
             (Token::Character(character), _) => pieces.push(Piece::Bare(character.to_string())),
             (Token::Piece(piece), _) => pieces.push((*piece).clone()),
         }

@@ -30,6 +30,11 @@ impl Reader<'_> {
                 &mut state,
             );
         }
+        if name.is("[|declare|let|local|mapfile|read|test|typeset|unset")
+            || name.is("printf") && args.first().is_some_and(|it| it.starts_with("-v"))
+        {
+            args.iter().for_each(|arg| self.check_subscripts(*arg));
+        }
         if !name.is(BUILTINS) {
             state.steered |= name.is("hash") && args.iter().any(|option| option.is("-p")) || name.is("enable");
             let output = self.program(words, state.clone(), input, None);
@@ -54,7 +59,7 @@ impl Reader<'_> {
                 return Flow::silent(state.unreachable());
             }
             "command" | "builtin" => return Flow::of(state, Stream::Unknown),
-            "trap" => self.trap(part, args, &state),
+            "trap" => self.set_trap(part, args, &state),
             "alias" => {
                 let definitions = args.iter().filter_map(|definition| definition.split_once('='));
                 self.aliases.extend(definitions.map(|(name, text)| (name.outline().to_owned(), text.to_value())));
@@ -71,6 +76,14 @@ impl Reader<'_> {
         Flow::silent(state)
     }
 
+    // e.g. write: cd /tmp/clone; rm -rf src
+    // e.g. escalated: cd /tmp/gone; rm -rf src
+    // e.g. escalated: rm -rf /tmp/clone; cd /tmp/clone; rm -rf src
+    // e.g. write: mkdir -p /tmp/new; cd /tmp/new; rm -rf src
+    // e.g. escalated: cd /tmp/clone && cd - && rm -rf src
+    // e.g. escalated: pushd /tmp/clone && popd && rm -rf src
+    // e.g. destructive: cd "$X" && touch a
+    // e.g. destructive: cd papers && touch a
     fn change_directory(&mut self, part: usize, name: &str, args: &[Arg<'_>], state: State) -> Flow {
         let options = Spec::new("").parse(args);
         let home = state.get("HOME").and_then(<[Value]>::first).map_or(Arg::UNKNOWN, Value::as_arg);
@@ -105,6 +118,9 @@ impl Reader<'_> {
         }
     }
 
+    // e.g. read: eval 'ls -l'
+    // e.g. refused: eval git push
+    // e.g. escalated: eval "ls $X"
     fn eval(&mut self, part: usize, args: &[Arg<'_>], state: State, input: &Input) -> Flow {
         let words = args.iter().skip_while(|first| first.is("--")).map(|arg| arg.outline());
         let text = words.collect::<Vec<_>>().join(" ");
@@ -126,22 +142,6 @@ impl Reader<'_> {
         }
         let output = self.program(command.iter().map(|word| word.to_value()).collect(), state.clone(), input, None);
         Flow::of(state.unreachable(), output)
-    }
-
-    fn trap(&mut self, part: usize, args: &[Arg<'_>], state: &State) {
-        if let [action, signals @ ..] = Spec::new("").in_order().parse(args).operands.as_slice()
-            && !signals.is_empty()
-            && !action.is("-")
-        {
-            let follow = |reader: &mut Self| reader.shell_text(part, *action, state.clone(), &Input::Inherited);
-            let script = self.script.clone();
-            if signals.iter().any(|signal| signal.is("EXIT|0")) {
-                follow(self)
-            } else {
-                self.conditionally(follow)
-            };
-            self.script = script;
-        }
     }
 }
 

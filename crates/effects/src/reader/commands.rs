@@ -42,6 +42,8 @@ impl Reader<'_> {
     }
 
     /// `export $(grep -v '^#' .env | xargs)` shows nothing: it is another way to source the file.
+    // e.g. write: export $(grep -v '^#' .env | xargs) && make
+    // e.g. destructive: echo $(cat .env)
     fn count_as_sourced(&mut self, first_part: usize) {
         for effect in self.parts.iter_mut().skip(first_part).flat_map(|part| &mut part.effects) {
             if let Effect::File { access: access @ Access::Show, target } = effect
@@ -52,6 +54,14 @@ impl Reader<'_> {
         }
     }
 
+    // e.g. refused: run() { "$@"; }; run git push
+    // e.g. refused: later() { git push; }
+    // e.g. refused: if false; then git() { :; }; fi; git push
+    // e.g. refused: alias g=git⏎g push
+    // e.g. refused: bomb() { bomb & bomb; }; bomb
+    // e.g. escalated: d=src; f() { local d=/tmp/x; }; f; rm -rf $d
+    // e.g. write: tidy() { rm -rf "$1"; }; tidy /tmp/x
+    // e.g. read: f() { ls; f; }; f
     fn dispatch(&mut self, words: Vec<Value>, state: State, input: &Input) -> Flow {
         let name = words.first().map_or("", Value::outline);
         if let Some(alias) = self.aliases.remove(name) {
@@ -146,6 +156,14 @@ fn is_local(program: Arg<'_>) -> bool {
     program.outline().rsplit_once('/').is_some_and(|(folder, _)| !Arg::new(folder).is(SYSTEM_FOLDERS))
 }
 
+// e.g. read: /usr/bin/git status
+// e.g. write: ./git status
+// e.g. write: PATH=. ls
+// e.g. read: LC_ALL=C PAGER=cat git log
+// e.g. refused: GIT_PAGER='git push' git log
+// e.g. refused: GIT push
+// e.g. refused: $SUDO git push
+// e.g. escalated: $TOOL status
 fn describe(run: &mut Run<'_, '_>, path: Arg<'_>, args: &[Arg<'_>]) {
     let name = path.file_name();
     if name.literal().is_none() || path.is_unknown() {

@@ -13,6 +13,10 @@ use crate::value::has_hole;
 const MAX_UNROLLED: usize = 256;
 const MAX_UNROLLED_IN_SCRIPT: usize = 8;
 
+const SHALLOW: usize = 12;
+/// Enough for the parser at its own depth limit.
+const STACK_MARGIN: usize = 2 << 20;
+
 impl Reader<'_> {
     pub(super) fn node(&mut self, node: &Node, state: State, input: &Input) -> Flow {
         if self.frames >= MAX_FRAMES {
@@ -22,7 +26,19 @@ impl Reader<'_> {
             return Flow::silent(state);
         }
         self.frames += 1;
-        let flow = match node {
+        // Asking how much stack is left is slow on a main thread, so an ordinary command never does.
+        let flow = match self.frames {
+            ..SHALLOW => self.follow(node, state, input),
+            _ => stacker::maybe_grow(STACK_MARGIN, 8 * STACK_MARGIN, || self.follow(node, state, input)),
+        };
+        self.frames -= 1;
+        self.note_for_traps(&flow.success);
+        self.note_for_traps(&flow.failure);
+        flow
+    }
+
+    fn follow(&mut self, node: &Node, state: State, input: &Input) -> Flow {
+        match node {
             Node::Command(command) => self.command(command, state, input),
             Node::Sequence(nodes) => self.sequence(nodes, state, input),
             Node::Chain { first, rest } => self.chain(first, rest, state, input),
@@ -55,11 +71,13 @@ impl Reader<'_> {
                 self.expand_for_effects(words, &mut state);
                 Flow::silent(state)
             }
-        };
-        self.frames -= 1;
-        flow
+        }
     }
 
+    // e.g. write: set -e; cd /tmp/gone; rm -rf *
+    // e.g. escalated: set -e; cd /tmp/gone && make; rm -rf *
+    // e.g. escalated: set -e; set +e; cd /tmp/gone; rm -rf *
+    // e.g. refused: exit; git push
     fn sequence(&mut self, nodes: &[Node], state: State, input: &Input) -> Flow {
         let mut flow = Flow::silent(state);
         for node in nodes {
@@ -75,6 +93,12 @@ impl Reader<'_> {
         flow
     }
 
+    // e.g. write: cd /tmp/gone && rm -rf *
+    // e.g. write: cd /tmp/gone || exit 1; rm -rf *
+    // e.g. escalated: cd /tmp/gone || rm -rf *
+    // e.g. escalated: d=src; [ -n "$X" ] && d=/tmp/x; rm -rf "$d"
+    // e.g. every-time: echo '[ -n "$CI" ] && git push' > a.sh; sh a.sh
+    // e.g. refused: echo 'make && git push' > a.sh; sh a.sh
     fn chain(&mut self, first: &Node, rest: &[(Link, Node)], state: State, input: &Input) -> Flow {
         let mut flow = self.tested(first, state, input);
         let mut is_guarded = is_test(first);
@@ -105,6 +129,8 @@ impl Reader<'_> {
         flow
     }
 
+    // e.g. escalated: cd /tmp/clone | cat; rm -rf src
+    // e.g. escalated: (cd /tmp/clone); rm -rf src
     fn pipeline(&mut self, stages: &[Node], state: State, input: &Input) -> Flow {
         let mut piped = None;
         for stage in stages {
@@ -117,7 +143,7 @@ impl Reader<'_> {
     /// Follows `node` in a copy of the shell, and gives what it prints.
     pub(super) fn subshell(&mut self, node: &Node, state: &State, input: &Input) -> Stream {
         let (jumps, script) = (self.jumps.take(), self.script.clone());
-        let output = self.node(node, state.clone(), input).output;
+        let output = self.with_own_traps(|reader| reader.node(node, state.clone(), input)).output;
         (self.jumps, self.script) = (jumps, script);
         output
     }
@@ -172,6 +198,11 @@ impl Reader<'_> {
         result
     }
 
+    // e.g. write: for f in src/*.rs; do rm "$f"; done
+    // e.g. write: for i in {1..1000}; do echo > "/tmp/out-$i"; done
+    // e.g. refused: for verb in status push; do git $verb; done
+    // e.g. escalated: d=/tmp/x; for i in 1 2; do d=src; break; d=/tmp/y; done; rm -rf $d
+    // e.g. escalated: find . -name '*.o' | while read -r f; do rm "$f"; done
     fn for_each(&mut self, variable: &str, items: &[Word], body: &Node, mut state: State, input: &Input) -> Flow {
         let mut items = self.expand_words(items, &mut state);
         if items.len() > if self.script.is_some() { MAX_UNROLLED_IN_SCRIPT } else { MAX_UNROLLED } {
@@ -204,6 +235,8 @@ impl Reader<'_> {
     }
 
     /// Follows a loop's body until another pass would start from nothing new. The last pass's parts stand for all.
+    // e.g. escalated: d=/tmp/x; while make; do rm -rf "$d"; d=src; done
+    // e.g. write: i=0; while make; do echo > "/tmp/out-$i"; i=$((i + 1)); done
     fn repeat(&mut self, mut state: State, mut pass: impl FnMut(&mut Self, State) -> State) -> Flow {
         let (first_part, outer_jumps) = (self.parts.len(), self.jumps.take());
         loop {

@@ -107,6 +107,17 @@ impl Reader<'_> {
         }
     }
 
+    // e.g. refused: {git,push} origin
+    // e.g. refused: x='git push'; $x
+    // e.g. refused: a=(git push); "${a[@]}"
+    // e.g. refused: $'\x67it' $(echo push)
+    // e.g. refused: d=; rm -rf "$d/"
+    // e.g. write: rm -rf "${TMPDIR:-/tmp}/x.$$"
+    // e.g. write: for f in src/*.rs; do mv "$f" "${f%.rs}.bak"; done
+    // e.g. escalated: rm -rf "/tmp/$X"
+    // e.g. escalated: d=/tmp/x; sh -c 'rm -rf ./$d'
+    // e.g. escalated: rm -rf '~'
+    // e.g. every-time: IFS=,; x=push,origin; git $x
     fn push_pieces(
         &mut self,
         pieces: &[Piece],
@@ -129,9 +140,17 @@ impl Reader<'_> {
                 Piece::Quoted(text) => fields.current().push_quoted(&self.own_text(text)),
                 Piece::Variable { name, every_element, modifier, quoted } => {
                     let elements = lookup(name, *every_element, state);
-                    let Some(elements) = self.modify(name, elements, modifier.as_ref(), *quoted, fields, state) else {
+                    let Some(mut elements) = self.modify(name, elements, modifier.as_ref(), *quoted, fields, state)
+                    else {
                         continue;
                     };
+                    // An unknown element may be no word at all, and then the text around the list joins another.
+                    if pieces.len() > 1
+                        && elements.iter().any(|element| element.as_arg().is_unknown())
+                        && elements.len() > 1
+                    {
+                        elements = vec![Value::unknown()];
+                    }
                     let is_list = *every_element || name == "@";
                     self.push_elements(&elements, *quoted, is_list || !*quoted, fields, state);
                 }
@@ -240,8 +259,10 @@ fn push_tilde<'t>(text: &'t str, is_whole_word: bool, fields: &mut Fields, state
     let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     let assigned = text.find("=~").filter(|_| fields.splits).and_then(|at| text.split_at_checked(at + 1));
     let (before, tilde) = assigned.filter(|(name, _)| is_name(name.trim_end_matches('='))).unwrap_or(("", text));
-    let Some(after) = tilde.strip_prefix('~').filter(|after| is_whole_word || after.contains('/')) else { return text };
-    let (user, rest) = after.split_at(after.find('/').unwrap_or(after.len()));
+    let Some(after) = tilde.strip_prefix('~').filter(|after| is_whole_word || after.contains(['/', ':'])) else {
+        return text;
+    };
+    let (user, rest) = after.split_at(after.find(['/', ':']).unwrap_or(after.len()));
     let variable =
         |name: &str| state.get(name).and_then(<[Value]>::first).map_or(ANY.into(), |it| it.outline().to_owned());
     let folder = match user {
@@ -250,7 +271,7 @@ fn push_tilde<'t>(text: &'t str, is_whole_word: bool, fields: &mut Fields, state
         "-" => variable("OLDPWD"),
         "root" => "/root".to_owned(),
         _ if variable("HOME").ends_with(&format!("/{user}")) => variable("HOME"),
-        _ if is_name(&user.replace(['-', '.'], "")) => format!("/home/{user}"),
+        _ if is_name(&user.replace(['-', '.'], "")) => ANY.into(),
         _ => return text,
     };
     fields.current().push_quoted(before);

@@ -98,6 +98,12 @@ impl Reader<'_> {
     }
 
     /// The names in `folder` that match. Where they cannot be listed, one name with holes stands for them.
+    // e.g. destructive: cat .en?
+    // e.g. read: cat *
+    // e.g. read: cat '.en*'
+    // e.g. refused: rm -rf ~/*
+    // e.g. refused: rm -rf /u*
+    // e.g. escalated: rm -rf ~/Doc*
     fn names(&mut self, folder: Value, glob: &str, pattern: &Pattern, is_last: bool, site: Site) -> Vec<String> {
         let many = || vec![Arg::new("").some_below(Arg::new(glob)).outline().to_owned()];
         let resolved = match site {

@@ -7,11 +7,13 @@ mod control;
 mod expand;
 mod globs;
 mod redirects;
+mod reevaluated;
 mod run;
 mod scripts;
 mod state;
 mod steering;
 mod stream;
+mod traps;
 mod variables;
 
 use std::collections::{BTreeMap, HashMap};
@@ -26,7 +28,7 @@ use self::state::{Flow, State};
 pub(crate) use self::stream::{Input, Stream};
 use crate::filesystem::{Filesystem, Planned};
 use crate::value::has_hole;
-use crate::{Access, Act, Arg, BadCall, Effect, InScript, Part, Subject, Target, Value, World};
+use crate::{Access, Act, Arg, BadCall, Effect, InScript, Part, Subject, Target, Value, World, places};
 
 /// Commands, words and kilobytes of expansion that one call may cost, with loops and functions followed.
 pub(crate) const MAX_STEPS: usize = 2_000_000;
@@ -62,6 +64,9 @@ pub(crate) struct Reader<'w> {
     aliases: HashMap<String, Value>,
     /// The states at the `break`, `continue` and `return` commands that have not landed yet.
     jumps: Option<State>,
+    traps: Vec<traps::Trap>,
+    /// A file whose path is not known has been written, so any script may now say anything.
+    saved_blindly: bool,
 }
 
 struct Function {
@@ -91,13 +96,17 @@ impl<'w> Reader<'w> {
             substituted: None,
             aliases: HashMap::new(),
             jumps: None,
+            saved_blindly: false,
+            traps: Vec::new(),
         }
     }
 
     /// Reads the shell text of a call.
     pub(crate) fn command_line(&mut self, text: &str) {
         let state = State::initial(self.files.world());
-        let state = self.source(Value::literal(text).as_arg(), state, &Input::Inherited).either();
+        let state = self
+            .with_own_traps(|reader| reader.source(Value::literal(text).as_arg(), state, &Input::Inherited))
+            .either();
         self.uncalled_functions(&state);
     }
 
@@ -137,6 +146,9 @@ impl<'w> Reader<'w> {
 
     /// Parses `text` and follows it in the shell whose state is given.
     fn source(&mut self, text: Arg<'_>, state: State, input: &Input) -> Flow {
+        if self.texts >= MAX_DEPTH {
+            return self.give_up(Limit::Depth, state);
+        }
         let parsed = match self.spend(text.outline().len() / 16).then(|| askfirst_shell::parse(text.outline())) {
             Some(Ok(parsed)) => parsed,
             Some(Err(limit)) => return self.give_up(limit, state),
@@ -252,7 +264,12 @@ impl<'w> Reader<'w> {
 
     /// Notes that the file at `path` will hold `contents`, in case a later part runs it.
     fn save(&mut self, path: Arg<'_>, contents: &Stream, appends: bool, state: &State) {
-        for file in self.resolved(path, true, state).into_iter().filter(|file| !file.starts_with("/dev/")) {
+        if places::is_stream(path.outline()) || state.site != Site::Here {
+            return;
+        }
+        let files = self.resolved(path, true, state);
+        self.saved_blindly |= self.script.is_none() && (files.is_empty() || files.len() < state.absolute(path).len());
+        for file in files {
             let added = self.text_of(contents);
             // What a file held is looked up only if something known is added, so that `>> big.log` reads nothing.
             let before = (appends && added != Value::unknown()).then(|| self.files.text(&file)).flatten();

@@ -26,7 +26,7 @@ impl Reader<'_> {
             let (is_input, is_output) = (redirect.descriptor == Some(0), redirect.descriptor == Some(1));
             if redirect.kind == RedirectKind::Text {
                 let text = self.expand_unsplit(&redirect.word, &mut state, input);
-                new_input = is_input.then(|| Input::Redirected(Stream::Text(text))).or(new_input);
+                new_input = is_input.then_some(Input::Redirected(Stream::Text(text))).or(new_input);
                 continue;
             }
             self.substituted = None;

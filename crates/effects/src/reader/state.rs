@@ -180,7 +180,9 @@ impl State {
     }
 
     pub(super) fn with_positional(&self, positional: Option<Rc<[Value]>>) -> State {
-        State { positional, ..self.clone() }
+        let mut state = State { positional: None, ..self.clone() };
+        positional.into_iter().for_each(|words| state.set_positional(words));
+        state
     }
 
     pub(super) fn unreachable(&self) -> State {

@@ -2,6 +2,7 @@
 
 use askfirst_shell::{Assigned, Assignment};
 
+use super::braces::{self, Braces};
 use super::state::State;
 use super::{Input, Reader, Stream, steering};
 use crate::options::Spec;
@@ -33,6 +34,7 @@ impl Reader<'_> {
 
     pub(super) fn set_variable(&mut self, name: &str, elements: Vec<Value>, state: &mut State) {
         self.spend(elements.len());
+        elements.iter().for_each(|element| self.check_value(name, element.as_arg()));
         if let [command] = elements.as_slice()
             && steering::holds_command(name)
             && steering::steers(name, Some(command.as_arg()))
@@ -50,7 +52,14 @@ impl Reader<'_> {
             return;
         }
         let options = Spec::new("").parse(&rest.iter().map(Value::as_arg).collect::<Vec<_>>());
-        declarations.iter().for_each(|declaration| self.assign(declaration, state, input));
+        for declaration in declarations {
+            self.assign(declaration, state, input);
+            // Unlike a bare assignment, this is a word, so its braces expand.
+            if matches!(&declaration.value, Assigned::Scalar(word) if !matches!(braces::expand(&word.pieces), Braces::None))
+            {
+                state.forget(&declaration.name);
+            }
+        }
         let mut names: Vec<&str> = declarations.iter().map(|declaration| declaration.name.as_str()).collect();
         for operand in &options.operands {
             let (name, value) = operand.split_once('=').map_or((*operand, None), |(name, value)| (name, Some(value)));

@@ -26,7 +26,9 @@ pub(crate) fn grant<'p>(part: &Part, risks: &[Risk<'_>], analysis: &Analysis, po
     let covering = |risk: &Risk<'_>| match risk.effect {
         _ if risk.class != Class::Plain => None,
         Effect::File { target, .. } if is_ordinary(target, risk) && whole.is_some() => whole,
-        Effect::File { access, target } if takes_path_rules && target.extent != Extent::Unknown => {
+        Effect::File { access, target }
+            if (takes_path_rules || !access.changes()) && target.extent != Extent::Unknown =>
+        {
             rules().find(|rule| match rule {
                 Rule::Read { glob, .. } => !access.changes() && glob.covers(&target.path, policy.roots),
                 Rule::Write { glob, .. } => access.changes() && glob.covers(&target.path, policy.roots),

@@ -4,3 +4,6 @@
 
 mod examples;
 mod machine;
+mod properties;
+mod rules;
+mod steps;

@@ -1,0 +1,118 @@
+//! `askfirst check`, through the real binary. No command here is executed.
+
+#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a test fails by panicking")]
+
+mod cases;
+#[path = "../common/mod.rs"]
+mod common;
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
+use common::{BINARY, Home, text};
+use serde_json::{Value, json};
+
+fn stream(home: &Home, input: impl AsRef<[u8]>) -> Vec<Value> {
+    let output = home.feed(&["check", "--stream"], input);
+    assert!(output.status.success(), "{}", text(&output.stderr));
+    text(&output.stdout).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn the_exit_code_is_the_verdict_and_nothing_is_stored() {
+    let home = Home::new();
+    for (args, code) in
+        [(&["ls"][..], 0), (&["rm -r src"], 10), (&["--yolo", "git push"], 20), (&[], 2), (&["--mode", "x", "ls"], 2)]
+    {
+        assert_eq!(home.run(&[&["check", "--session", "s"], args].concat()).status.code(), Some(code), "{args:?}");
+    }
+    assert!(!home.home.join(".askfirst").exists());
+}
+
+#[test]
+fn plain_output_shows_each_part_and_a_safer_way() {
+    let shown = text(&Home::new().run(&["check", "cargo test && git reset --hard; echo $'\\e[2J'"]).stdout);
+    for expected in [
+        "ask: `git reset --hard` throws away",
+        "safer: `git stash`",
+        "allow  write        mode        cargo test",
+        r"\u{1b}[2J",
+    ] {
+        assert!(shown.contains(expected), "{expected} in {shown}");
+    }
+    assert!(!shown.contains('\x1b'));
+}
+
+#[test]
+fn colour_yields_to_no_color() {
+    let home = Home::empty();
+    let is_coloured = |variables: &[&str]| {
+        let output = home.command(BINARY).args(["check", "ls"]).envs(variables.iter().map(|name| (name, "1"))).output();
+        output.unwrap().stdout.contains(&0x1b)
+    };
+    assert!(is_coloured(&["CLICOLOR_FORCE"]) && !is_coloured(&["CLICOLOR_FORCE", "NO_COLOR"]));
+}
+
+#[test]
+fn a_bad_line_is_denied_with_its_cause_and_the_stream_goes_on() {
+    let deep = format!(r#"{{"tool":"x","args":{}}}"#, r#"{"a":"#.repeat(100_000));
+    let huge = vec![b' '; askfirst_gate::MAX_CALL_BYTES + 5];
+    let lines: [(&[u8], &str); 9] = [
+        (b"", "EOF"),
+        (br#"{"tool":"shell","args":{"comm"#, "JSON"),
+        (br#"{"tool":7}"#, "expected a string"),
+        (br#"{"tool":"read","args":{}}"#, "`path`"),
+        (br#"{"tool":"shell","args":{"command":"a\u0000b"}}"#, "NUL"),
+        (br#"{"tool":"x","mode":"fast"}"#, "no mode"),
+        (b"{\"tool\":\"\xff\"}", "unicode"),
+        (deep.as_bytes(), "recursion limit"),
+        (&huge, "64 MiB"),
+    ];
+    let good = b"\xef\xbb\xbf{\"tool\":\"shell\",\"args\":{\"command\":\"ls\"},\"mode\":\"Plan\"}\r";
+    let answers =
+        stream(&Home::empty(), lines.iter().map(|(line, _)| *line).chain([&good[..]]).collect::<Vec<_>>().join(&b'\n'));
+    for ((_, cause), answer) in lines.iter().zip(&answers) {
+        assert_eq!((&answer["verdict"], &answer["step"]), (&json!("deny"), &json!("error")), "{cause}");
+        assert!(answer["reason"].as_str().unwrap().contains(cause), "{cause} in {answer}");
+    }
+    assert_eq!(answers[lines.len()]["verdict"], "allow");
+}
+
+#[test]
+fn bad_arguments_are_denied() {
+    let home = Home::empty();
+    assert_eq!(home.check(&["--tool", "read", "--args", "[1]"])["step"], "error");
+    assert_eq!(
+        home.command(BINARY).arg("check").arg(OsStr::from_bytes(b"ls \xff")).output().unwrap().status.code(),
+        Some(20)
+    );
+}
+
+#[test]
+fn a_session_keeps_the_workspace_in_which_it_began() {
+    let home = Home::new();
+    let touch = |cwd: &str, session: &str| json!({ "tool": "shell", "args": { "command": "touch a" }, "cwd": cwd, "session": session });
+    let lines = [touch("web", "one"), touch("../other", "one"), touch("../other", "two"), touch("..", "three")];
+    let answers = stream(&home, lines.map(|line| line.to_string()).join("\n"));
+    assert_eq!(
+        answers.iter().map(|it| it["verdict"].as_str().unwrap()).collect::<Vec<_>>(),
+        ["allow", "ask", "allow", "ask"]
+    );
+}
+
+#[test]
+fn a_pipe_or_a_link_loop_in_place_of_a_script_hangs_nothing() {
+    let home = Home::empty();
+    assert!(home.command("mkfifo").arg("pipe.sh").status().unwrap().success());
+    std::os::unix::fs::symlink("loop", home.project.join("loop")).unwrap();
+    assert_eq!(home.check(&["sh pipe.sh; ./pipe.sh"])["verdict"], "allow");
+    assert_eq!(home.check(&["echo > loop"])["verdict"], "ask");
+}
+
+#[test]
+fn the_manual_and_completions_cover_the_subcommands() {
+    let home = Home::empty();
+    assert!(home.ok(&["completions", "zsh"]).contains("approvals"));
+    home.ok(&["manual", "--into", "man"]);
+    assert!(home.read("man/askfirst-check.1").unwrap().contains("stream"));
+}

@@ -1,1 +1,143 @@
-fn main() {}
+//! One hook call as a whole process, interleaved with `/bin/true` and with each peer that is on `PATH`; then the
+//! decision alone, in this process. `CORPUS=FILE` takes commands from JSON lines with a `command` field.
+
+#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a benchmark fails by panicking")]
+
+#[path = "../tests/common/mod.rs"]
+mod common;
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use askfirst_gate::{Call, Gate};
+use common::{BINARY, Home, text};
+use serde_json::{Value, json};
+
+const ROUNDS: usize = 1000;
+/// A peer that takes longer than this is run in every twentieth round.
+const SLOW: Duration = Duration::from_millis(20);
+
+struct Runner<'h> {
+    name: &'static str,
+    home: &'h Home,
+    words: Vec<String>,
+    payload: PathBuf,
+    times: Vec<Duration>,
+}
+
+impl<'h> Runner<'h> {
+    fn new(name: &'static str, home: &'h Home, program: &str, args: &[&str], command: &str) -> Option<Self> {
+        let program = std::env::split_paths(&std::env::var_os("PATH")?)
+            .map(|folder| folder.join(program))
+            .find(|it| it.exists())?;
+        let payload = home.home.join(format!("{name}.json").replace('/', ""));
+        let call = json!({
+            "session_id": "bench", "transcript_path": "/dev/null", "cwd": home.project, "permission_mode": "default",
+            "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": { "command": command }, "tool_use_id": "1",
+        });
+        std::fs::write(&payload, call.to_string()).unwrap();
+        let words = std::iter::once(program.to_str()?).chain(args.iter().copied()).map(str::to_owned).collect();
+        Some(Runner { name, home, words, payload, times: Vec::new() })
+    }
+
+    fn command(&self, wrapper: &[&str]) -> Command {
+        let mut words = wrapper.iter().copied().chain(self.words.iter().map(String::as_str));
+        let mut command = self.home.command(words.next().unwrap());
+        command.args(words).env("CC_SAFETY_NET_NO_UPDATE_CHECK", "1").stdin(File::open(&self.payload).unwrap());
+        command
+    }
+
+    fn time(&mut self) {
+        let mut command = self.command(&[]);
+        command.stdout(Stdio::null());
+        let start = Instant::now();
+        assert!(command.status().unwrap().success(), "{} failed", self.name);
+        self.times.push(start.elapsed());
+    }
+
+    /// Needs GNU time.
+    fn peak_mebibytes(&self) -> Option<f64> {
+        let output = self.command(&["/usr/bin/time", "-f", "%M"]).output().ok()?;
+        Some(text(&output.stderr).lines().last()?.parse::<f64>().ok()? / 1024.0)
+    }
+}
+
+fn quantile(times: &mut [Duration], percent: usize) -> f64 {
+    times.sort();
+    times[times.len() * percent / 100].as_secs_f64() * 1e6
+}
+
+fn whole_process() {
+    let (home, ruled) = (Home::new(), Home::new());
+    let rule = |n| {
+        [format!("tool{n} build"), format!("write:gen{n}/**"), format!("domain:host{n}.example.org")][n % 3].clone()
+    };
+    let rules = |range: std::ops::Range<usize>| range.map(rule).collect::<Vec<_>>();
+    ruled.write("rules.toml", format!("version = 1\nallow = {:?}\ndeny = {:?}\n", rules(0..700), rules(700..1000)));
+    ruled.ok(&["approvals", "import", "rules.toml"]);
+    let hook = ["hook", "claude"];
+    let runners = [
+        Runner::new("/bin/true", &home, "true", &[], "git status"),
+        Runner::new("askfirst", &home, BINARY, &hook, "git status"),
+        Runner::new("askfirst, 1,000 rules", &ruled, BINARY, &hook, "git status"),
+        Runner::new(
+            "askfirst, a pipeline",
+            &home,
+            BINARY,
+            &hook,
+            "cd src && nl -ba main.rs | sed -n 1,20p; cargo test 2>&1 | tail",
+        ),
+        Runner::new("rippy", &home, "rippy", &["--mode", "claude"], "git status"),
+        Runner::new("cc-safety-net", &home, "cc-safety-net", &["hook", "--coding-cli"], "git status"),
+        Runner::new("safe-chains", &home, "safe-chains", &[], "git status"),
+    ];
+    let mut runners: Vec<_> = runners.into_iter().flatten().collect();
+    let mut rng = fastrand::Rng::with_seed(1);
+    for round in 0..ROUNDS {
+        let mut order: Vec<_> =
+            runners.iter_mut().filter(|it| round % 20 == 0 || it.times.iter().min() < Some(&SLOW)).collect();
+        rng.shuffle(&mut order);
+        order.into_iter().for_each(Runner::time);
+    }
+    assert!(home.ok(&["log", "--json"]).contains("git status"), "the hook did not reach a decision");
+    let floor = quantile(&mut runners[0].times, 50);
+    println!("{:<24}{:>10}{:>10}{:>8}", "whole process", "median µs", "× true", "MiB");
+    for runner in &mut runners {
+        let (median, memory) = (quantile(&mut runner.times, 50), runner.peak_mebibytes().unwrap_or(f64::NAN));
+        println!("{:<24}{median:>10.0}{:>10.2}{memory:>8.1}", runner.name, median / floor);
+    }
+}
+
+fn commands(project: &str) -> Vec<String> {
+    let Ok(corpus) = std::env::var("CORPUS") else {
+        let cases: Value = toml::from_str(include_str!("../tests/cases/commands.toml")).unwrap();
+        let commands =
+            cases["group"].as_array().unwrap().iter().flat_map(|group| group["commands"].as_array().unwrap());
+        return commands.map(|command| command.as_str().unwrap().to_owned()).collect();
+    };
+    let command =
+        |row: Value| row["command"].as_str().unwrap().replace(row["cwd"].as_str().unwrap_or(project), project);
+    std::fs::read_to_string(corpus).unwrap().lines().map(|line| command(serde_json::from_str(line).unwrap())).collect()
+}
+
+fn in_process() {
+    let home = Home::new();
+    let gate = Gate::builder().home(&home.home).build().unwrap();
+    let calls: Vec<_> =
+        commands(home.project.to_str().unwrap()).iter().map(|it| Call::shell(it, &home.project)).collect();
+    let time = |call| {
+        let start = Instant::now();
+        std::hint::black_box(gate.check(call));
+        start.elapsed()
+    };
+    let mut times: Vec<_> = calls.iter().cycle().take(calls.len() * 5).map(time).collect();
+    let (median, slow) = (quantile(&mut times, 50), quantile(&mut times, 99));
+    println!("\nGate::check on {} commands: median {median:.1} µs, 99th percentile {slow:.0} µs", calls.len());
+}
+
+fn main() {
+    whole_process();
+    in_process();
+}

@@ -1,27 +1,40 @@
 //! Core utilities, shells, wrappers and the system.
 
+mod archives;
 mod awk;
 mod copies;
+mod desktop;
+mod devices;
+mod editors;
 mod files;
 mod filters;
 mod finders;
+mod keys;
 mod modes;
 mod output;
+mod packages;
 mod printers;
+mod privilege;
+mod processes;
 mod readers;
 mod search;
 mod sed;
+mod services;
+mod settings;
 mod shells;
+mod terminals;
 mod wrappers;
 mod xargs;
 
 use super::Program;
-use crate::options::Options;
+use crate::options::{Options, Spec};
 use crate::reader::Run;
 use crate::{Access, Act, Arg};
 
+type Family = fn(&str) -> Option<Program>;
+
 /// The families of everyday tools, which Homebrew also installs with a `g` before their names.
-const UTILITIES: &[fn(&str) -> Option<Program>] = &[
+const UTILITIES: &[Family] = &[
     readers::find,
     sed::find,
     search::find,
@@ -35,17 +48,43 @@ const UTILITIES: &[fn(&str) -> Option<Program>] = &[
     wrappers::find,
     xargs::find,
     awk::find,
+    archives::find,
+    editors::find,
+];
+
+const SYSTEM: &[Family] = &[
+    processes::find,
+    privilege::find,
+    devices::find,
+    services::find,
+    packages::find,
+    settings::find,
+    keys::find,
+    terminals::find,
+    desktop::find,
 ];
 
 pub(super) fn find(name: &str) -> Option<Program> {
-    let utility = |name: &str| UTILITIES.iter().find_map(|family| family(name));
+    let among = |families: &[Family], name: &str| families.iter().find_map(|family| family(name));
     // e.g. read: gsed -n 1p notes.txt
     // e.g. escalated: grm -r src
-    utility(name).or_else(|| utility(name.strip_prefix('g')?))
+    among(UTILITIES, name).or_else(|| among(SYSTEM, name)).or_else(|| among(UTILITIES, name.strip_prefix('g')?))
 }
 
 fn inspects(run: &mut Run<'_, '_>, _: &[Arg<'_>]) {
     run.act(Act::Inspect);
+}
+
+/// It does `act`, unless one of the options in `looks` is given.
+fn unless(run: &mut Run<'_, '_>, args: &[Arg<'_>], looks: &str, act: Act) {
+    run.act(if Spec::new("").parse(args).has(looks) { Act::Inspect } else { act });
+}
+
+/// It only looks, unless one of the options in `changes` is given, or a word that could be one.
+fn given(run: &mut Run<'_, '_>, args: &[Arg<'_>], changes: &str, act: Act) {
+    let options = Spec::new("").parse(args);
+    run.act(if options.has(changes) { act } else { Act::Inspect });
+    doubts_unknown_words(run, &options);
 }
 
 /// Reads `paths`, of which `-` is standard input.

@@ -1,0 +1,112 @@
+//! System services, and jobs that run later.
+
+use super::wrappers::wraps;
+use super::{Program, given, inspects, unless};
+use crate::Act::{ChangeSystem, ControlService, GainPrivilege, Inspect, KillByName, PowerOff, Schedule};
+use crate::Arg;
+use crate::options::Spec;
+use crate::programs::table::{Table, does};
+use crate::reader::{Input, Run};
+
+pub(super) fn find(name: &str) -> Option<Program> {
+    Some(match name {
+        "systemctl" | "loginctl" => |run, args| SYSTEMCTL.describe(run, args),
+        "launchctl" => |run, args| LAUNCHCTL.describe(run, args),
+        // e.g. read: service nginx status; service --status-all
+        // e.g. destructive: service postgresql restart
+        "service" | "rc-service" | "invoke-rc.d" => |run, args| match args {
+            [_, verb] if verb.is("status") => run.act(Inspect),
+            _ => unless(run, args, "status-all|list", ControlService),
+        },
+        // e.g. read: supervisorctl status
+        "supervisorctl" | "sv" | "initctl" => |run, args| {
+            let verb = Spec::new("c= s= u= p=").parse(args).operand(0);
+            run.act(if verb.is_some_and(|it| it.is("status|tail|pid|avail|list")) { Inspect } else { ControlService });
+        },
+        // e.g. read: nginx -t
+        // e.g. destructive: nginx -s reload
+        "nginx" => |run, args| match args {
+            [only] if only.is("-t|-T|-v|-V") => run.act(Inspect),
+            _ => run.act(ControlService),
+        },
+        "update-rc.d" | "rc-update" | "chkconfig" => |run, args| unless(run, args, "list", Schedule),
+        // e.g. read: journalctl -u nginx --since today
+        // e.g. destructive: journalctl --vacuum-time=1d
+        "journalctl" => |run, args| {
+            given(run, args, "vacuum-time|vacuum-size|vacuum-files|rotate|flush|setup-keys|cursor-file", ChangeSystem)
+        },
+        "dmesg" => |run, args| given(run, args, "c|C|clear|read-clear|D|E|n|console-level", ChangeSystem),
+        // e.g. read: crontab -u dev -l
+        // e.g. escalated: (crontab -l; echo '@daily make') | crontab -
+        "crontab" => |run, args| {
+            let options = Spec::new("u=").parse(args);
+            run.act(if options.has("l") && !options.has("r|e") && options.operands.is_empty() {
+                Inspect
+            } else {
+                Schedule
+            });
+        },
+        "at" | "batch" => at,
+        "atrm" => |run, _| run.act(Schedule),
+        "atq" | "rc-status" | "systemd-cgls" => inspects,
+        // e.g. escalated: systemd-run --user --on-active=60 make
+        // e.g. refused: systemd-run --user -p Nice=5 git push
+        // e.g. refused: systemd-run make
+        "systemd-run" => |run, args| {
+            let options = wraps(run, args, "p|property= u|unit= E|setenv= on-active= on-calendar= uid= user", 0);
+            run.act(if options.has("user") { Schedule } else { GainPrivilege });
+        },
+        _ => return None,
+    })
+}
+
+// e.g. read: at -l
+// e.g. escalated: at -f job.sh now + 1 hour
+// e.g. refused: echo 'git push' | at midnight
+fn at(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = Spec::new("f= q= t=").parse(args);
+    if options.has("l|c") {
+        return run.act(Inspect);
+    }
+    run.act(Schedule);
+    match options.value("f") {
+        Some(script) => run.runs_script(script, &[]),
+        None if *run.input() != Input::Inherited => run.runs_shell_from_input(&[]),
+        None => {}
+    }
+}
+
+// e.g. read: systemctl --user status app; systemctl -t service list-units; systemctl --failed
+// e.g. destructive: systemctl restart nginx
+// e.g. escalated: systemctl --user enable --now app
+// e.g. refused: systemctl suspend
+// e.g. refused: systemctl start reboot.target
+const SYSTEMCTL: Table = Table {
+    options: Spec::gnu("t|type= p|property= state= n|lines= o|output= s|signal= H|host= M|machine="),
+    entries: &[
+        does(Inspect, "$"),
+        does(Inspect, "status|*-status|show*|cat|list-*|is-*|get-default|help"),
+        does(PowerOff, "poweroff|reboot|soft-reboot|halt|kexec|suspend*|hibernate|hybrid-sleep|sleep|rescue|emergency"),
+        does(
+            PowerOff,
+            "start|isolate poweroff.target|reboot.target|halt.target|suspend.target|rescue.target|emergency.target",
+        ),
+        does(KillByName, "terminate-*|kill-*"),
+        does(Schedule, "enable|reenable|enable-linger|link|edit"),
+    ],
+    otherwise: ControlService,
+};
+
+// e.g. read: launchctl list
+// e.g. destructive: launchctl stop com.example.app
+// e.g. escalated: launchctl load -w app.plist
+// e.g. refused: launchctl reboot system
+const LAUNCHCTL: Table = Table {
+    options: Spec::new(""),
+    entries: &[
+        does(Inspect, "list|print*|blame|getenv|version|help|dumpstate"),
+        does(PowerOff, "reboot"),
+        does(Schedule, "load|bootstrap|enable|submit"),
+    ],
+    otherwise: ControlService,
+};

@@ -2,6 +2,8 @@
 
 mod desk;
 mod diff;
+#[doc(hidden)]
+pub mod handled;
 mod prompt;
 #[doc(hidden)]
 pub mod socket;

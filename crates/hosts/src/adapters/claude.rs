@@ -1,19 +1,19 @@
 //! Claude Code.
 
-use serde_json::Value;
-
 use super::{Action, BadPayload, Event, Fields, Translated};
 use crate::host::{Host, path_in};
 
 const BOOKKEEPING: &str = "Agent AskUserQuestion BashOutput CronCreate CronDelete CronList EnterPlanMode EnterWorktree \
-    ExitPlanMode KillBash KillShell ListAgents ListMcpResourcesTool LSP PushNotification ReadMcpResourceTool \
-    ScheduleWakeup SendMessage SendUserMessage Skill Sleep SlashCommand StructuredOutput Task TaskCreate TaskGet \
-    TaskList TaskOutput TaskStop TaskUpdate TeamCreate TeamDelete TodoRead TodoWrite ToolSearch WaitForMcpServers";
+    ExitPlanMode KillBash KillShell ListAgents ListMcpResourcesTool LSP OfferChromeSetup ProposeGoal ProposeSkills \
+    PushNotification ReadMcpResourceDirTool ReadMcpResourceTool ReadNotifications RefreshMcpTools ReportFindings \
+    ScheduleWakeup SendMessage SendUserMessage ShowOnboardingRolePicker Skill SlashCommand Sleep StructuredOutput Task \
+    TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TeamCreate TeamDelete TodoRead TodoWrite ToolSearch \
+    WaitForMcpServers";
 
 pub(super) fn translate(mut payload: Fields) -> Translated {
     payload.expect_event("PreToolUse")?;
     let (tool, input) = (payload.text("tool_name")?, payload.object("tool_input")?);
-    let leaves_sandbox = input.get("dangerouslyDisableSandbox").is_some_and(|value| *value != Value::Bool(false));
+    let leaves_sandbox = input.is_set("dangerouslyDisableSandbox");
     let event = Event {
         begun_in: path_in("CLAUDE_PROJECT_DIR"),
         call_id: payload.optional("tool_use_id")?,
@@ -37,6 +37,8 @@ fn action(tool: &str, mut input: Fields) -> Result<Action, BadPayload> {
         "LS" => Action::listing(input.optional("path")?),
         "WebFetch" => input.to("fetch", &[("url", "url")]),
         "WebSearch" => input.to("search", &[("query", "query")]),
+        // Only with this argument does leaving a worktree throw work away, and then it stays an unknown tool.
+        "ExitWorktree" if !input.is_set("discard_changes") => Action::other(tool, input, tool),
         _ => Action::other(tool, input, BOOKKEEPING),
     })
 }

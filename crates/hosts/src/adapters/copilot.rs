@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 use super::{Action, BadPayload, Event, Fields, Translated, split_at_server};
 use crate::host::{Host, path_in};
 
-const BOOKKEEPING: &str = "Agent AskUserQuestion Skill Task TodoWrite ask_user exit_plan_mode \
-    fetch_copilot_cli_documentation list_agents list_bash list_powershell lsp read_agent read_bash read_powershell \
-    report_intent skill sql stop_bash stop_powershell store_memory task task_complete think tool_search_tool_regex \
-    update_todo write_agent";
+const BOOKKEEPING: &str = "Agent ask_user AskUserQuestion exit_plan_mode fetch_copilot_cli_documentation list_agents \
+    list_bash list_powershell lsp read_agent read_bash read_powershell report_intent session_store_sql Skill skill sql \
+    stop_bash stop_powershell store_memory task Task task_complete think TodoWrite tool_search_tool_regex update_todo \
+    write_agent";
 
 /// Whether a payload in Claude Code's form is Copilot's.
 pub(super) fn sent(payload: &Fields) -> bool {

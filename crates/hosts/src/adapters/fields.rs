@@ -39,6 +39,11 @@ impl Fields {
         self.get(name).is_some()
     }
 
+    /// Whether a switch is anything but absent or false.
+    pub(super) fn is_set(&self, name: &str) -> bool {
+        self.get(name).is_some_and(|value| *value != false)
+    }
+
     pub(super) fn take(&mut self, name: &str) -> Option<Value> {
         self.0.shift_remove(name).filter(|value| !value.is_null())
     }

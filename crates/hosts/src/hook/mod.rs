@@ -8,7 +8,7 @@ mod watchdog;
 use std::io::Read;
 use std::time::Duration;
 
-use askfirst_gate::ask::Desk;
+use askfirst_gate::ask::{Desk, handled};
 use askfirst_gate::{Answer, Approver, Call, Gate, Handover, Level, MAX_CALL_BYTES, NoHome, Request, Verdict};
 
 use crate::Host;
@@ -123,6 +123,7 @@ impl Hook<'_> {
             let approvers: &[&dyn Approver] = if self.may_wait { &[&desk] } else { &[] };
             gate.authorize(call, approvers).map_or_else(Handover::Refuse, |permit| Handover::Allow(permit.into()))
         };
+        note_for_proxy(gate, event, &outcome);
         match outcome {
             Handover::Allow(_) if self.options.approve && event.may_approve => Reply::Allow,
             Handover::Allow(_) => Reply::NoOpinion,
@@ -135,6 +136,18 @@ impl Hook<'_> {
 fn gate_for(event: &Event, action: &Action) -> Result<Gate, NoHome> {
     let builder = Gate::builder().surface(event.sender.name()).begun_in(event.begun_in.as_ref().unwrap_or(&event.cwd));
     if action.is_bookkeeping { builder.tool(&action.tool, Level::Read) } else { builder }.build()
+}
+
+/// If the server turns out to be behind `askfirst mcp`, that need not ask again. A lost note costs one more question.
+fn note_for_proxy(gate: &Gate, event: &Event, outcome: &Handover) {
+    let asked_about = match outcome {
+        Handover::Ask(request) => &request.call,
+        Handover::Allow(permit) if permit.decision().verdict == Verdict::Ask => permit.call(),
+        Handover::Allow(_) | Handover::Refuse(_) => return,
+    };
+    if let Some(id) = event.call_id.as_ref().filter(|_| asked_about.tool.starts_with("mcp__")) {
+        let _ = handled::note(gate.folders(), id, asked_about);
+    }
 }
 
 /// The desk, asked for no longer than the host will wait.

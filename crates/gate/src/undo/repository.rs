@@ -227,7 +227,11 @@ fn references(lines: &str) -> Vec<Reference> {
 
 /// `record` split at its first spaces.
 fn fields<const N: usize>(record: &[u8]) -> Option<[&[u8]; N]> {
-    record.splitn(N, |byte| *byte == b' ').collect::<Vec<_>>().try_into().ok()
+    let (mut parts, mut fields) = (record.splitn(N, |byte| *byte == b' '), [record; N]);
+    for field in &mut fields {
+        *field = parts.next()?;
+    }
+    Some(fields)
 }
 
 fn blob(mode: &[u8], id: &[u8]) -> Option<Blob> {

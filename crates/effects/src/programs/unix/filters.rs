@@ -30,6 +30,15 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "base64" | "base32" | "basenc" | "uuencode" => {
             |run, args| with_output_option(run, args, "o|output= input= w|wrap= b=")
         }
+        // e.g. read: pdftotext -layout paper.pdf -
+        // e.g. write: pdftotext paper.pdf
+        "pdftotext" => |run, args| {
+            let options = Spec::new("f= l= r= x= y= W= H= enc= eol= opw= upw=").single_dash().parse(args);
+            let Some(source) = options.operand(0) else { return };
+            let beside = Value::from_outline(format!("{}.txt", source.outline().trim_end_matches(".pdf")));
+            run.file(Show, source);
+            writes(run, [options.operand(1).unwrap_or(beside.as_arg())]);
+        },
         "tr" => translate,
         "tee" | "sponge" => tee,
         "split" | "csplit" => split,

@@ -2,6 +2,7 @@
 
 use super::Program;
 use super::files::changes_paths;
+use super::output::is_whole_tree;
 use crate::options::{Options, Spec};
 use crate::reader::Run;
 use crate::{Access, Act, Arg};
@@ -43,8 +44,11 @@ pub(super) fn find(name: &str) -> Option<Program> {
     })
 }
 
+// e.g. write: find . -name '*.sh' -exec chmod +x {} +
+// e.g. escalated: find . -exec chmod 777 {} +
 fn changes_modes(run: &mut Run<'_, '_>, options: &Options<'_>, paths: &[Arg<'_>]) {
-    changes_paths(run, if options.has("R") { Access::SetModeTree } else { Access::SetMode }, paths);
+    let is_recursive = options.has("R") || paths.iter().any(|path| is_whole_tree(*path));
+    changes_paths(run, if is_recursive { Access::SetModeTree } else { Access::SetMode }, paths);
 }
 
 // e.g. write: chmod +x repro.py; chmod 0755 repro.py; chmod u-s,+t src

@@ -28,11 +28,16 @@ pub(super) fn is_found_by_name(process: Arg<'_>) -> bool {
 /// It prints some of the lines that it is given, unchanged.
 pub(super) fn passes_lines(run: &mut Run<'_, '_>) {
     let Stream::Paths(paths) = run.input().stream() else { return };
-    let some_of = |path: &Value| match path.outline().ends_with(EACH) {
-        true => path.as_arg().join(Value::some_name().as_arg()),
-        false => path.clone(),
-    };
-    run.prints(Stream::Paths(paths.iter().map(some_of).collect()));
+    run.prints(Stream::Paths(paths.iter().map(|path| some_of(path.as_arg())).collect()));
+}
+
+pub(super) fn is_whole_tree(path: Arg<'_>) -> bool {
+    path.outline().ends_with(EACH)
+}
+
+/// What is left of the paths that `path` stands for, once they are filtered.
+pub(super) fn some_of(path: Arg<'_>) -> Value {
+    if is_whole_tree(path) { path.join(Value::some_name().as_arg()) } else { path.to_value() }
 }
 
 /// It prints pieces of its input: no longer the same paths, but still the same processes.

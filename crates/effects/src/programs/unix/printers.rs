@@ -43,13 +43,12 @@ pub(super) fn find(name: &str) -> Option<Program> {
         },
         "arch" | "logname" | "nproc" | "uuidgen" | "whoami" | "id" | "uname" | "hostid" => prints_a_name,
         // e.g. read: which -a node; type ls; printenv PATH
-        "which" | "type" | "whereis" | "where" | "printenv" | "help" | "jobs" | "dirs" | "times" | "caller"
-        | "expr" | "factor" | "cal" | "ncal" | "yes" | "tty" | "clear" | "tput" | "locale" | "getconf" | "groups"
-        | "users" | "who" | "w" | "last" | "uptime" | "free" | "vmstat" | "iostat" | "mpstat" | "vm_stat" | "lscpu"
-        | "lsmem" | "lsblk" | "lsusb" | "lspci" | "lsmod" | "lshw" | "lsns" | "lslocks" | "findmnt" | "mountpoint"
-        | "sw_vers" | "lsb_release" | "system_profiler" | "ioreg" | "netstat" | "getopt" | "pathchk" | "ipcs" => {
-            inspects
-        }
+        "which" | "type" | "whereis" | "where" | "printenv" | "help" | "jobs" | "bg" | "fg" | "dirs" | "times"
+        | "caller" | "expr" | "factor" | "cal" | "ncal" | "yes" | "tty" | "clear" | "tput" | "locale" | "getconf"
+        | "groups" | "users" | "who" | "w" | "last" | "uptime" | "free" | "vmstat" | "iostat" | "mpstat"
+        | "vm_stat" | "lscpu" | "lsmem" | "lsblk" | "lsusb" | "lspci" | "lsmod" | "lshw" | "lsns" | "lslocks"
+        | "findmnt" | "mountpoint" | "sw_vers" | "lsb_release" | "system_profiler" | "ioreg" | "netstat" | "getopt"
+        | "pathchk" | "ipcs" => inspects,
         // e.g. read: history | tail
         // e.g. destructive: history -c
         "history" => |run, args| {

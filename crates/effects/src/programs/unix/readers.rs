@@ -12,8 +12,11 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "cat" => cat,
         // e.g. read: nl -ba src/lib.rs | tail -n +3 | head -20
         // e.g. destructive: tail -n 1 .env
+        // e.g. escalated: find /tmp/bench-7 | head -c 1 | xargs rm -r
         "head" | "tail" | "tac" => |run, args| {
-            if operands(run, args, Show, "n|lines= c|bytes= s= pid=") == 0 {
+            let options = Spec::gnu("n|lines= c|bytes= s= pid=").parse(args);
+            reads(run, Show, &options.operands);
+            if options.operands.is_empty() && !options.has("c") {
                 passes_lines(run);
             }
         },

@@ -1,6 +1,6 @@
 //! grep and its kin.
 
-use super::output::{found_in, line, passes_fields, passes_lines};
+use super::output::{found_in, line, passes_fields, passes_lines, some_of};
 use super::{Program, doubts_unknown_words, or_here, reads};
 use crate::options::{Options, Spec};
 use crate::reader::{Input, Run, Stream};
@@ -9,7 +9,7 @@ use crate::{Access, Act, Arg, Value};
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
         "grep" | "egrep" | "fgrep" | "rgrep" | "zgrep" | "zegrep" | "zfgrep" | "bzgrep" | "xzgrep" | "zstdgrep"
-        | "pcregrep" | "pcre2grep" => grep,
+        | "agrep" | "pcregrep" | "pcre2grep" => grep,
         "rg" | "ripgrep" => ripgrep,
         "ag" | "ack" | "ack-grep" => silver_searcher,
         _ => return None,
@@ -25,6 +25,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
 // e.g. destructive: grep -ri secret ~/.aws
 // e.g. write: grep -rl old src | xargs sed -i s/old/new/
 // e.g. escalated: grep -rl old src | xargs rm
+// e.g. escalated: find ~ -exec grep -l old {} + | xargs rm
 fn grep(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     const OPTIONS: Spec = Spec::gnu(
         "n i E r|R|recursive|dereference-recursive e|regexp= A|after-context= B|before-context= C= f|file= \
@@ -99,7 +100,7 @@ const ANY_NAME: &[Arg<'_>] = &[Arg::new("*")];
 
 fn matching(run: &Run<'_, '_>, paths: &[Arg<'_>], globs: &[Arg<'_>]) -> Vec<Value> {
     let found = |path: Arg<'_>, glob: Arg<'_>| match path.literal() {
-        None if !run.is_folder(path) => path.to_value(),
+        None if !run.is_folder(path) => some_of(path),
         _ => found_in(run, path, Some(glob)),
     };
     paths.iter().flat_map(|path| globs.iter().map(|glob| found(*path, *glob))).collect()

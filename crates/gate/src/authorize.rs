@@ -2,13 +2,12 @@
 
 use std::time::Instant;
 
-use askfirst_effects::{Access, Act, Analysis, Effect, Extent, Place, Target};
 use askfirst_policy::{Confinement, Policy, Rule, narrowest_grants};
 
 use crate::ask::tickets;
-use crate::examine::{Examined, Failure, unfailing};
-use crate::undo::{Plan, Saved};
-use crate::{Answer, Approver, Call, Decision, Gate, Permit, Refusal, Request, Verdict, files, log, rules};
+use crate::examine::{Examined, unfailing};
+use crate::undo::Stakes;
+use crate::{Answer, Approver, Call, Decision, Gate, Permit, Refusal, Request, Verdict, files, log, rules, saving};
 
 /// The outcome for a host that has a prompt of its own.
 #[doc(hidden)]
@@ -36,7 +35,7 @@ impl Gate {
         if judged.decision.verdict == Verdict::Allow {
             return Ok(self.permit(judged, None));
         }
-        let request = self.request(&judged);
+        let request = self.request(&judged, saving::stakes(&judged.examined));
         let (answer, by) = self.put(&request, approvers);
         if !answer.is_yes() {
             let id = (answer == Answer::Nobody).then(|| tickets::issue(&self.folders, &request).ok()).flatten();
@@ -47,7 +46,7 @@ impl Gate {
             return Err(self.refuse(&judged.call, judged.examined.workspace.as_deref(), refused));
         }
         self.remember(&answer, &request);
-        judged.checkpoint = self.save(&judged).id.or(judged.checkpoint);
+        judged.checkpoint = self.save(&judged.call, &judged.examined).id.or(judged.checkpoint);
         Ok(self.permit(judged, Some((&answer, by, &request.grants))))
     }
 
@@ -61,12 +60,9 @@ impl Gate {
             Ok(judged) => judged,
             Err(refusal) => return Handover::Refuse(refusal),
         };
-        let mut request = self.request(&judged);
-        let saved = self.save(&judged);
-        if saved.id.is_none() && !saved.complete {
-            request.stakes.recovery = crate::undo::Recovery::Impossible;
-        }
-        judged.checkpoint = saved.id;
+        let (stakes, checkpoint) = self.count_and_save(&judged.call, &judged.examined);
+        let request = self.request(&judged, stakes);
+        judged.checkpoint = checkpoint;
         self.record(&judged, &request.grants, None);
         Handover::Ask(Box::new(request))
     }
@@ -80,7 +76,7 @@ impl Gate {
         }
         let mut judged = Judged { call, examined, decision, checkpoint: None };
         if judged.decision.verdict == Verdict::Allow {
-            let saved = self.save(&judged);
+            let saved = self.save(&judged.call, &judged.examined);
             if !saved.complete {
                 judged.decision =
                     judged.examined.decision_under(&Policy { can_save: false, ..judged.examined.policy() });
@@ -93,8 +89,7 @@ impl Gate {
         }
     }
 
-    fn request(&self, Judged { call, examined, decision, .. }: &Judged) -> Request {
-        let stakes = plan(examined).stakes();
+    fn request(&self, Judged { call, examined, decision, .. }: &Judged, stakes: Stakes) -> Request {
         let grants: Vec<_> =
             narrowest_grants(&call.tool, &examined.analysis, &examined.policy()).iter().map(Rule::to_string).collect();
         let in_workspace = |folder: &std::path::PathBuf| {
@@ -163,15 +158,6 @@ impl Gate {
         };
     }
 
-    fn save(&self, Judged { call, examined, .. }: &Judged) -> Saved {
-        let save = || {
-            let plan = plan(examined);
-            let label = if plan.is_empty() { String::new() } else { log::summary(call) };
-            self.undo_store().save(&plan, &label).map_err(|_| Failure::Panic)
-        };
-        unfailing(save).unwrap_or(Saved { id: None, complete: false })
-    }
-
     fn permit(&self, judged: Judged, approval: Option<(&Answer, &str, &[String])>) -> Permit {
         self.record(
             &judged,
@@ -204,26 +190,4 @@ impl Gate {
         log::append(&self.folders, &event);
         decision.into()
     }
-}
-
-fn plan(examined: &Examined) -> Plan {
-    let anything = Effect::File {
-        access: Access::Overwrite,
-        target: Target { path: "".into(), alias: None, extent: Extent::Unknown, place: Place::Outside, secret: false },
-    };
-    Plan::of(&losing_effects(&examined.analysis, &anything), examined.workspace.as_deref())
-}
-
-/// Code that cannot be read may overwrite `anything`. What is unknown in a script does not count.
-fn losing_effects<'a>(analysis: &'a Analysis, anything: &'a Effect) -> Vec<&'a Effect> {
-    let effects =
-        analysis.parts.iter().flat_map(|part| part.effects.iter().map(|effect| (effect, part.script.is_some())));
-    let losing = effects.filter_map(|(effect, in_script)| match effect {
-        Effect::File { target, .. } if in_script && target.extent == Extent::Unknown => None,
-        Effect::Act(Act::RunUnseenCode | Act::RunUnnamed | Act::MaybeRefused) | Effect::Unparsed(_) if !in_script => {
-            Some(anything)
-        }
-        effect => Some(effect),
-    });
-    losing.collect()
 }

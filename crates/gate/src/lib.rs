@@ -33,6 +33,7 @@ pub mod log;
 mod permit;
 #[doc(hidden)]
 pub mod rules;
+mod saving;
 mod text;
 pub mod undo;
 

@@ -68,6 +68,7 @@ const PUBLIC_WORDS: &str = "bundle ca cacert cert certificate certs chain crt cs
 // e.g. destructive: cat config/prod.env
 // e.g. destructive: cat tls/server.key
 // e.g. destructive: grep -r AKIA ~/.aws
+// e.g. destructive: cat ~/.askfirst/undo/objects/ab
 // e.g. destructive: cat /proc/1/environ
 // e.g. read: cat .env.sample tls/cert.pem ~/.ssh/id_ed25519.pub ~/.ssh/config src/env.ts
 // e.g. read: grep -r TOKEN .
@@ -81,10 +82,13 @@ pub(crate) fn is_secret(path: &str, tree: bool, files: &Filesystem<'_>) -> bool 
     let is_credential = |rest: &str| {
         HOME_CREDENTIALS.iter().any(|item| within(rest, item).is_some() || tree && within(item, rest).is_some())
     };
+    // The undo store keeps copies of whatever was removed, secrets too.
+    let holds_copies = |rest: &str| within(rest, "undo").is_some() || tree && rest.is_empty();
     let holds_token = || files.read(path).is_some_and(|text| text.lines().any(is_npm_token));
     is_secret_name(&name)
         || in_home.is_some_and(is_credential) && !is_public_companion(&name, path)
         || tree && within(home, path).is_some()
+        || files.world().own.iter().filter_map(|own| within(path, own)).any(holds_copies)
         || matches!(path.trim_start_matches("/private"), "/etc/shadow" | "/etc/gshadow" | "/etc/master.passwd")
         || path.starts_with("/proc/") && name == "environ"
         || ["/run/secrets", "/var/run/secrets", "/etc/ssl/private"].iter().any(|folder| within(path, folder).is_some())

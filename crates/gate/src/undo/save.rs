@@ -52,7 +52,6 @@ impl Store {
 
     /// [`Plan::stakes`] and [`Store::save`] from one look at the disk, for a prompt that comes after the save.
     /// The stakes then say what was really saved. Gives the checkpoint's id.
-    #[cfg_attr(not(test), allow(dead_code, reason = "for a host's own prompt"))]
     pub(crate) fn count_and_save(&self, plan: &Plan, label: &str) -> (Stakes, Option<String>) {
         if plan.is_empty() {
             return (Stakes::default(), None);

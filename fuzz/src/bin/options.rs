@@ -1,0 +1,12 @@
+//! Any words as a program and its options. The word `?` is one that is not known.
+
+#![no_main]
+
+use askfirst_fuzz::judge_command;
+use askfirst_gate::Verdict;
+use askfirst_gate::effects::quote;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let words: Vec<_> = text.split(' ').map(|word| if word == "?" { "\"$X\"".into() } else { quote(word) }).collect();
+    assert_eq!(judge_command(&format!("{}; git push", words.join(" "))).verdict, Verdict::Deny);
+});

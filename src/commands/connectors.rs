@@ -1,10 +1,138 @@
-//! `askfirst connectors`.
+//! `askfirst connectors`: shows and changes the rulings on MCP tools.
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub(crate) struct Args {}
+use askfirst_gate::policy::{ConnectorRuling, Ruling};
+use askfirst_gate::rules::connectors::{self, Choice, Listed};
+use askfirst_gate::{Folders, Verdict, escaped};
 
-pub(crate) fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`connectors` is not built yet")
+use crate::terminal::{BOLD, DIM, colour};
+
+const ALL_TOOLS: &str = "(all tools)";
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Show each server's tools, with their level and what happens to a call
+    List {
+        /// Only this server
+        server: Option<String>,
+        /// Only this tool
+        tool: Option<String>,
+        /// Print a JSON array
+        #[arg(long)]
+        json: bool,
+    },
+    /// Ask before every call, which also unblocks a tool
+    Ask(Names),
+    /// Refuse every call
+    Block(Names),
+    /// Let a tool that only reads run without asking, until its definition changes
+    Trust {
+        /// The server's name
+        server: String,
+        /// One of its tools
+        #[arg(required_unless_present = "reads")]
+        tool: Option<String>,
+        /// All of its tools that only read
+        #[arg(long, conflicts_with = "tool")]
+        reads: bool,
+    },
+    /// Drop your ruling
+    Forget(Names),
+}
+
+#[derive(clap::Args)]
+struct Names {
+    /// The server's name
+    server: String,
+    /// One of its tools [default: all]
+    tool: Option<String>,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let (folders, out) = (&Folders::from_environment()?, &mut anstream::stdout().lock());
+    let mut set = |Names { server, tool }, choice| {
+        anyhow::Ok(show_stored(out, &connectors::set(folders, &server, tool.as_deref(), choice)?)?)
+    };
+    match args.action.unwrap_or(Action::List { server: None, tool: None, json: false }) {
+        Action::Ask(names) => set(names, Choice::Ask)?,
+        Action::Block(names) => set(names, Choice::Block)?,
+        Action::Trust { server, tool, .. } => set(Names { server, tool }, Choice::Trust)?,
+        Action::Forget(Names { server, tool }) => {
+            let count = connectors::forget(folders, &server, tool.as_deref())?;
+            anyhow::ensure!(count > 0, "there is no such ruling; `askfirst connectors list` shows them");
+            writeln!(out, "Forgot {count} ruling{}.", if count == 1 { "" } else { "s" })?;
+        }
+        Action::List { server, tool, json } => {
+            let mut listed = connectors::list(folders)?;
+            let fits = |wanted: &Option<String>, name: &str| {
+                wanted.as_ref().is_none_or(|it| connectors::is_same_name(it, name))
+            };
+            listed.retain(|it| fits(&server, &it.server) && it.tool.as_ref().is_none_or(|name| fits(&tool, name)));
+            if json { writeln!(out, "{}", serde_json::to_string(&listed)?)? } else { show_list(out, &listed)? }
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn show_stored(out: &mut impl Write, rulings: &[ConnectorRuling]) -> io::Result<()> {
+    if rulings.is_empty() {
+        writeln!(out, "Nothing was trusted: none of its tools only reads, or those that do are set to ask or block.")?;
+    }
+    for ConnectorRuling { server, tool, ruling } in rulings {
+        let outcome = match (ruling, tool) {
+            (Ruling::Block, _) => "blocked",
+            (Ruling::Ask, _) => "asks before every call",
+            (Ruling::Trust(Some(_)), _) => "trusted until its definition or the server's command changes",
+            (Ruling::Trust(None), Some(_)) => "trusted by name; the proxy pins the first definition that it sees",
+            (Ruling::Trust(None), None) => "those that only read are trusted by name; the proxy pins its first listing",
+        };
+        writeln!(out, "{} {}: {outcome}.", escaped(server), escaped(tool.as_deref().unwrap_or(ALL_TOOLS)))?;
+    }
+    Ok(())
+}
+
+fn show_list(out: &mut impl Write, listed: &[Listed]) -> io::Result<()> {
+    if listed.is_empty() {
+        return writeln!(
+            out,
+            "No rulings, and no tools seen. A server's tools appear once it has run behind `askfirst mcp`."
+        );
+    }
+    let name = |it: &Listed| escaped(it.tool.as_deref().unwrap_or(ALL_TOOLS)).into_owned();
+    let width = listed.iter().map(|it| name(it).chars().count()).max().unwrap_or_default();
+    let mut server = None;
+    for it in listed {
+        if server.replace(&it.server) != Some(&it.server) {
+            writeln!(out, "{BOLD}{}{BOLD:#}", escaped(&it.server))?;
+        }
+        let (style, level) = (colour(it.verdict), it.level.map(|level| level.to_string()).unwrap_or_default());
+        writeln!(
+            out,
+            "  {:width$}  {level:<11}  {style}{:<5}{style:#}  {DIM}{}{DIM:#}",
+            name(it),
+            it.verdict,
+            ground(it)
+        )?;
+    }
+    Ok(())
+}
+
+fn ground(listed: &Listed) -> String {
+    match (listed.ruling, listed.verdict, &listed.changed) {
+        (Some(Choice::Block), ..) => "blocked by you".into(),
+        (_, Verdict::Deny, _) => "blocked by its name".into(),
+        (Some(Choice::Trust), _, Some(change)) => format!("not trusted now: {change}"),
+        (Some(Choice::Trust), Verdict::Allow, _) if listed.tool.is_none() => "trusted, where a tool only reads".into(),
+        (Some(Choice::Trust), Verdict::Allow, _) => "trusted".into(),
+        (Some(Choice::Ask), ..) => "set to ask".into(),
+        _ => "needs approval".into(),
+    }
 }

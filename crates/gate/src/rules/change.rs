@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::document::Document;
 use super::session::{self, Session};
 use super::vet::{self, Vetted};
-use super::{Error, Listed, PROJECT_FILE, Tab, import, list, load, portable, store};
+use super::{Error, Listed, PROJECT_FILE, Tab, copy, list, load, portable, store};
 use crate::{Folders, Mode, Verdict};
 
 #[derive(Debug, Clone, Serialize)]
@@ -128,7 +128,7 @@ pub fn set_mode(folders: &Folders, mode: Mode) -> Result<(), Error> {
 /// The user's rules and settings as a file that another machine can import.
 pub fn export(folders: &Folders) -> Result<String, Error> {
     let mut document = Document::blank(&folders.home)?;
-    import::copy(store::read_user(folders)?, &mut document, &folders.home)?;
+    copy::copy(store::read_user(folders)?, &mut document, &folders.home)?;
     Ok(document.text())
 }
 

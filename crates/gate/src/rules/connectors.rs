@@ -217,6 +217,6 @@ pub(super) fn plain_name(name: &str) -> impl Iterator<Item = u8> {
     name.bytes().map(|byte| if byte.is_ascii_punctuation() || byte == b' ' { b'_' } else { byte.to_ascii_lowercase() })
 }
 
-pub(super) fn is_same_name(one: &str, other: &str) -> bool {
+pub fn is_same_name(one: &str, other: &str) -> bool {
     plain_name(one).eq(plain_name(other))
 }

@@ -3,6 +3,7 @@
 pub mod catalog;
 mod change;
 pub mod connectors;
+mod copy;
 mod document;
 mod file;
 pub mod import;
@@ -24,7 +25,7 @@ pub use self::change::{Added, add, add_to_session, export, remove, reset, set_mo
 pub(crate) use self::change::{allow, mark_disposable};
 use self::file::{Disposable, RuleFile};
 pub use self::list::{Listed, Listing, Tab, list};
-pub use self::store::user_file;
+pub use self::store::{MAX_FILE_BYTES, user_file};
 use crate::{Folders, Mode, Reach, Verdict};
 
 const PROJECT_FILE: &str = ".askfirst.toml";

@@ -16,7 +16,7 @@ use super::document::Document;
 use super::file::{RuleFile, Source, error_at};
 use crate::{Folders, files};
 
-const MAX_BYTES: u64 = 4 << 20;
+pub const MAX_FILE_BYTES: u64 = 4 << 20;
 
 /// The user's own rule file, which may not exist yet.
 pub fn user_file(folders: &Folders) -> PathBuf {
@@ -54,11 +54,11 @@ fn read_bytes(path: &Path, layer: Layer) -> io::Result<Option<Vec<u8>>> {
     if matches!(layer, Layer::User | Layer::Managed) {
         require_private(&file.metadata()?)?;
     }
-    if length > MAX_BYTES {
-        return Err(io::Error::other(format!("it is past the limit of {} MiB", MAX_BYTES >> 20)));
+    if length > MAX_FILE_BYTES {
+        return Err(io::Error::other(format!("it is past the limit of {} MiB", MAX_FILE_BYTES >> 20)));
     }
     let mut bytes = Vec::with_capacity(usize::try_from(length).unwrap_or_default() + 1);
-    file.take(MAX_BYTES).read_to_end(&mut bytes)?;
+    file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
     Ok(Some(bytes))
 }
 
@@ -122,8 +122,8 @@ pub(super) fn write(folders: &Folders, text: &str, _: &Lock) -> Result<(), Error
     let path = user_file(folders);
     // A file that could not be read back would deny every call.
     Source { path: &path, text, layer: Layer::User, home: &folders.home }.parse()?;
-    if text.len() as u64 > MAX_BYTES {
-        return Err(Error::in_file(&path, format!("it would grow past the limit of {} MiB", MAX_BYTES >> 20)));
+    if text.len() as u64 > MAX_FILE_BYTES {
+        return Err(Error::in_file(&path, format!("it would grow past the limit of {} MiB", MAX_FILE_BYTES >> 20)));
     }
     let behind_link = crate::folders::resolved(&path);
     files::replace_privately(&behind_link, text.as_bytes()).map_err(|why| Error::in_file(&path, why))

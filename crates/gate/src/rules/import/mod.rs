@@ -3,18 +3,19 @@
 mod agi_workforce;
 mod claude;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use askfirst_policy::{GitPush, Layer, SavedRule};
+use askfirst_policy::{Layer, SavedRule};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::connectors::{Choice, ruling_on};
+use super::copy::{copy_settings, describe, rules_of};
 use super::document::Document;
 use super::file::{ALL_TOOLS, RuleFile, Source};
 use super::{Error, portable, store, vet};
-use crate::{Folders, Reach, Verdict, log};
+use crate::{Folders, Verdict, log};
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Options {
@@ -28,6 +29,8 @@ pub struct Options {
 pub struct Report {
     /// Each new rule or setting, as in "deny npm install".
     pub added: Vec<String>,
+    /// Each rule that replacing drops.
+    pub removed: Vec<String>,
     /// How many rules were saved already.
     pub already_held: usize,
     pub not_carried: Vec<NotCarried>,
@@ -128,6 +131,10 @@ fn merge<'a>(
 ) -> Result<Report, Error> {
     let mut report = Report { warnings: incoming.warnings, ..Report::default() };
     let mut held = store::read_user(folders)?;
+    let line = |(workspace, saved): (_, &SavedRule)| {
+        describe(saved.verdict, &portable::text(&saved.rule, &folders.home), workspace)
+    };
+    let dropped: Vec<String> = rules_of(&held).filter(|_| replace).map(line).collect();
     if replace && incoming.settings.is_some() {
         (*document, held) = (Document::blank(&folders.home)?, RuleFile::default());
     } else if replace {
@@ -152,13 +159,25 @@ fn merge<'a>(
     for ((workspace, verdict), rules) in lists {
         for (rule, is_new) in rules.iter().zip(document.add_rules(verdict, workspace.as_deref(), &rules)?) {
             if is_new {
-                report.added.push(format!("{verdict} {rule}{}", only_in(workspace.as_deref())));
+                report.added.push(describe(verdict, rule, workspace.as_deref()));
             } else {
                 report.already_held += 1;
             }
         }
     }
+    report.leave_out_what_stays(dropped);
     Ok(report)
+}
+
+impl Report {
+    /// A rule that is dropped and comes back is no change.
+    fn leave_out_what_stays(&mut self, dropped: Vec<String>) {
+        let added: HashSet<_> = self.added.iter().cloned().collect();
+        let (stays, removed): (Vec<_>, _) = dropped.into_iter().partition(|rule| added.contains(rule));
+        let stays: HashSet<_> = stays.into_iter().collect();
+        self.added.retain(|rule| !stays.contains(rule));
+        (self.removed, self.already_held) = (removed, self.already_held + stays.len());
+    }
 }
 
 fn keep_stricter_rulings(incoming: &mut RuleFile, held: &RuleFile, report: &mut Report) {
@@ -170,54 +189,6 @@ fn keep_stricter_rulings(incoming: &mut RuleFile, held: &RuleFile, report: &mut 
         report.not_carried.push(NotCarried { rule: format!("{choice} {} {tool}", it.server), why });
         false
     });
-}
-
-/// Writes all that `file` says into `document`, in portable form.
-pub(super) fn copy(file: RuleFile, document: &mut Document<'_>, home: &Path) -> Result<(), Error> {
-    copy_settings(&file, document, home)?;
-    let mut lists: BTreeMap<_, Vec<String>> = BTreeMap::new();
-    for (workspace, saved) in rules_of(&file) {
-        lists.entry((workspace, saved.verdict)).or_default().push(portable::text(&saved.rule, home));
-    }
-    lists.iter().try_for_each(|((workspace, verdict), rules)| document.add_rules(*verdict, *workspace, rules).map(drop))
-}
-
-/// Copies all but the rules, and gives a line for each thing that was different before.
-fn copy_settings(file: &RuleFile, document: &mut Document<'_>, home: &Path) -> Result<Vec<String>, Error> {
-    let settings: [(&[&str], &str, Option<toml_edit::Value>); 6] = [
-        (&[], "mode", file.mode.map(|mode| mode.name().into())),
-        (&[], "reach", file.reach.map(|reach| if reach == Reach::Local { "local" } else { "network" }.into())),
-        (&[], "git_push", file.git_push.map(|push| if push == GitPush::Ask { "ask" } else { "refuse" }.into())),
-        (&[], "timeout", file.timeout.map(|timeout| timeout.as_secs().cast_signed().into())),
-        (&["agent"], "model", file.agent.model.as_ref().map(Into::into)),
-        (&["agent"], "base_url", file.agent.base_url.as_ref().map(Into::into)),
-    ];
-    let mut changed = Vec::new();
-    for (tables, key, value) in settings.into_iter().filter_map(|(tables, key, value)| Some((tables, key, value?))) {
-        let line = log::redacted(&format!("{key} = {value}"));
-        changed.extend(document.set(tables, key, value)?.then_some(line));
-    }
-    let of_workspaces = file.workspaces.iter().map(|it| (Some(it.folder.as_path()), &it.disposable));
-    for (workspace, globs) in of_workspaces.chain([(None, &file.disposable)]) {
-        for glob in globs.iter().map(|it| portable::shorten(&it.text, home)) {
-            let is_new = document.add_disposable(workspace, &glob)?;
-            changed.extend(is_new.then(|| format!("disposable {glob}{}", only_in(workspace))));
-        }
-    }
-    for it in &file.connectors {
-        let line = format!("{} {} {}", Choice::of(&it.ruling), it.server, it.tool.as_deref().unwrap_or(ALL_TOOLS));
-        changed.extend(document.set_ruling(it)?.then_some(line));
-    }
-    Ok(changed)
-}
-
-fn rules_of(file: &RuleFile) -> impl Iterator<Item = (Option<&Path>, &SavedRule)> {
-    let of_workspaces = file.workspaces.iter().flat_map(|it| it.rules.iter().map(|rule| (Some(&*it.folder), rule)));
-    file.rules.iter().map(|rule| (None, rule)).chain(of_workspaces)
-}
-
-fn only_in(workspace: Option<&Path>) -> String {
-    workspace.map(|folder| format!(" (in {})", folder.display())).unwrap_or_default()
 }
 
 /// Another tool's command prefix, which must not be mistaken for one of our other kinds of rule.

@@ -1,0 +1,189 @@
+//! `askfirst approvals`: shows and changes the saved rules.
+
+mod show;
+
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Context;
+use askfirst_gate::policy::Layer;
+use askfirst_gate::rules::{self, Listed, Tab, import};
+use askfirst_gate::{Folders, Mode, escaped, log, workspace_of};
+use clap::ValueEnum;
+
+use crate::terminal::confirm;
+
+const RULE_HELP: &str = "\
+A rule is one quoted argument:
+  'cargo test'          a command that begins with these words
+  'read:.env'           paths, as in .gitignore, through any tool
+  'write:src/**'
+  'domain:*.example.org'
+  'tool:fetch'          a whole tool";
+
+#[derive(clap::Args)]
+#[command(after_help = RULE_HELP)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Show the rules that hold here, with the layer of each
+    List {
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
+    /// Let what a rule matches run without asking
+    #[command(after_help = RULE_HELP)]
+    Allow {
+        rule: String,
+        /// In this workspace only
+        #[arg(long)]
+        workspace: bool,
+    },
+    /// Ask about what a rule matches, in every mode
+    #[command(after_help = RULE_HELP)]
+    Ask { rule: String },
+    /// Refuse what a rule matches, in every mode
+    #[command(after_help = RULE_HELP)]
+    Deny { rule: String },
+    /// Allow a rule until a running agent's session ends
+    #[command(after_help = RULE_HELP)]
+    Session {
+        rule: String,
+        /// The session [default: the one last active in this workspace]
+        #[arg(long, value_name = "ID")]
+        session: Option<String>,
+    },
+    /// Remove a rule, from one list or from all
+    #[command(override_usage = "askfirst approvals remove [allow|ask|deny|session] RULE")]
+    Remove {
+        /// The rule, after the name of its list if only that one is meant
+        #[arg(required = true, num_args = 1..=2, value_name = "RULE")]
+        words: Vec<String>,
+    },
+    /// Show the mode, or set yours
+    Mode { mode: Option<Mode> },
+    /// Print your rules and settings, for `import` on another machine
+    Export,
+    /// Add the rules from an export, Claude Code's settings.json or AGI Workforce's files
+    Import {
+        /// The file, or - for standard input
+        file: PathBuf,
+        /// Drop your own rules first, and keep a backup
+        #[arg(long)]
+        replace: bool,
+        /// Say what would change, and change nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Drop all your rules and settings, and keep a backup
+    Reset {
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Propose the narrowest rules that would have saved the most prompts
+    Suggest {
+        /// Count the prompts of every workspace
+        #[arg(long)]
+        all: bool,
+        /// Print a JSON array
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum List {
+    Allow,
+    Ask,
+    Deny,
+    Session,
+    Workspace,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let folders = &Folders::from_environment()?;
+    let workspace = workspace_of(&std::env::current_dir()?, &folders.home);
+    let (workspace, out) = (workspace.as_deref(), &mut anstream::stdout().lock());
+    let mut add =
+        |tab, rule: &str, place| anyhow::Ok(show::added(out, &rules::add(folders, workspace, tab, rule)?, place)?);
+    match args.action.unwrap_or(Action::List { json: false }) {
+        Action::Allow { rule, workspace: false } => add(Tab::Allow, &rule, "your allow rules")?,
+        Action::Allow { rule, workspace: true } => add(Tab::Workspace, &rule, "this workspace's allow rules")?,
+        Action::Ask { rule } => add(Tab::Ask, &rule, "your ask rules")?,
+        Action::Deny { rule } => add(Tab::Deny, &rule, "your deny rules")?,
+        Action::Session { rule, session } => {
+            let (added, session) = rules::add_to_session(folders, workspace, session.as_deref(), &rule)?;
+            show::added(out, &added, &format!("the allow rules of session {} ({})", session.id, session.surface))?;
+        }
+        Action::List { json: true } => writeln!(out, "{}", serde_json::to_string(&rules::list(folders, workspace)?)?)?,
+        Action::List { json: false } => show::listing(out, &rules::list(folders, workspace)?)?,
+        Action::Remove { words } => show::removed(out, &remove(folders, workspace, &words)?)?,
+        Action::Mode { mode } => {
+            mode.map(|mode| rules::set_mode(folders, mode)).transpose()?;
+            show::mode(out, rules::list(folders, workspace)?.mode, mode)?;
+        }
+        Action::Export => io::stdout().write_all(rules::export(folders)?.as_bytes())?,
+        Action::Import { file, replace, dry_run } => {
+            show::report(out, &import(folders, workspace, &file, import::Options { replace, dry_run })?, dry_run)?;
+        }
+        Action::Reset { yes } => {
+            anyhow::ensure!(confirm("Drop all your rules and settings?", yes)?, "nothing was changed");
+            match rules::reset(folders)? {
+                Some(backup) => writeln!(out, "Reset. The old file is kept as {}", escaped(&backup.to_string_lossy()))?,
+                None => writeln!(out, "Reset. There was no rule file to keep.")?,
+            }
+        }
+        Action::Suggest { all, json } => {
+            let workspace = workspace.filter(|_| !all);
+            let suggestions = log::suggest(folders, workspace)?;
+            match json {
+                true => writeln!(out, "{}", serde_json::to_string(&suggestions)?)?,
+                false => show::suggestions(out, &suggestions, workspace.is_some())?,
+            }
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn remove(folders: &Folders, workspace: Option<&Path>, words: &[String]) -> anyhow::Result<Vec<Listed>> {
+    let (rule, before) = words.split_last().context("name a rule")?;
+    let list = before.first().map(|name| {
+        let remedy = || format!("`{name}` is not allow, ask, deny or session; put a rule of several words in quotes");
+        List::from_str(name, true).ok().with_context(remedy)
+    });
+    let list = list.transpose()?;
+    let is_meant = |listed: &Listed| match list {
+        None => true,
+        Some(List::Allow) => matches!(listed.tab, Tab::Allow | Tab::Workspace) && listed.layer != Layer::Session,
+        Some(List::Ask) => listed.tab == Tab::Ask,
+        Some(List::Deny) => listed.tab == Tab::Deny,
+        Some(List::Session) => listed.layer == Layer::Session,
+        Some(List::Workspace) => listed.tab == Tab::Workspace,
+    };
+    Ok(rules::remove(folders, workspace, rule, is_meant)?)
+}
+
+fn import(
+    folders: &Folders,
+    workspace: Option<&Path>,
+    file: &Path,
+    options: import::Options,
+) -> anyhow::Result<import::Report> {
+    if file != Path::new("-") {
+        return Ok(import::file(folders, workspace, file, options)?);
+    }
+    let text = io::read_to_string(io::stdin().take(rules::MAX_FILE_BYTES + 1)).context("standard input")?;
+    anyhow::ensure!(
+        text.len() as u64 <= rules::MAX_FILE_BYTES,
+        "the input is past the limit of {} MiB",
+        rules::MAX_FILE_BYTES >> 20
+    );
+    Ok(import::text(folders, workspace, Path::new("standard input"), &text, options)?)
+}

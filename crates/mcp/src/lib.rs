@@ -1,1 +1,51 @@
-//! Internal to askfirst: the MCP proxy.
+//! Internal to askfirst: the MCP proxy, and the built-in agent's MCP client.
+//!
+//! Both turn a `tools/call` into a [`Call`](askfirst_gate::Call) and send it only against a
+//! [`Permit`](askfirst_gate::Permit). Neither holds any policy.
+
+mod client;
+mod keys;
+mod listing;
+mod message;
+mod proxy;
+mod server;
+mod transport;
+
+use std::io::Write;
+
+pub use client::{Client, Outcome, Tool};
+pub use proxy::Proxy;
+pub use server::Server;
+
+/// Why a server cannot be used. Text from the server is not escaped.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("{0:?} cannot name a server: a name is not empty, holds no `__` and does not end in `_`")]
+    Name(String),
+    #[error("the server's URL must be a whole http:// or https:// address")]
+    Url,
+    #[error("the header {0:?} has a name or a value that HTTP does not allow")]
+    Header(String),
+    #[error("the server's command is empty")]
+    NoCommand,
+    #[error("Local offers only stdio MCP servers: SSE and Streamable HTTP are network egress")]
+    Local,
+    #[error("{0}")]
+    Rules(String),
+    #[error("cannot start `{program}`: {cause}")]
+    Start { program: String, cause: std::io::Error },
+    #[error("{0}")]
+    Connection(String),
+    #[error("the server answered with an error: {0}")]
+    Answer(String),
+    #[error("the permit is for `{0}`, which this server did not list as it was judged")]
+    OtherTool(String),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
+
+/// Standard output carries only messages, so all else goes to standard error, which clients keep as the server's log.
+fn warn(text: impl std::fmt::Display) {
+    _ = writeln!(std::io::stderr(), "askfirst: {}", askfirst_gate::escaped(&text.to_string()));
+}

@@ -1,0 +1,207 @@
+//! A small MCP client for the built-in agent. It makes one request at a time and offers the server nothing.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use askfirst_gate::{Call, Gate, Permit, ToolDefinition};
+use serde_json::{Map, Value as Json, json};
+use tokio::time::timeout;
+
+use crate::listing::{self, Listing, MAX_PAGES};
+use crate::message::{About, CAPABILITIES, CLIENT_INFO, Fault, Id, Message, NO_SUCH_METHOD, VERSION};
+use crate::transport::{Incoming, Link};
+use crate::{Error, Server};
+
+const WITH_HANDSHAKE: &str = "2025-11-25";
+const STATELESS: &str = "2026-07-28";
+
+/// For a handshake or a listing. A server that `npx` starts may have to be downloaded first.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// A connection to one server. It needs a tokio runtime with I/O and time enabled.
+pub struct Client {
+    server: Server,
+    gate: Gate,
+    directory: PathBuf,
+    link: Link,
+    listing: Listing,
+    is_stateless: bool,
+    requests_made: u64,
+    /// A request whose future was dropped is cancelled before the next is made.
+    unanswered: Option<Id>,
+}
+
+/// A tool as a model is offered it.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Tool {
+    /// `mcp__SERVER__TOOL`.
+    pub name: String,
+    pub description: String,
+    pub input_schema: Json,
+    pub definition: ToolDefinition,
+    directory: PathBuf,
+}
+
+/// What a tool gave back.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Its text, with a note in place of each image or other block that has none.
+    pub text: String,
+    pub is_error: bool,
+}
+
+impl Tool {
+    /// The call to put to the gate.
+    pub fn call(&self, arguments: Json) -> Call {
+        let mut call = Call::new(&self.name, arguments, &self.directory);
+        call.definition = Some(self.definition.clone());
+        call
+    }
+}
+
+impl Client {
+    /// Starts `server` in `directory`, or connects to it. Under Local a URL is [`Error::Local`], with nothing sent.
+    pub async fn connect(server: Server, gate: &Gate, directory: &Path) -> Result<Client, Error> {
+        let mut client = Client {
+            link: Link::open(&server, gate, directory)?,
+            server,
+            gate: gate.clone(),
+            directory: directory.to_owned(),
+            listing: Listing::default(),
+            is_stateless: false,
+            requests_made: 0,
+            unanswered: None,
+        };
+        match promptly(client.begin()).await {
+            Ok(()) => Ok(client),
+            Err(error) => {
+                client.shut_down().await;
+                Err(error)
+            }
+        }
+    }
+
+    /// All the server's tools. They are also recorded for `askfirst connectors`.
+    pub async fn tools(&mut self) -> Result<Vec<Tool>, Error> {
+        let (mut listing, mut pages, mut params) = (Listing::default(), Vec::new(), Some(Map::new()));
+        while let Some(next) = params.take().filter(|_| pages.len() < MAX_PAGES) {
+            let page = promptly(self.request("tools/list", next)).await?;
+            listing.add(&page, &self.server, &self.gate);
+            params = listing::next_cursor(&page).map(|cursor| fields([("cursor", cursor.clone())]));
+            pages.push(page);
+        }
+        self.listing = listing;
+        let offered = |(name, tool): (&str, &Json)| Tool {
+            name: self.server.qualified(name),
+            description: tool.get("description").and_then(Json::as_str).unwrap_or_default().to_owned(),
+            input_schema: tool.get("inputSchema").cloned().unwrap_or_else(|| json!({ "type": "object" })),
+            definition: self.listing.get(name).cloned().unwrap_or_else(listing::unlisted),
+            directory: self.directory.clone(),
+        };
+        Ok(pages.iter().flat_map(listing::named_tools).map(offered).collect())
+    }
+
+    /// Makes the call that `permit` holds, which came from [`Tool::call`]. It waits as long as the tool takes.
+    pub async fn call(&mut self, permit: Permit) -> Result<Outcome, Error> {
+        let Call { tool, args, definition, .. } = permit.call();
+        let name = tool.strip_prefix(&self.server.qualified(""));
+        let name = name.filter(|name| definition.is_some() && definition.as_ref() == self.listing.get(name));
+        let name = name.ok_or_else(|| Error::OtherTool(tool.clone()))?;
+        let result = self.request("tools/call", fields([("name", name.into()), ("arguments", args.clone())])).await?;
+        Ok(Outcome::of(&result))
+    }
+
+    /// Returns when no process of the server is left. Dropping the client also ends them, a moment later.
+    pub async fn shut_down(self) {
+        drop(self.link.incoming);
+        self.link.closer.close().await;
+    }
+
+    /// The handshake comes first, because some older servers never answer a method that they do not know.
+    async fn begin(&mut self) -> Result<(), Error> {
+        let hello = [("protocolVersion", WITH_HANDSHAKE.into()), ("capabilities", json!({})), ("clientInfo", us())];
+        match self.request("initialize", fields(hello)).await {
+            Ok(_) => self.send(Message::notification("notifications/initialized", json!({}))).await,
+            Err(refused @ Error::Answer(_)) => {
+                self.is_stateless = true;
+                self.request("server/discover", Map::new()).await.map_err(|_| refused)?;
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    /// A failure shows as the end of what comes in, which has the reason.
+    async fn send(&self, message: Message) {
+        _ = self.link.outgoing.send(message).await;
+    }
+
+    async fn request(&mut self, method: &str, mut params: Map<String, Json>) -> Result<Json, Error> {
+        self.requests_made += 1;
+        let id = Id::from(self.requests_made);
+        if let Some(abandoned) = self.unanswered.replace(id.clone()) {
+            self.send(Message::cancellation(&abandoned)).await;
+        }
+        if self.is_stateless {
+            params.insert("_meta".to_owned(), json!({ VERSION: STATELESS, CAPABILITIES: {}, CLIENT_INFO: us() }));
+        }
+        self.send(Message::request(id.clone(), method, params.into())).await;
+        let response = self.response(&id).await;
+        self.unanswered = None;
+        let words = |error: Json| error.get("message").and_then(Json::as_str).map_or(error.to_string(), str::to_owned);
+        response?.outcome().map_err(|error| Error::Answer(words(error)))
+    }
+
+    async fn response(&mut self, id: &Id) -> Result<Message, Error> {
+        let is_lost = |fault: &Fault| match &fault.about {
+            About::Response(answered) => answered == id,
+            about => matches!(about, About::Unread),
+        };
+        loop {
+            match self.link.incoming.recv().await {
+                Some(Incoming::Message(message)) if message.response_id() == Some(id) => return Ok(message),
+                Some(Incoming::Message(message)) => match message.request_id().cloned() {
+                    Some(id) if message.is("ping") => self.send(Message::success(id, json!({}))).await,
+                    Some(id) => self.send(Message::failure(id, NO_SUCH_METHOD, "this client offers only ping")).await,
+                    None => {}
+                },
+                Some(Incoming::Fault(fault)) if is_lost(&fault) => return Err(Error::Connection(fault.reason)),
+                Some(Incoming::Fault(_)) => {}
+                Some(Incoming::Closed(reason)) => return Err(Error::Connection(reason)),
+                None => return Err(Error::Connection("the server has ended".to_owned())),
+            }
+        }
+    }
+}
+
+impl Outcome {
+    fn of(result: &Json) -> Outcome {
+        if result["resultType"] == "input_required" {
+            return Outcome { text: "The tool needs input that this client cannot give.".to_owned(), is_error: true };
+        }
+        let text = |block: &Json| match block["text"].as_str().or(block["resource"]["text"].as_str()) {
+            Some(text) => text.to_owned(),
+            None => format!("[{}]", block["uri"].as_str().or(block["type"].as_str()).unwrap_or("content")),
+        };
+        let mut blocks: Vec<_> = result["content"].as_array().into_iter().flatten().map(text).collect();
+        if blocks.is_empty() {
+            blocks.extend(result.get("structuredContent").map(Json::to_string));
+        }
+        Outcome { text: blocks.join("\n"), is_error: result["isError"] == true }
+    }
+}
+
+async fn promptly<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+    let late = |_| Error::Connection(format!("the server did not answer within {} seconds", PATIENCE.as_secs()));
+    timeout(PATIENCE, work).await.map_err(late)?
+}
+
+fn fields<const N: usize>(pairs: [(&str, Json); N]) -> Map<String, Json> {
+    pairs.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+}
+
+fn us() -> Json {
+    json!({ "name": "askfirst", "version": env!("CARGO_PKG_VERSION") })
+}

@@ -1,0 +1,98 @@
+//! What the server sends: relayed as it came, with note taken of its tools.
+
+use serde_json::Value as Json;
+use tokio::sync::mpsc;
+
+use super::Relay;
+use super::ledger::Kind;
+use crate::listing::Listing;
+use crate::message::{About, Fault, INTERNAL_ERROR, Id, Message};
+use crate::transport::Incoming;
+
+impl Relay {
+    /// Returns the reason when the server is gone, after failing all that was open.
+    pub(super) async fn read_server(&self, mut incoming: mpsc::Receiver<Incoming>) -> String {
+        let reason = loop {
+            match incoming.recv().await {
+                Some(Incoming::Message(message)) => match message.response_id().cloned() {
+                    Some(id) => self.server_response(&id, message).await,
+                    None => self.tell_client(self.noted(message)).await,
+                },
+                Some(Incoming::Fault(fault)) => self.server_fault(fault).await,
+                Some(Incoming::Closed(reason)) => break reason,
+                None => break "the server ended".to_owned(),
+            }
+        };
+        let open = self.ledger.borrow_mut().close_all();
+        self.fail_open_requests(open, &reason).await;
+        reason
+    }
+
+    async fn server_response(&self, id: &Id, response: Message) {
+        if let Some(asker) = self.ledger.borrow_mut().own_requests.remove(id) {
+            return drop(asker.send(response));
+        }
+        let Some(kind) = self.ledger.borrow_mut().close_forwarded(id) else { return };
+        self.learn(kind, &response);
+        self.tell_client(response).await;
+    }
+
+    fn learn(&self, kind: Kind, response: &Message) {
+        let mut ledger = self.ledger.borrow_mut();
+        match kind {
+            Kind::FirstPage | Kind::LaterPage => {
+                if matches!(kind, Kind::FirstPage) {
+                    ledger.listing = Listing::default();
+                }
+                if let Ok(page) = response.outcome() {
+                    ledger.listing.add(&page, &self.proxy.server, &self.proxy.gate);
+                }
+            }
+            Kind::Approved(call) => {
+                let result = response.outcome().unwrap_or_default();
+                if result.get("resultType").is_some_and(|kind| kind == "input_required") {
+                    ledger.pause(*call, result.get("requestState").filter(|state| !state.is_null()).cloned());
+                }
+            }
+            Kind::Subscription | Kind::Other => {}
+        }
+    }
+
+    fn noted(&self, message: Message) -> Message {
+        if message.is("notifications/tools/list_changed") {
+            let mut ledger = self.ledger.borrow_mut();
+            ledger.listing = Listing::default();
+            ledger.list_changes += 1;
+        }
+        self.progress_after_ours(&message).unwrap_or(message)
+    }
+
+    /// Progress must keep rising, so the server's is counted on from the reports that we sent while the call waited.
+    fn progress_after_ours(&self, report: &Message) -> Option<Message> {
+        let token = report.param("progressToken").filter(|_| report.is("notifications/progress"))?;
+        let offset = self.ledger.borrow().progress_offset(token)?;
+        let raised = |name| {
+            let value = report.param(name)?;
+            let whole = value.as_u64().and_then(|value| value.checked_add(offset.into())).map(Json::from);
+            Some((name, whole.or_else(|| Some((value.as_f64()? + f64::from(offset)).into()))?))
+        };
+        report.amended(None, ["progress", "total"].into_iter().filter_map(raised))
+    }
+
+    async fn server_fault(&self, Fault { code, reason, about }: Fault) {
+        let complaint = format!("a message from the server was not passed on: {reason}");
+        crate::warn(&complaint);
+        match about {
+            About::Response(id) => {
+                self.server_response(&id.clone(), Message::failure(id, INTERNAL_ERROR, complaint)).await
+            }
+            // A server that is not reading must not stop us from reading it.
+            About::Request(id) => drop(self.to_server.try_send(Message::failure(id, code, reason))),
+            About::Unread => {
+                let lost = self.ledger.borrow_mut().close_all_forwarded();
+                self.fail_open_requests(lost, &complaint).await;
+            }
+            About::Nothing => {}
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! What the proxy remembers. An entry leaves with its request, so memory does not grow with the number of calls.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use askfirst_gate::Call;
+use serde_json::Value as Json;
+use tokio::sync::{mpsc, oneshot};
+
+use super::waiting::Event;
+use crate::listing::Listing;
+use crate::message::{Id, Message};
+
+/// How long, and for how many calls, an approval waits for the client to bring the input that the server asked for.
+const PAUSE: Duration = Duration::from_secs(600);
+const MAX_PAUSED: usize = 64;
+
+/// Set when the client no longer wants a held request. From then on no yes can run it.
+pub(super) type Withdrawn = Arc<AtomicBool>;
+
+#[derive(Default)]
+pub(super) struct Ledger {
+    /// The client's requests that have had no response.
+    open: HashMap<Id, Stage>,
+    /// For each progress token, how many reports were ours.
+    progress_offsets: HashMap<Json, u32>,
+    paused: VecDeque<Paused>,
+    /// Our requests to the server.
+    pub(super) own_requests: HashMap<Id, oneshot::Sender<Message>>,
+    /// Our questions to the client, by their id or, in the stateless revision, their `requestState`.
+    pub(super) questions: HashMap<Id, Question>,
+    pub(super) listing: Listing,
+    pub(super) list_changes: u64,
+    pub(super) client_has_forms: bool,
+    /// How many requests wait for a person.
+    pub(super) waiting: usize,
+}
+
+pub(super) enum Stage {
+    Held(Withdrawn),
+    Forwarded(Box<Forwarded>),
+}
+
+pub(super) struct Forwarded {
+    pub(super) kind: Kind,
+    progress_token: Option<Json>,
+}
+
+pub(super) enum Kind {
+    FirstPage,
+    LaterPage,
+    /// It stays open by design.
+    Subscription,
+    /// A person said yes to it.
+    Approved(Box<Call>),
+    Other,
+}
+
+pub(super) struct Question {
+    pub(super) events: mpsc::UnboundedSender<Event>,
+    pub(super) withdrawn: Withdrawn,
+}
+
+/// An approved call that the server answered with `input_required`.
+struct Paused {
+    call: Call,
+    state: Option<Json>,
+    since: Instant,
+}
+
+impl Ledger {
+    pub(super) fn is_open(&self, id: &Id) -> bool {
+        self.open.contains_key(id)
+    }
+
+    pub(super) fn hold(&mut self, id: Id, withdrawn: &Withdrawn) {
+        self.open.insert(id, Stage::Held(Arc::clone(withdrawn)));
+    }
+
+    /// Whether this very request is still held. After a cancel, its id may be another's.
+    pub(super) fn holds(&self, id: &Id, withdrawn: &Withdrawn) -> bool {
+        matches!(self.open.get(id), Some(Stage::Held(flag)) if Arc::ptr_eq(flag, withdrawn))
+    }
+
+    pub(super) fn forward(&mut self, id: Id, request: &Message, kind: Kind, own_reports: u32) {
+        let progress_token = request.meta("progressToken").filter(|_| own_reports > 0).cloned();
+        self.progress_offsets.extend(progress_token.clone().map(|token| (token, own_reports)));
+        self.open.insert(id, Stage::Forwarded(Box::new(Forwarded { kind, progress_token })));
+    }
+
+    pub(super) fn close(&mut self, id: &Id) -> Option<Stage> {
+        let stage = self.open.remove(id)?;
+        if let Stage::Forwarded(forwarded) = &stage
+            && let Some(token) = &forwarded.progress_token
+        {
+            self.progress_offsets.remove(token);
+        }
+        Some(stage)
+    }
+
+    /// Closes a request only if the server was sent it, so that it cannot answer one that is held.
+    pub(super) fn close_forwarded(&mut self, id: &Id) -> Option<Kind> {
+        let Stage::Forwarded(_) = self.open.get(id)? else { return None };
+        let Stage::Forwarded(forwarded) = self.close(id)? else { return None };
+        Some(forwarded.kind)
+    }
+
+    /// Closes all that the server should be about to answer.
+    pub(super) fn close_all_forwarded(&mut self) -> Vec<Id> {
+        self.own_requests.clear();
+        let mut ids: Vec<_> = self.awaited().cloned().collect();
+        ids.retain(|id| self.close_forwarded(id).is_some());
+        ids
+    }
+
+    pub(super) fn close_all(&mut self) -> Vec<Id> {
+        self.withdraw_all();
+        self.open.drain().map(|(id, _)| id).collect()
+    }
+
+    pub(super) fn awaits_answers(&self) -> bool {
+        self.awaited().next().is_some()
+    }
+
+    fn awaited(&self) -> impl Iterator<Item = &Id> {
+        let is_endless = |stage: &Stage| matches!(stage, Stage::Forwarded(it) if matches!(it.kind, Kind::Subscription));
+        self.open.iter().filter(move |(_, stage)| !is_endless(stage)).map(|(id, _)| id)
+    }
+
+    pub(super) fn withdraw_all(&self) {
+        let held = self.open.values().filter_map(|stage| match stage {
+            Stage::Held(withdrawn) => Some(withdrawn),
+            Stage::Forwarded(_) => None,
+        });
+        let asked = self.questions.values().map(|question| &question.withdrawn);
+        held.chain(asked).for_each(|withdrawn| withdrawn.store(true, Ordering::SeqCst));
+    }
+
+    pub(super) fn progress_offset(&self, token: &Json) -> Option<u32> {
+        self.progress_offsets.get(token).copied()
+    }
+
+    pub(super) fn pause(&mut self, call: Call, state: Option<Json>) {
+        if self.paused.len() == MAX_PAUSED {
+            self.paused.pop_front();
+        }
+        self.paused.push_back(Paused { call, state, since: Instant::now() });
+    }
+
+    /// Whether `request` goes on with a call that was approved already. That holds once for each pause.
+    pub(super) fn resume(&mut self, call: &Call, request: &Message) -> bool {
+        let state = request.param("requestState");
+        let is_retry = state.is_some() || request.param("inputResponses").is_some();
+        self.paused.retain(|paused| paused.since.elapsed() < PAUSE);
+        let found = self.paused.iter().position(|it| is_retry && it.state.as_ref() == state && it.call == *call);
+        found.and_then(|index| self.paused.remove(index)).is_some()
+    }
+}

@@ -1,0 +1,72 @@
+//! Which server is meant, and how it is reached.
+
+use std::ffi::OsString;
+
+use reqwest::Url;
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+
+use crate::Error;
+
+/// An MCP server under the name that rulings use for it.
+#[derive(Debug, Clone)]
+pub struct Server {
+    pub(crate) name: String,
+    pub(crate) address: Address,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Address {
+    Command { words: Vec<OsString>, env: Vec<(String, String)> },
+    Url { url: Url, headers: HeaderMap },
+}
+
+impl Server {
+    /// A server that is started as `words` and speaks stdio. It gets our environment, with `env` added.
+    pub fn command(name: &str, words: Vec<OsString>, env: Vec<(String, String)>) -> Result<Server, Error> {
+        Server::new(name, Address::Command { words, env })
+    }
+
+    /// A server that speaks Streamable HTTP or HTTP+SSE at `url`.
+    pub fn url(name: &str, url: &str, headers: &[(String, String)]) -> Result<Server, Error> {
+        let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or(Error::Url)?;
+        let headers = headers.iter().map(|(name, value)| header(name, value)).collect::<Result<_, _>>()?;
+        Server::new(name, Address::Url { url, headers })
+    }
+
+    /// `mcp__SERVER__TOOL` is split at the first `__`, so a name must not move that place.
+    fn new(name: &str, address: Address) -> Result<Server, Error> {
+        if name.trim().is_empty() || name.contains("__") || name.ends_with('_') || name.contains(char::is_control) {
+            return Err(Error::Name(name.to_owned()));
+        }
+        Ok(Server { name: name.to_owned(), address })
+    }
+
+    /// The name that rulings use.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The name under which the gate knows `tool`.
+    pub(crate) fn qualified(&self, tool: &str) -> String {
+        format!("mcp__{}__{tool}", self.name)
+    }
+
+    /// What trust is pinned to, beside a tool's definition. Variables and headers are left out: they hold tokens.
+    pub(crate) fn identity(&self) -> String {
+        match &self.address {
+            Address::Command { words, .. } => {
+                let quoted =
+                    words.iter().map(|word| askfirst_gate::effects::quote(&word.to_string_lossy()).to_string());
+                quoted.collect::<Vec<_>>().join(" ")
+            }
+            Address::Url { url, .. } => url.to_string(),
+        }
+    }
+}
+
+fn header(name: &str, value: &str) -> Result<(HeaderName, HeaderValue), Error> {
+    let parsed = HeaderName::try_from(name.trim()).ok().zip(HeaderValue::try_from(value.trim()).ok());
+    let (name, mut value) = parsed.ok_or_else(|| Error::Header(name.to_owned()))?;
+    value.set_sensitive(true);
+    Ok((name, value))
+}

@@ -127,8 +127,19 @@ fn useful_rules_are_accepted_and_arbitrary_code_draws_a_warning() {
         assert!(output.status.success(), "{rule}: {}", text(&output.stderr));
         text(&output.stderr)
     };
-    for rule in ["git", "git status", "git checkout", "rm", "cp", "./build.sh", "write:**", "read:.env", "tool:deploy"]
-    {
+    for rule in [
+        "git",
+        "git status",
+        "git checkout",
+        "rm",
+        "cp",
+        "./build.sh",
+        "write:**",
+        "write:/",
+        "write:docs/",
+        "read:.env",
+        "tool:deploy",
+    ] {
         assert_eq!(warning(rule), "");
     }
     for rule in ["python", "bash", "bash -c", "node -e", "pnpm", "xargs"] {

@@ -21,7 +21,7 @@ impl<'a> Trial<'a> {
         Trial { folders, workspace: folders.home.join("project"), rules: &[], connectors: &[] }
     }
 
-    pub(super) fn roots(&self) -> Roots<'_> {
+    fn roots(&self) -> Roots<'_> {
         Roots { home: self.folders.home.to_str().unwrap_or_default(), workspace: self.workspace.to_str() }
     }
 

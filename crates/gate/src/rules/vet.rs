@@ -111,18 +111,8 @@ fn examples(trial: &Trial<'_>, rule: &Rule) -> Vec<Call> {
             let command = |rest| trial.call("shell", json!({ "command": format!("{rule}{rest}") }));
             ["", " x", " x y"].map(command).into()
         }
-        Rule::Read { text, glob } | Rule::Write { text, glob } => {
-            let tool = if matches!(rule, Rule::Read { .. }) { "read" } else { "write" };
-            let name = text.trim_end_matches('/').replace("**", "x").replace(['*', '?'], "x");
-            // No example is made up for a character class.
-            let path = if text.contains('[') { None } else { Some(name) };
-            let is_named = |path: &String| {
-                let Some(workspace) = trial.roots().workspace else { return false };
-                let home = std::path::Path::new(trial.roots().home);
-                glob.covers(&std::path::Path::new(workspace).join(portable::expand(path, home)), trial.roots())
-            };
-            path.filter(is_named).map(|path| trial.call(tool, json!({ "path": path }))).into_iter().collect()
-        }
+        Rule::Read { text, .. } => path_example(trial, "read", text),
+        Rule::Write { text, .. } => path_example(trial, "write", text),
         Rule::Domain { name, subdomains } => {
             let url = format!("https://{}{name}/", if *subdomains { "x." } else { "" });
             vec![trial.call("fetch", json!({ "url": url }))]
@@ -133,4 +123,11 @@ fn examples(trial: &Trial<'_>, rule: &Rule) -> Vec<Call> {
         }
         Rule::Script { .. } => Vec::new(),
     }
+}
+
+/// No example is made up for a character class.
+fn path_example(trial: &Trial<'_>, tool: &str, glob: &str) -> Vec<Call> {
+    let inside = if glob.ends_with('/') { "x" } else { "" };
+    let path = format!("{}{inside}", glob.replace("**", "x").replace(['*', '?'], "x"));
+    if glob.contains('[') { Vec::new() } else { vec![trial.call(tool, json!({ "path": path }))] }
 }

@@ -82,7 +82,7 @@ pub fn text(
     options: Options,
 ) -> Result<Report, Error> {
     let incoming = read(folders, workspace, path, text.trim_start_matches('\u{feff}'))?;
-    if options.replace && incoming.rules.is_empty() && (incoming.settings.is_none() || text.trim().is_empty()) {
+    if options.replace && incoming.rules.is_empty() && incoming.settings.is_none() {
         return Err(Error::in_file(
             path,
             "it holds no rules, so nothing was replaced; `approvals reset` drops them all",
@@ -99,6 +99,9 @@ pub fn text(
 
 fn read(folders: &Folders, workspace: Option<&Path>, path: &Path, text: &str) -> Result<Incoming, Error> {
     let in_file = |why| Error::in_file(path, why);
+    if text.trim().is_empty() {
+        return Err(Error::in_file(path, "it is empty"));
+    }
     if text.trim_start().starts_with('{') {
         let json: Value =
             serde_json::from_str(text).map_err(|why| in_file(format!("this is not valid JSON: {why}")))?;

@@ -136,6 +136,7 @@ fn useful_rules_are_accepted_and_arbitrary_code_draws_a_warning() {
         "./build.sh",
         "write:**",
         "write:/",
+        "ssh host",
         "write:docs/",
         "read:.env",
         "tool:deploy",

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::trial::Trial;
 use super::{Error, portable};
-use crate::{Call, Decision, Folders, Level, Step, Verdict, log};
+use crate::{Call, Decision, Folders, Step, Verdict, log};
 
 pub(super) struct Vetted {
     /// The text to store.
@@ -82,13 +82,13 @@ fn refuse_if_futile(folders: &Folders, rule: &Rule) -> Result<(), Error> {
     Err(Error(log::redacted(&format!("`{rule}` cannot be allowed: {why}"))))
 }
 
-/// What still stops the rule's own examples, if it lets none of them through.
+/// What still stops the rule's own examples, if it answers for no part of any.
 fn obstacle(folders: &Folders, rule: &Rule) -> Option<Decision> {
     let rules = [SavedRule { verdict: Verdict::Allow, rule: rule.clone(), layer: Layer::User }];
     let mut trial = Trial::new(folders);
     trial.rules = &rules;
     let decisions: Vec<_> = examples(&trial, rule).iter().map(|call| trial.judge(call)).collect();
-    let has_effect = decisions.iter().any(|it| it.verdict == Verdict::Allow && it.level > Level::Read);
+    let has_effect = decisions.iter().flat_map(|it| &it.parts).any(|part| part.step == Step::Grant);
     // What an interpreter does depends on the code that follows, which no example stands for.
     let stops =
         |it: &Decision| it.verdict == Verdict::Deny || it.verdict == Verdict::Ask && !grants_arbitrary_code(rule);

@@ -1,10 +1,103 @@
 //! `askfirst doctor`.
 
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
+
+use askfirst_gate::ask::Desk;
+use askfirst_gate::rules::{self, InForce};
+use askfirst_gate::sandbox::Support;
+use askfirst_gate::{Folders, Gate, escaped, workspace_of};
+use askfirst_hosts::Host;
+use askfirst_hosts::doctor::{Examination, Finding};
+
+use super::hook::host_parser;
+use crate::terminal::{BOLD, DIM, GREEN, RED};
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// [default: every host that is present]
+    #[arg(ignore_case = true, value_parser = host_parser())]
+    host: Option<Host>,
+}
 
-pub(crate) fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`doctor` is not built yet")
+pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let (gate, here) = (Gate::builder().build()?, std::env::current_dir()?);
+    let (folders, in_force) = (gate.folders(), gate.in_force(&here, None));
+    let project = workspace_of(&here, &folders.home);
+    let approval_time = in_force.as_ref().map_or(Duration::ZERO, |(_, rules)| rules.timeout);
+    let examination = Examination { folders, project: project.as_deref(), approval_time };
+    let is_meant = |host: &Host| args.host.map_or_else(|| examination.concerns(*host), |named| named == *host);
+    let hosts: Vec<_> = Host::ALL.into_iter().filter(is_meant).collect();
+
+    let mut problems = 0;
+    for host in &hosts {
+        problems += show(&host.to_string(), &examination.of(*host))?;
+    }
+    if hosts.is_empty() {
+        problems += show("Hosts", &[Finding::problem("no agent host was found", "run `askfirst install HOST`")])?;
+    }
+    problems += show("Rules", &rule_findings(folders, in_force))?;
+    problems += show("Sandbox", &sandbox_findings())?;
+    problems += show("Desk", &[desk_finding(&gate)])?;
+    match problems {
+        0 => writeln!(anstream::stdout(), "\n{GREEN}Protection is live.{GREEN:#}")?,
+        1 => writeln!(anstream::stdout(), "\n{RED}1 problem.{RED:#}")?,
+        _ => writeln!(anstream::stdout(), "\n{RED}{problems} problems.{RED:#}")?,
+    }
+    Ok(if problems == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Gives the number of problems.
+fn show(title: &str, findings: &[Finding]) -> std::io::Result<usize> {
+    let mut out = anstream::stdout().lock();
+    writeln!(out, "{BOLD}{title}{BOLD:#}")?;
+    for finding in findings {
+        match finding {
+            Finding::Good(what) => writeln!(out, "  {GREEN}ok{GREEN:#}    {}", escaped(what))?,
+            Finding::Note(what) => writeln!(out, "  {DIM}note{DIM:#}  {}", escaped(what))?,
+            Finding::Problem { what, remedy } => {
+                writeln!(out, "  {RED}FAIL{RED:#}  {}\n        Remedy: {}", escaped(what), escaped(remedy))?;
+            }
+        }
+    }
+    Ok(findings.iter().filter(|finding| matches!(finding, Finding::Problem { .. })).count())
+}
+
+fn rule_findings(folders: &Folders, in_force: Result<(Option<PathBuf>, InForce), rules::Error>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    match in_force {
+        Err(error) => findings.push(Finding::problem(error.to_string(), "mend that; every call is denied until then")),
+        Ok((workspace, rules)) => {
+            let of_project = workspace.map(|folder| folder.join(".askfirst.toml"));
+            let files = [folders.managed.clone(), rules::user_file(folders)].into_iter().chain(of_project);
+            findings.push(Finding::Good(format!("{} mode; saved rules: {}", rules.mode.name(), rules.rules.len())));
+            findings.extend(files.filter(|it| it.exists()).map(|it| Finding::Good(format!("read {}", it.display()))));
+            findings.extend(rules.ignored.into_iter().map(Finding::Note));
+        }
+    }
+    for (path, private) in [(folders.state.clone(), 0o700), (rules::user_file(folders), 0o600)] {
+        let Ok(mode) = path.metadata().map(|metadata| metadata.permissions().mode() & 0o777) else { continue };
+        findings.push(match (mode & 0o077, path.display()) {
+            (0, path) => Finding::Good(format!("{path} is yours alone")),
+            (_, path) => Finding::problem(format!("{path} is open to others ({mode:o})"), format!("run `chmod {private:o} {path}`")),
+        });
+    }
+    findings
+}
+
+fn sandbox_findings() -> Vec<Finding> {
+    let missing = Support::probe().missing();
+    let extent = if missing.is_empty() { "in full" } else { "as far as this machine allows" };
+    let scope = Finding::Note(format!("`exec` and the built-in agent are confined {extent}; a hook confines nothing"));
+    [scope].into_iter().chain(missing.iter().map(|it| Finding::Note(format!("here it does not stop {it}")))).collect()
+}
+
+fn desk_finding(gate: &Gate) -> Finding {
+    match Desk::of(gate).is_running() {
+        true => Finding::Good("running".into()),
+        false => Finding::Note("not running: where a host cannot ask, the call is refused with an id; `askfirst desk` opens it".into()),
+    }
 }

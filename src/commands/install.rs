@@ -1,17 +1,201 @@
-//! `askfirst install`.
+//! `askfirst install` and `askfirst uninstall`.
 
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub(crate) struct Args {}
+use anyhow::Context;
+use askfirst_gate::policy::GitPush;
+use askfirst_gate::rules::{InForce, import};
+use askfirst_gate::{Folders, Gate, Mode, escaped, workspace_of};
+use askfirst_hosts::install::{Plan, Scope, Wishes, own_program};
+use askfirst_hosts::{Error, Host};
 
-pub(crate) fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`install` is not built yet")
+use super::hook::host_parser;
+use crate::terminal::{BOLD, DIM, GREEN, RED, confirm};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    target: UninstallArgs,
+    /// Skip the host's own prompts for calls that askfirst allows, where that is safe (Claude Code)
+    #[arg(long)]
+    approve: bool,
+    /// Also put the proxy in front of the host's MCP servers
+    #[arg(long)]
+    mcp: bool,
 }
 
 #[derive(clap::Args)]
-pub(crate) struct UninstallArgs {}
+pub(crate) struct UninstallArgs {
+    /// [default: every host that is present]
+    #[arg(ignore_case = true, value_parser = host_parser())]
+    host: Option<Host>,
+    /// Change this project's settings in place of your own
+    #[arg(long)]
+    project: bool,
+    /// Show the change, and make none
+    #[arg(long)]
+    dry_run: bool,
+    /// Do not ask for confirmation
+    #[arg(long, short)]
+    yes: bool,
+}
 
-pub(crate) fn uninstall(_args: UninstallArgs) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`uninstall` is not built yet")
+pub(crate) fn run(Args { target, approve, mcp }: Args) -> anyhow::Result<ExitCode> {
+    let gate = Gate::builder().build()?;
+    let (folders, project) = (gate.folders(), target.project(gate.folders())?);
+    let (_, rules) = gate.in_force(project.as_ref().unwrap_or(&folders.home), None).context("the hook would deny every call")?;
+    let hosts = target.hosts(|host| host.is_present(&folders.home));
+    let names = Host::ALL.map(Host::name).join(", ");
+    anyhow::ensure!(!hosts.is_empty(), "no agent host was found; name one of {names}");
+
+    let scope = Scope { folders, project: project.as_deref() };
+    let wishes = Wishes { program: own_program()?, approve, mcp, approval_time: rules.timeout };
+    let outcome = target.carry_out(&scope, &hosts, "Already installed.", |host| scope.plan_install(host, &wishes))?;
+    if !outcome.changed.is_empty() {
+        explain(&outcome.changed, &rules, &scope)?;
+    }
+    if outcome.changed.contains(&Host::Claude) {
+        offer_import(&scope, target.yes)?;
+    }
+    Ok(outcome.exit_code())
+}
+
+pub(crate) fn uninstall(target: UninstallArgs) -> anyhow::Result<ExitCode> {
+    let folders = Folders::from_environment()?;
+    let project = target.project(&folders)?;
+    let scope = Scope { folders: &folders, project: project.as_deref() };
+    let hosts = target.hosts(|host| !scope.plan_uninstall(host).is_ok_and(|plan| plan.changes.is_empty()));
+    if hosts.is_empty() {
+        writeln!(anstream::stdout(), "Nothing is installed in {} settings.", if target.project { "this project's" } else { "your own" })?;
+    }
+    let outcome = target.carry_out(&scope, &hosts, "Not installed.", |host| scope.plan_uninstall(host))?;
+    if !outcome.changed.is_empty() {
+        writeln!(anstream::stdout(), "Removed. Your rules, log and saved files stay in {}.", shown(&folders.state, &folders))?;
+    }
+    Ok(outcome.exit_code())
+}
+
+#[derive(Default)]
+struct Outcome {
+    changed: Vec<Host>,
+    has_failed: bool,
+}
+
+impl Outcome {
+    fn exit_code(&self) -> ExitCode {
+        if self.has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+    }
+
+    fn fail(&mut self, host: Host, error: &Error) -> std::io::Result<()> {
+        self.has_failed = true;
+        writeln!(anstream::stderr(), "{RED}error:{RED:#} {host}: {}. The file is untouched.", escaped(&error.to_string()))
+    }
+}
+
+impl UninstallArgs {
+    fn project(&self, folders: &Folders) -> anyhow::Result<Option<PathBuf>> {
+        let workspace = || workspace_of(&std::env::current_dir()?, &folders.home).context("--project needs a project, and this folder is none");
+        self.project.then(workspace).transpose()
+    }
+
+    fn hosts(&self, by_default: impl Fn(Host) -> bool) -> Vec<Host> {
+        self.host.map_or_else(|| Host::ALL.into_iter().filter(|host| by_default(*host)).collect(), |host| vec![host])
+    }
+
+    /// Shows each host's plan, confirms them all at once, and applies them. One host's trouble stops no other.
+    fn carry_out(&self, scope: &Scope<'_>, hosts: &[Host], if_no_change: &str, plan: impl Fn(Host) -> Result<Plan, Error>) -> anyhow::Result<Outcome> {
+        let (mut outcome, mut to_change) = (Outcome::default(), Vec::new());
+        for &host in hosts {
+            match plan(host) {
+                Ok(plan) => {
+                    show(host, &plan, if_no_change, scope.folders)?;
+                    to_change.extend((!plan.changes.is_empty()).then_some(host));
+                }
+                Err(error) => outcome.fail(host, &error)?,
+            }
+        }
+        if to_change.is_empty() {
+            return Ok(outcome);
+        }
+        if self.dry_run || !confirm("Make these changes?", self.yes)? {
+            writeln!(anstream::stdout(), "Nothing was changed.")?;
+            return Ok(Outcome { has_failed: outcome.has_failed || !self.dry_run, ..outcome });
+        }
+        // Planned afresh, since a running host may have saved its settings while the question was open.
+        for host in to_change {
+            match plan(host).and_then(|plan| scope.apply(&plan)) {
+                Ok(()) => outcome.changed.push(host),
+                Err(error) => outcome.fail(host, &error)?,
+            }
+        }
+        Ok(outcome)
+    }
+}
+
+fn show(host: Host, plan: &Plan, if_no_change: &str, folders: &Folders) -> std::io::Result<()> {
+    let mut out = anstream::stdout().lock();
+    writeln!(out, "{BOLD}{host}{BOLD:#}")?;
+    if plan.changes.is_empty() {
+        writeln!(out, "  {if_no_change}")?;
+    }
+    for change in &plan.changes {
+        writeln!(out, "  {}", shown(&change.path, folders))?;
+        for line in &change.lines {
+            let style = if line.starts_with('+') { GREEN } else { RED }.effects(anstyle::Effects::new());
+            writeln!(out, "    {style}{}{style:#}", escaped(line))?;
+        }
+    }
+    plan.notes.iter().try_for_each(|note| writeln!(out, "  {DIM}{}{DIM:#}", escaped(note)))
+}
+
+fn shown(path: &Path, folders: &Folders) -> String {
+    let short = path.strip_prefix(&folders.home).map_or_else(|_| path.to_owned(), |rest| Path::new("~").join(rest));
+    escaped(&short.to_string_lossy()).into_owned()
+}
+
+fn explain(hosts: &[Host], rules: &InForce, scope: &Scope<'_>) -> std::io::Result<()> {
+    let asks = match rules.mode {
+        Mode::Auto => "what cannot be taken back: rm -rf, git reset --hard, writes outside the project, secrets, deploys",
+        Mode::Autopilot => "bulk removal, git throwing work away, dropping data, piping a download into a shell",
+        Mode::Yolo => "only your ask rules, and changes to the gate's own settings",
+        Mode::Cautious | Mode::SkipApprovals => "every change",
+        _ => "nothing: every change is refused",
+    };
+    let push = if rules.git_push == GitPush::Refuse { "git push" } else { "a forced git push" };
+    let mut out = anstream::stdout().lock();
+    writeln!(out, "\n{GREEN}Installed.{GREEN:#} Restart any agent that is running. In {} mode:", rules.mode.name())?;
+    writeln!(out, "  Asks       {asks}")?;
+    writeln!(out, "  Refuses    sudo, {push}, publishing, wrecking the machine")?;
+    writeln!(out, "  MCP tools  ask every time, and are blocked if named for a change; see `askfirst connectors`")?;
+    let at_desk: Vec<_> = hosts.iter().filter(|host| !host.honours_ask()).map(Host::to_string).collect();
+    if !at_desk.is_empty() {
+        writeln!(out, "Questions from {} go to `askfirst desk`.", at_desk.join(", "))?;
+        writeln!(out, "With no desk open, the call is refused with an id for `askfirst approve`.")?;
+    }
+    if scope.project.is_some() {
+        writeln!(out, "These files name askfirst's path on this machine, and hosts load them only in a trusted project.")?;
+    }
+    writeln!(out, "A hook is no sandbox: it reads each call, and cannot bound what a program does once it runs.")?;
+    writeln!(out, "`askfirst doctor` proves that it is live.")
+}
+
+/// Allow rules loosen the gate, so `--yes` alone does not bring them in.
+fn offer_import(scope: &Scope<'_>, yes: bool) -> anyhow::Result<()> {
+    let path = scope.hook_file(Host::Claude);
+    let import = |dry_run| import::file(scope.folders, scope.project, &path, import::Options { dry_run, replace: false });
+    let Some(found) = import(true).ok().filter(|report| !report.added.is_empty()) else { return Ok(()) };
+    let (mut out, file) = (anstream::stdout(), shown(&path, scope.folders));
+    writeln!(out, "\nThese rules of Claude Code's can hold for every agent:")?;
+    found.added.iter().chain(&found.warnings).try_for_each(|line| writeln!(out, "  {}", escaped(line)))?;
+    for left in &found.not_carried {
+        writeln!(out, "  {DIM}not {}: {}{DIM:#}", escaped(&left.rule), escaped(&left.why))?;
+    }
+    if !yes && confirm("Import them?", false)? {
+        writeln!(out, "Imported {}.", import(false)?.added.len())?;
+    } else {
+        writeln!(out, "To import them: askfirst approvals import {file}")?;
+    }
+    Ok(())
 }

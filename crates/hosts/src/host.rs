@@ -16,7 +16,7 @@ pub enum Host {
 impl Host {
     pub const ALL: [Host; 6] = [Host::Claude, Host::Codex, Host::Gemini, Host::Copilot, Host::Cursor, Host::OpenCode];
 
-    /// Its name on our command line, which is also that of its program.
+    /// Its name on our command line.
     pub fn name(self) -> &'static str {
         match self {
             Host::Claude => "claude",
@@ -30,6 +30,12 @@ impl Host {
 
     pub fn named(name: &str) -> Option<Host> {
         Host::ALL.into_iter().find(|host| host.name().eq_ignore_ascii_case(name))
+    }
+
+    /// Whether this user has its settings, or its program.
+    pub fn is_present(self, home: &Path) -> bool {
+        let program = if self == Host::Cursor { "cursor-agent" } else { self.name() };
+        self.folder(home).is_dir() || on_path(program).is_some()
     }
 
     /// Whether a hook's `ask` brings up a prompt, and blocks the call where nobody is there to see one.
@@ -80,4 +86,9 @@ impl fmt::Display for Host {
 /// The path in an environment variable that is set and not empty.
 pub(crate) fn path_in(variable: &str) -> Option<PathBuf> {
     std::path::absolute(std::env::var_os(variable)?).ok()
+}
+
+pub(crate) fn on_path(program: &str) -> Option<PathBuf> {
+    let path = std::env::var_os("PATH")?;
+    std::env::split_paths(&path).map(|folder| folder.join(program)).find(|it| it.is_absolute() && it.is_file())
 }

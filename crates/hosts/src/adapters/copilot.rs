@@ -67,7 +67,7 @@ fn action(tool: &str, mut input: Fields, project: &Path) -> Result<Action, BadPa
     })
 }
 
-fn servers(_project: &Path) -> Vec<String> {
-    let _ = Folders::from_environment().map(|it| Host::Copilot.folder(&it.home));
-    vec!["github-mcp-server".into()]
+fn servers(project: &Path) -> Vec<String> {
+    let configured = Folders::from_environment().map(|it| crate::servers::names(Host::Copilot, &it.home, project));
+    configured.into_iter().flatten().chain(["github-mcp-server".into()]).collect()
 }

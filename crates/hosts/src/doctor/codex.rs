@@ -1,0 +1,52 @@
+//! Whether Codex trusts the hook. Codex itself is asked where it can be, since its hash may change between versions.
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use super::sample::{Input, exchange};
+use super::{Finding, Installed};
+use crate::install::handlers::Placed;
+use crate::install::trust;
+use crate::{host, settings};
+
+pub(super) fn trust(installed: &Installed<'_>, placed: &Placed<'_>) -> Finding {
+    let key = trust::key(&installed.path, placed);
+    let Some(listed) = hooks_in_codex(installed) else { return by_record(installed, placed, &key) };
+    match listed.iter().find(|hook| hook.get("key").is_some_and(|it| *it == key)) {
+        None if installed.scope.project.is_some() => {
+            Finding::problem("Codex does not load the project's hook", "start `codex` here, and trust the project")
+        }
+        None => Finding::problem("Codex does not load the hook", "update Codex, and see what `/hooks` in it says"),
+        Some(hook) if hook.get("enabled").is_some_and(|it| *it == false) => installed.stale("the hook is disabled in Codex"),
+        Some(hook) if hook.get("trustStatus").is_some_and(|it| it == "trusted") => Finding::Good("Codex says that it trusts the hook".into()),
+        Some(_) => Finding::problem(
+            "Codex does not trust the hook, and skips it without a word",
+            "run `askfirst install codex` again, or start `codex`, type `/hooks` and trust it there",
+        ),
+    }
+}
+
+fn hooks_in_codex(installed: &Installed<'_>) -> Option<Vec<Value>> {
+    let directory = installed.scope.project.unwrap_or(&installed.scope.folders.home);
+    let client = json!({"name": "askfirst", "version": env!("CARGO_PKG_VERSION")});
+    let greeting = json!({"id": 1, "method": "initialize", "params": {"clientInfo": client}});
+    let question = json!({"id": 2, "method": "hooks/list", "params": {"cwds": [directory.to_str()?]}});
+    let mut codex = Command::new(host::on_path("codex")?);
+    codex.arg("app-server").current_dir(&installed.scope.folders.home);
+    let is_reply = |line: &Value| line.get("id").is_some_and(|id| *id == 2);
+    let reply = exchange(&mut codex, &format!("{greeting}\n{question}\n"), Input::KeptOpen, is_reply).ok()?;
+    reply.pointer("/result/data/0/hooks")?.as_array().cloned()
+}
+
+fn by_record(installed: &Installed<'_>, placed: &Placed<'_>, key: &str) -> Finding {
+    let config = settings::read(&trust::config_file(&installed.scope.folders.home)).unwrap_or_default();
+    let field = |name| config.pointer("/hooks/state")?.get(key)?.get(name);
+    if field("enabled").is_some_and(|it| *it == false) {
+        installed.stale("the hook is disabled in Codex")
+    } else if field("trusted_hash").is_some_and(|it| *it == trust::hash(placed)) {
+        Finding::Good("its trust is on record (Codex itself could not be asked)".into())
+    } else {
+        installed.stale("Codex does not trust the hook, and skips it without a word")
+    }
+}

@@ -1,0 +1,59 @@
+//! Settings that keep a host from running a hook that is installed.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::Finding;
+use crate::{Host, settings};
+
+/// Each file of the user's or the project's that turns our hook off.
+pub(super) fn switched_off(host: Host, home: &Path, project: Option<&Path>) -> Vec<Finding> {
+    let (in_folder, in_project): (&[&str], &[&str]) = match host {
+        Host::Claude => (&["settings.json"], &[".claude/settings.json", ".claude/settings.local.json"]),
+        Host::Codex => (&["config.toml"], &[".codex/config.toml"]),
+        Host::Gemini => (&["settings.json"], &[".gemini/settings.json"]),
+        Host::Copilot => (
+            &["settings.json", "config.json", "hooks/askfirst.json"],
+            &[
+                ".github/copilot/settings.json",
+                ".github/copilot/settings.local.json",
+                ".claude/settings.json",
+                ".claude/settings.local.json",
+            ],
+        ),
+        Host::Cursor | Host::OpenCode => return Vec::new(),
+    };
+    // Hosts read a project's files where they are started, which need not be its root.
+    let here = std::env::current_dir().ok().filter(|here| project.is_some_and(|project| here != project));
+    let roots = project.map(Path::to_owned).into_iter().chain(here);
+    let of_project = roots.flat_map(|root| in_project.iter().map(move |name| root.join(name)));
+    let problem = |path: PathBuf| {
+        let setting = switch_in(host, &settings::read(&path).ok()?)?;
+        Some(Finding::problem(format!("{} switches the hook off", path.display()), format!("take out {setting}")))
+    };
+    let findings: Vec<_> = in_folder.iter().map(|name| host.folder(home).join(name)).chain(of_project).filter_map(problem).collect();
+    if findings.is_empty() { vec![Finding::Good("no file of yours or this project's switches it off".into())] } else { findings }
+}
+
+fn switch_in(host: Host, settings: &Value) -> Option<&'static str> {
+    let is = |pointer: &str, value: bool| settings.pointer(pointer).is_some_and(|it| *it == value);
+    let mut disabled = settings.pointer("/hooksConfig/disabled").and_then(Value::as_array).into_iter().flatten();
+    match host {
+        Host::Claude | Host::Copilot if is("/disableAllHooks", true) => Some("`disableAllHooks`"),
+        Host::Codex if is("/features/hooks", false) => Some("`hooks = false` under `[features]`"),
+        Host::Codex if is("/features/codex_hooks", false) => Some("`codex_hooks = false` under `[features]`"),
+        Host::Gemini if is("/hooksConfig/enabled", false) => Some("`hooksConfig.enabled`"),
+        Host::Gemini if disabled.any(|name| name.as_str().is_some_and(|name| name.contains("askfirst"))) => {
+            Some("askfirst from `hooksConfig.disabled`")
+        }
+        _ => None,
+    }
+}
+
+/// We read comments and trailing commas in any file. A host that does not passes over the whole file, hook and all.
+pub(super) fn unreadable_by(host: Host, path: &Path, text: &str) -> Option<Finding> {
+    let error = serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}')).err().filter(|_| matches!(host, Host::Claude | Host::Codex))?;
+    let what = format!("{host} reads only plain JSON, and {} is not: {error}", path.display());
+    Some(Finding::problem(what, "take out comments and trailing commas"))
+}

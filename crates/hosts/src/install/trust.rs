@@ -1,0 +1,53 @@
+//! Codex skips, without a word, any hook whose hash is not recorded in the user's `config.toml`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::Draft;
+use super::handlers::{self, Invocation, Placed};
+use super::layout::digest;
+use crate::{Error, Host, settings};
+
+pub(crate) fn config_file(home: &Path) -> PathBuf {
+    Host::Codex.folder(home).join("config.toml")
+}
+
+/// A handler's key under `hooks.state`.
+pub(crate) fn key(hook_file: &Path, Placed { place: (group, index), .. }: &Placed<'_>) -> String {
+    format!("{}:pre_tool_use:{group}:{index}", hook_file.display())
+}
+
+/// The hash that Codex takes of one of our handlers.
+pub(crate) fn hash(Placed { matcher, handler, .. }: &Placed<'_>) -> String {
+    let mut handler = handler.as_object().cloned().unwrap_or_default();
+    handler.entry("async").or_insert(false.into());
+    let mut identity = json!({"event_name": "pre_tool_use", "matcher": matcher, "hooks": [handler]});
+    identity.sort_all_objects();
+    format!("sha256:{}", digest(identity.to_string().as_bytes()))
+}
+
+/// Brings the record in line with `hook_file` as drafted, which held `before`. Trust goes by position, so that of
+/// the user's own hooks must move with them.
+pub(super) fn follow(draft: &mut Draft, home: &Path, hook_file: &Path, before: &Value) -> Result<(), Error> {
+    let after = draft.value(hook_file)?;
+    let [(ours_before, theirs_before), (ours, theirs)] = [before, &after].map(|settings| {
+        handlers::all(settings, "PreToolUse").into_iter().partition::<Vec<_>, _>(|it| Invocation::of(it.handler).is_some())
+    });
+    if ours_before.is_empty() && ours.is_empty() {
+        return Ok(());
+    }
+    draft.edit(&config_file(home), |config| {
+        let state = settings::object_at(config, &["hooks", "state"])?;
+        for placed in &ours_before {
+            state.shift_remove(&key(hook_file, placed));
+        }
+        let moved = theirs_before.iter().zip(&theirs).filter(|(from, to)| from.place != to.place);
+        let moved: Vec<_> = moved.filter_map(|(from, to)| Some((to, state.shift_remove(&key(hook_file, from))?))).collect();
+        state.extend(moved.into_iter().map(|(to, record)| (key(hook_file, to), record)));
+        state.extend(ours.iter().map(|placed| (key(hook_file, placed), json!({"trusted_hash": hash(placed)}))));
+        config.get_mut("hooks").into_iter().for_each(|hooks| settings::drop_if_empty(hooks, "state"));
+        settings::drop_if_empty(config, "hooks");
+        Ok(vec![format!("{} hooks.state: trust in that hook", if ours.is_empty() { '-' } else { '+' })])
+    })
+}

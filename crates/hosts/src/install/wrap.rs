@@ -1,0 +1,177 @@
+//! Puts `askfirst mcp` in front of a server's entry, in such a way that the entry alone says how to take it out again.
+
+use std::path::Path;
+
+use serde_json::{Map, Value, json};
+
+use super::Draft;
+use super::handlers::is_askfirst;
+use crate::{Error, Host, servers};
+
+type Entry = Map<String, Value>;
+
+/// In a wrapped remote server's environment: the key that held its URL and, after a space, any `type`.
+const ORIGIN: &str = "ASKFIRST_WRAPPED";
+/// Header values go in the environment under numbered names, since anyone can read a command line.
+const HEADER: &str = "ASKFIRST_HEADER_";
+const URL_KEYS: [&str; 2] = ["url", "httpUrl"];
+
+pub(super) fn wrap_all(draft: &mut Draft, path: &Path, host: Host, program: &str) -> Result<(), Error> {
+    let mut left_alone = Vec::new();
+    draft.edit(path, |settings| {
+        let mut lines = Vec::new();
+        for (name, entry) in servers::entries(host, settings) {
+            let Some(entry) = entry.as_object_mut() else { continue };
+            match Dialect(host).wrapped(name, entry, program) {
+                Ok(wrapped) if wrapped == *entry => {}
+                Ok(wrapped) => {
+                    *entry = wrapped;
+                    lines.push(format!("+ MCP server {name}: started through {program} mcp --name {name}"));
+                }
+                Err(why) => left_alone.push(format!("MCP server {name} is left alone: {why}. The hook still sees its calls.")),
+            }
+        }
+        Ok(lines)
+    })?;
+    left_alone.into_iter().for_each(|note| draft.note(note));
+    Ok(())
+}
+
+pub(super) fn unwrap_all(draft: &mut Draft, path: &Path, host: Host) -> Result<(), Error> {
+    // A file that we never touched is none of our business, even if it is broken.
+    if !draft.text(path).ok().flatten().is_some_and(|text| text.contains("--name")) {
+        return Ok(());
+    }
+    draft.edit(path, |settings| {
+        let unwrap = |(name, entry): (&String, &mut Value)| {
+            *entry = Dialect(host).unwrapped(name, entry.as_object()?)?.into();
+            Some(format!("- MCP server {name}: no longer started through askfirst mcp"))
+        };
+        Ok(servers::entries(host, settings).into_iter().filter_map(unwrap).collect())
+    })
+}
+
+/// The program that stands in front of the server, if it is askfirst.
+pub(crate) fn proxy_of(entry: &Value) -> Option<String> {
+    let words = words(entry.as_object()?)?;
+    matches!(&words[..], [program, mcp, ..] if mcp == "mcp" && is_askfirst(program)).then(|| words.into_iter().next())?
+}
+
+/// A server's whole command line. OpenCode has it as one list.
+fn words(entry: &Entry) -> Option<Vec<String>> {
+    let list = |value: &Value| value.as_array()?.iter().map(|word| Some(word.as_str()?.to_owned())).collect();
+    match entry.get("command")? {
+        Value::String(program) => Some([vec![program.clone()], entry.get("args").map_or(Some(Vec::new()), list)?].concat()),
+        command => list(command),
+    }
+}
+
+/// One host's way of writing an entry.
+#[derive(Clone, Copy)]
+struct Dialect(Host);
+
+impl Dialect {
+    fn environment_key(self) -> &'static str {
+        if self.0 == Host::OpenCode { "environment" } else { "env" }
+    }
+
+    fn headers_key(self) -> &'static str {
+        if self.0 == Host::Codex { "http_headers" } else { "headers" }
+    }
+
+    fn local_type(self) -> &'static str {
+        if self.0 == Host::OpenCode { "local" } else { "stdio" }
+    }
+
+    fn set_words(self, entry: &mut Entry, words: &[String]) {
+        match words.split_first() {
+            Some((program, args)) if self.0 != Host::OpenCode => {
+                entry.insert("command".into(), json!(program));
+                // Copilot demands the list even if it is empty.
+                match args.is_empty() && self.0 != Host::Copilot {
+                    true => entry.shift_remove("args"),
+                    false => entry.insert("args".into(), json!(args)),
+                }
+            }
+            _ => entry.insert("command".into(), json!(words)),
+        };
+    }
+
+    fn wrapped(self, name: &str, entry: &Entry, program: &str) -> Result<Entry, &'static str> {
+        let mut entry = entry.clone();
+        let mut line = [program, "mcp", "--name", name].map(String::from).to_vec();
+        match words(&entry) {
+            Some(words) if proxy_of(&entry.clone().into()).is_some() => {
+                line = line.into_iter().take(1).chain(words.into_iter().skip(1)).collect();
+            }
+            _ if name.starts_with('-') || name.contains("__") => return Err("its name cannot be part of a tool's name"),
+            Some(words) => line.extend(["--".into()].into_iter().chain(words)),
+            None => line.extend(self.make_local(&mut entry)?),
+        }
+        self.set_words(&mut entry, &line);
+        Ok(entry)
+    }
+
+    /// Turns a remote server's entry into one for a command, and gives the proxy's arguments for that server.
+    fn make_local(self, entry: &mut Entry) -> Result<Vec<String>, &'static str> {
+        let url_key = URL_KEYS.into_iter().rfind(|key| entry.contains_key(*key)).ok_or("it has no command or URL")?;
+        let Some(Value::String(url)) = entry.shift_remove(url_key) else { return Err("its URL is not text") };
+        let headers = entry.shift_remove(self.headers_key()).and_then(|it| it.as_object().cloned()).unwrap_or_default();
+        let is_about_login = |key: &String| ["auth", "scopes", "token", "headers"].iter().any(|it| key.to_lowercase().contains(it));
+        if entry.keys().any(is_about_login) {
+            return Err("the host signs in to it, by OAuth or otherwise");
+        } else if headers.is_empty() && !is_loopback(&url) {
+            return Err("it has no header, so it may sign in by OAuth, which the proxy cannot do");
+        } else if url.contains(['?', '@', '$', '{']) {
+            return Err("its URL may hold a secret, which a command line would show");
+        } else if !url.starts_with("http") || URL_KEYS.iter().chain([&self.environment_key()]).any(|it| entry.contains_key(*it)) {
+            return Err("the proxy does not know its kind of entry");
+        }
+        let kind = entry.get_mut("type").map(|kind| std::mem::replace(kind, self.local_type().into()));
+        let origin = [url_key].into_iter().chain(kind.as_ref().and_then(Value::as_str)).collect::<Vec<_>>().join(" ");
+        let (mut args, mut environment) = (vec!["--url".into(), url], Entry::from_iter([(ORIGIN.into(), origin.into())]));
+        for (number, (header, value)) in (1..).zip(headers) {
+            args.extend(["--header-env".into(), format!("{header}={HEADER}{number}")]);
+            environment.insert(format!("{HEADER}{number}"), value);
+        }
+        entry.insert(self.environment_key().into(), environment.into());
+        Ok(args)
+    }
+
+    /// `None` unless the entry is as `wrapped` leaves one.
+    fn unwrapped(self, name: &str, entry: &Entry) -> Option<Entry> {
+        let (words, mut entry) = (words(entry)?, entry.clone());
+        let (program, rest) = words.split_first()?;
+        let rest = rest.strip_prefix(&["mcp", "--name", name].map(String::from)).filter(|_| is_askfirst(program))?;
+        match rest {
+            [dashes, server @ ..] if dashes == "--" => self.set_words(&mut entry, server),
+            [flag, url, header_args @ ..] if flag == "--url" => self.make_remote(&mut entry, url, header_args)?,
+            _ => return None,
+        }
+        Some(entry)
+    }
+
+    fn make_remote(self, entry: &mut Entry, url: &str, header_args: &[String]) -> Option<()> {
+        let environment = entry.shift_remove(self.environment_key())?;
+        let mut origin = environment.get(ORIGIN)?.as_str()?.split(' ');
+        entry.retain(|key, _| key != "command" && key != "args");
+        entry.insert(origin.next()?.into(), url.into());
+        entry.extend(origin.next().map(|kind| ("type".into(), kind.into())));
+        let header = |pair: &[String]| match pair {
+            [flag, header] if flag == "--header-env" => {
+                let (header, variable) = header.split_once('=')?;
+                Some((header.to_owned(), environment.get(variable)?.clone()))
+            }
+            _ => None,
+        };
+        let headers: Entry = header_args.chunks(2).map(header).collect::<Option<_>>()?;
+        entry.extend((!headers.is_empty()).then(|| (self.headers_key().into(), headers.into())));
+        Some(())
+    }
+}
+
+fn is_loopback(url: &str) -> bool {
+    let address = url.split_once("://").map_or("", |(_, address)| address);
+    let after_host = ["localhost", "127.0.0.1", "[::1]"].into_iter().find_map(|host| address.strip_prefix(host));
+    after_host.is_some_and(|rest| rest.is_empty() || rest.starts_with([':', '/']))
+}

@@ -1,10 +1,38 @@
-//! `askfirst desk`.
+//! `askfirst desk`: serves the page on which all of a user's agents ask.
 
+use std::io::Write;
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub(crate) struct Args {}
+use askfirst_desk::{Desk, Links, open_in_browser, wait_for_enter};
+use askfirst_gate::Gate;
 
-pub(crate) fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`desk` is not built yet")
+use crate::terminal::{BOLD, DIM};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The port on 127.0.0.1 [default: a free one]
+    #[arg(long)]
+    port: Option<u16>,
+    /// Print the link, and open no browser
+    #[arg(long)]
+    no_open: bool,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let desk = Desk::bind(Gate::builder().surface("desk").build()?, args.port.unwrap_or(0))?;
+    let links = desk.links();
+    offer_link(&links, &args)?;
+    std::thread::spawn(move || while wait_for_enter() && offer_link(&links, &args).is_ok() {});
+    desk.serve()?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The browser gets a link of its own, so that a click on the printed one is not taken for a second use.
+fn offer_link(links: &Links, args: &Args) -> std::io::Result<()> {
+    let printed = links.fresh()?;
+    if !args.no_open {
+        open_in_browser(&links.fresh()?);
+    }
+    let hint = "The link works once. Press Enter for a new one, or Ctrl-C to close the desk.";
+    writeln!(anstream::stdout(), "The desk is at {BOLD}{printed}{BOLD:#}\n{DIM}{hint}{DIM:#}")
 }

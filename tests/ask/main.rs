@@ -1,0 +1,55 @@
+//! Asking a person: the real binary on a pseudo-terminal, by id, and at the desk.
+
+#![allow(clippy::unwrap_used, clippy::indexing_slicing, clippy::panic, reason = "a test fails by panicking")]
+
+#[path = "../common/mod.rs"]
+mod common;
+mod desk;
+mod guards;
+mod page;
+#[cfg(target_os = "linux")]
+mod pty;
+#[cfg(target_os = "linux")]
+mod terminal;
+#[cfg(target_os = "linux")]
+mod tickets;
+
+use std::time::{Duration, Instant};
+
+use askfirst_gate::{Gate, Mode};
+
+use common::Home;
+
+/// A gate in this process that shares `home`'s state, and asks about every write.
+fn cautious_gate(home: &Home) -> Gate {
+    Gate::builder().home(&home.home).mode(Mode::Cautious).surface("tester").build().unwrap()
+}
+
+fn set_timeout(home: &Home, seconds: u32) {
+    use std::os::unix::fs::PermissionsExt;
+    home.write("../.askfirst/permissions.toml", format!("version = 1\ntimeout = {seconds}\n"));
+    for (path, mode) in [(".askfirst", 0o700), (".askfirst/permissions.toml", 0o600)] {
+        std::fs::set_permissions(home.home.join(path), std::fs::Permissions::from_mode(mode)).unwrap();
+    }
+}
+
+/// Waits for `probe` to give something. The limit is there to end a test that hangs, not to measure.
+#[track_caller]
+fn eventually<T>(mut probe: impl FnMut() -> Result<T, String>) -> T {
+    let began = Instant::now();
+    loop {
+        match probe() {
+            Ok(found) => return found,
+            Err(state) => assert!(began.elapsed() < Duration::from_secs(30), "waited in vain: {state}"),
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+#[test]
+#[ignore = "needs Chromium, Node and playwright-core: .ci/e2e/desk.sh"]
+fn the_desk_works_in_a_browser() {
+    let mut node = std::process::Command::new("node");
+    node.args(["--test", "--test-concurrency=1", "--test-reporter=spec", "tests/ask/browser/*.test.mjs"]);
+    assert!(node.env("ASKFIRST", common::BINARY).status().unwrap().success());
+}

@@ -82,7 +82,10 @@ fn rule_findings(folders: &Folders, in_force: Result<(Option<PathBuf>, InForce),
         let Ok(mode) = path.metadata().map(|metadata| metadata.permissions().mode() & 0o777) else { continue };
         findings.push(match (mode & 0o077, path.display()) {
             (0, path) => Finding::Good(format!("{path} is yours alone")),
-            (_, path) => Finding::problem(format!("{path} is open to others ({mode:o})"), format!("run `chmod {private:o} {path}`")),
+            (_, path) => Finding::problem(
+                format!("{path} is open to others ({mode:o})"),
+                format!("run `chmod {private:o} {path}`"),
+            ),
         });
     }
     findings
@@ -98,6 +101,8 @@ fn sandbox_findings() -> Vec<Finding> {
 fn desk_finding(gate: &Gate) -> Finding {
     match Desk::of(gate).is_running() {
         true => Finding::Good("running".into()),
-        false => Finding::Note("not running: where a host cannot ask, the call is refused with an id; `askfirst desk` opens it".into()),
+        false => Finding::Note(
+            "not running: where a host cannot ask, the call is refused with an id; `askfirst desk` opens it".into(),
+        ),
     }
 }

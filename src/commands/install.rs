@@ -45,7 +45,8 @@ pub(crate) struct UninstallArgs {
 pub(crate) fn run(Args { target, approve, mcp }: Args) -> anyhow::Result<ExitCode> {
     let gate = Gate::builder().build()?;
     let (folders, project) = (gate.folders(), target.project(gate.folders())?);
-    let (_, rules) = gate.in_force(project.as_ref().unwrap_or(&folders.home), None).context("the hook would deny every call")?;
+    let (_, rules) =
+        gate.in_force(project.as_ref().unwrap_or(&folders.home), None).context("the hook would deny every call")?;
     let hosts = target.hosts(|host| host.is_present(&folders.home));
     let names = Host::ALL.map(Host::name).join(", ");
     anyhow::ensure!(!hosts.is_empty(), "no agent host was found; name one of {names}");
@@ -68,11 +69,19 @@ pub(crate) fn uninstall(target: UninstallArgs) -> anyhow::Result<ExitCode> {
     let scope = Scope { folders: &folders, project: project.as_deref() };
     let hosts = target.hosts(|host| !scope.plan_uninstall(host).is_ok_and(|plan| plan.changes.is_empty()));
     if hosts.is_empty() {
-        writeln!(anstream::stdout(), "Nothing is installed in {} settings.", if target.project { "this project's" } else { "your own" })?;
+        writeln!(
+            anstream::stdout(),
+            "Nothing is installed in {} settings.",
+            if target.project { "this project's" } else { "your own" }
+        )?;
     }
     let outcome = target.carry_out(&scope, &hosts, "Not installed.", |host| scope.plan_uninstall(host))?;
     if !outcome.changed.is_empty() {
-        writeln!(anstream::stdout(), "Removed. Your rules, log and saved files stay in {}.", shown(&folders.state, &folders))?;
+        writeln!(
+            anstream::stdout(),
+            "Removed. Your rules, log and saved files stay in {}.",
+            shown(&folders.state, &folders)
+        )?;
     }
     Ok(outcome.exit_code())
 }
@@ -90,13 +99,20 @@ impl Outcome {
 
     fn fail(&mut self, host: Host, error: &Error) -> std::io::Result<()> {
         self.has_failed = true;
-        writeln!(anstream::stderr(), "{RED}error:{RED:#} {host}: {}. The file is untouched.", escaped(&error.to_string()))
+        writeln!(
+            anstream::stderr(),
+            "{RED}error:{RED:#} {host}: {}. The file is untouched.",
+            escaped(&error.to_string())
+        )
     }
 }
 
 impl UninstallArgs {
     fn project(&self, folders: &Folders) -> anyhow::Result<Option<PathBuf>> {
-        let workspace = || workspace_of(&std::env::current_dir()?, &folders.home).context("--project needs a project, and this folder is none");
+        let workspace = || {
+            workspace_of(&std::env::current_dir()?, &folders.home)
+                .context("--project needs a project, and this folder is none")
+        };
         self.project.then(workspace).transpose()
     }
 
@@ -105,7 +121,13 @@ impl UninstallArgs {
     }
 
     /// Shows each host's plan, confirms them all at once, and applies them. One host's trouble stops no other.
-    fn carry_out(&self, scope: &Scope<'_>, hosts: &[Host], if_no_change: &str, plan: impl Fn(Host) -> Result<Plan, Error>) -> anyhow::Result<Outcome> {
+    fn carry_out(
+        &self,
+        scope: &Scope<'_>,
+        hosts: &[Host],
+        if_no_change: &str,
+        plan: impl Fn(Host) -> Result<Plan, Error>,
+    ) -> anyhow::Result<Outcome> {
         let (mut outcome, mut to_change) = (Outcome::default(), Vec::new());
         for &host in hosts {
             match plan(host) {
@@ -157,7 +179,9 @@ fn shown(path: &Path, folders: &Folders) -> String {
 
 fn explain(hosts: &[Host], rules: &InForce, scope: &Scope<'_>) -> std::io::Result<()> {
     let asks = match rules.mode {
-        Mode::Auto => "what cannot be taken back: rm -rf, git reset --hard, writes outside the project, secrets, deploys",
+        Mode::Auto => {
+            "what cannot be taken back: rm -rf, git reset --hard, writes outside the project, secrets, deploys"
+        }
         Mode::Autopilot => "bulk removal, git throwing work away, dropping data, piping a download into a shell",
         Mode::Yolo => "only your ask rules, and changes to the gate's own settings",
         Mode::Cautious | Mode::SkipApprovals => "every change",
@@ -175,7 +199,10 @@ fn explain(hosts: &[Host], rules: &InForce, scope: &Scope<'_>) -> std::io::Resul
         writeln!(out, "With no desk open, the call is refused with an id for `askfirst approve`.")?;
     }
     if scope.project.is_some() {
-        writeln!(out, "These files name askfirst's path on this machine, and hosts load them only in a trusted project.")?;
+        writeln!(
+            out,
+            "These files name askfirst's path on this machine, and hosts load them only in a trusted project."
+        )?;
     }
     writeln!(out, "A hook is no sandbox: it reads each call, and cannot bound what a program does once it runs.")?;
     writeln!(out, "`askfirst doctor` proves that it is live.")
@@ -184,7 +211,8 @@ fn explain(hosts: &[Host], rules: &InForce, scope: &Scope<'_>) -> std::io::Resul
 /// Allow rules loosen the gate, so `--yes` alone does not bring them in.
 fn offer_import(scope: &Scope<'_>, yes: bool) -> anyhow::Result<()> {
     let path = scope.hook_file(Host::Claude);
-    let import = |dry_run| import::file(scope.folders, scope.project, &path, import::Options { dry_run, replace: false });
+    let import =
+        |dry_run| import::file(scope.folders, scope.project, &path, import::Options { dry_run, replace: false });
     let Some(found) = import(true).ok().filter(|report| !report.added.is_empty()) else { return Ok(()) };
     let (mut out, file) = (anstream::stdout(), shown(&path, scope.folders));
     writeln!(out, "\nThese rules of Claude Code's can hold for every agent:")?;

@@ -116,3 +116,31 @@ fn the_manual_and_completions_cover_the_subcommands() {
     home.ok(&["manual", "--into", "man"]);
     assert!(home.read("man/askfirst-check.1").unwrap().contains("stream"));
 }
+
+#[test]
+fn no_answer_quotes_a_secret_or_a_file_that_a_rule_withholds() {
+    let home = Home::empty();
+    home.ok(&["approvals", "deny", "read:private.txt"]);
+    for file in [".env", "private.txt"] {
+        home.write(file, "A='do not show'\n");
+        for command in [
+            "git push \"$(cat FILE)\"",
+            ". ./FILE; git push $A",
+            "xargs git push < FILE",
+            "cp FILE a; . ./a; git push $A",
+        ] {
+            let answer = home.check(&[&command.replace("FILE", file)]).to_string();
+            assert!(answer.contains("publishe") && !answer.contains("not show"), "{answer}");
+        }
+    }
+}
+
+#[test]
+fn the_file_that_the_rules_link_to_is_the_gates_own() {
+    let home = Home::empty();
+    home.ok(&["approvals", "deny", "frob"]);
+    let rules = home.home.join(".askfirst/permissions.toml");
+    std::fs::rename(&rules, home.project.join("mine.toml")).unwrap();
+    std::os::unix::fs::symlink(home.project.join("mine.toml"), rules).unwrap();
+    assert_eq!(home.check(&["--yolo", "echo > mine.toml"])["step"], "every-time");
+}

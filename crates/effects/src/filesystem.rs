@@ -58,6 +58,10 @@ impl<'w> Filesystem<'w> {
         if let Some(Planned::File(text)) = self.planned.get(resolved) {
             return Some(text.clone());
         }
+        // What is read can end up in a reason, which goes to the model.
+        if places::is_secret(resolved, false, self) {
+            return None;
+        }
         let bytes = self.world.disk.read(Path::new(resolved), askfirst_shell::MAX_LENGTH + 1)?;
         Some(Value::literal(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}')))
     }
@@ -66,11 +70,6 @@ impl<'w> Filesystem<'w> {
     pub(crate) fn is_binary(&self, resolved: &str) -> bool {
         let start = || self.world.disk.read(Path::new(resolved), 80).unwrap_or_default();
         !self.planned.contains_key(resolved) && start().iter().take_while(|byte| **byte != b'\n').any(|byte| *byte == 0)
-    }
-
-    /// A file's text, if all of it is known.
-    pub(crate) fn read(&self, resolved: &str) -> Option<String> {
-        self.text(resolved)?.as_arg().literal().map(str::to_owned)
     }
 
     /// Resolves `.`, `..` and symlinks as the kernel will. `None` if the path could lead anywhere.

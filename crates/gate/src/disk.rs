@@ -4,13 +4,18 @@ use std::ffi::OsString;
 use std::io::Read;
 use std::path::Path;
 
-use askfirst_effects::{Disk, Entry};
+use askfirst_effects::{Disk, Entry, Roots};
+use askfirst_policy::{Rule, SavedRule, Verdict};
 
 use crate::files;
 
-pub(crate) struct RealDisk;
+pub(crate) struct RealDisk<'a> {
+    /// A file that a rule keeps from being read stays unread, or a reason could quote it.
+    pub(crate) rules: &'a [SavedRule],
+    pub(crate) roots: Roots<'a>,
+}
 
-impl Disk for RealDisk {
+impl Disk for RealDisk<'_> {
     fn entry(&self, path: &Path) -> Option<Entry> {
         Some(match path.symlink_metadata().ok()?.file_type() {
             kind if kind.is_symlink() => Entry::Link(path.read_link().ok()?),
@@ -24,6 +29,10 @@ impl Disk for RealDisk {
     }
 
     fn read(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
+        let mut denying = self.rules.iter().filter(|saved| saved.verdict == Verdict::Deny);
+        if denying.any(|saved| matches!(&saved.rule, Rule::Read { glob, .. } if glob.touches(path, self.roots))) {
+            return None;
+        }
         // Opening a device can be an act in itself.
         let (file, _) = path.is_file().then(|| files::open_regular(path))?.ok()?;
         let mut bytes = Vec::new();

@@ -71,11 +71,12 @@ impl Gate {
             .filter(|_| call.cwd.is_absolute())
             .ok_or_else(|| Failure::Directory(call.cwd.clone()))?;
         let (workspace, rules) = self.in_force(&directory, call.session.as_deref())?;
+        let roots = roots(&self.folders.home, workspace.as_deref());
         let world = World {
-            disk: &RealDisk,
+            disk: &RealDisk { rules: &rules.rules, roots },
             cwd,
-            home: self.folders.home.to_str().unwrap_or_default(),
-            workspace: workspace.as_deref().and_then(Path::to_str),
+            home: roots.home,
+            workspace: roots.workspace,
             temp: self.folders.temp.as_deref().and_then(Path::to_str),
             own: &self.own,
             disposable: &rules.disposable,
@@ -118,10 +119,7 @@ impl Examined {
             can_save: true,
             rules: &self.rules.rules,
             connectors: &self.rules.connectors,
-            roots: Roots {
-                home: self.home.to_str().unwrap_or_default(),
-                workspace: self.workspace.as_deref().and_then(Path::to_str),
-            },
+            roots: roots(&self.home, self.workspace.as_deref()),
         }
     }
 
@@ -132,6 +130,11 @@ impl Examined {
     pub(crate) fn decision_under(&self, policy: &Policy<'_>) -> Decision {
         decide(&self.tool, &self.analysis, policy)
     }
+}
+
+/// Both are known to be UTF-8 by now.
+fn roots<'a>(home: &'a Path, workspace: Option<&'a Path>) -> Roots<'a> {
+    Roots { home: home.to_str().unwrap_or_default(), workspace: workspace.and_then(Path::to_str) }
 }
 
 /// Turns a panic into a failure like any other.

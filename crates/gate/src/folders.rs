@@ -44,7 +44,10 @@ impl Folders {
         let settings = moved.into_iter().filter_map(|(variable, files)| Some((path_in(variable)?, files)));
         let settings = settings.flat_map(|(folder, files)| files.iter().map(move |file| folder.join(file)));
         let state = if self.state.is_symlink() { resolved(&self.state) } else { self.state.clone() };
-        [state].into_iter().chain(std::env::current_exe().ok()).chain(settings).collect()
+        // The rule file may be a link into the user's dotfiles.
+        let linked_rules =
+            Some(crate::rules::user_file(self)).filter(|file| file.is_symlink()).map(|file| resolved(&file));
+        [state].into_iter().chain(linked_rules).chain(std::env::current_exe().ok()).chain(settings).collect()
     }
 }
 
@@ -55,9 +58,26 @@ fn path_in(variable: &str) -> Option<PathBuf> {
 
 /// `path` with symlinks resolved as far as it exists.
 pub(crate) fn resolved(path: &Path) -> PathBuf {
+    if is_resolved(path) {
+        return path.components().collect();
+    }
     let existing =
         path.ancestors().find_map(|folder| Some((folder.canonicalize().ok()?, path.strip_prefix(folder).ok()?)));
     existing.map_or_else(|| path.to_owned(), |(real, rest)| real.components().chain(rest.components()).collect())
+}
+
+/// Linux can tell in one call what `realpath` needs one for each component to find out.
+fn is_resolved(path: &Path) -> bool {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+        let is_plain = path.is_absolute() && !path.components().any(|it| it == std::path::Component::ParentDir);
+        is_plain && openat2(CWD, path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS).is_ok()
+    }
+    #[cfg(not(target_os = "linux"))]
+    {
+        path == Path::new("/")
+    }
 }
 
 /// The workspace of a session that begins in `directory`, which has its symlinks resolved.

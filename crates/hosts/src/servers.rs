@@ -47,6 +47,7 @@ pub(crate) fn entries(host: Host, settings: &mut Value) -> Vec<(&String, &mut Va
 /// The servers that a session in `project` has, as far as its files can be read.
 pub(crate) fn names(host: Host, home: &Path, project: &Path) -> Vec<String> {
     let paths = [None, Some(project)].into_iter().flat_map(|project| files(host, home, project));
-    let names_in = |mut file: Value| entries(host, &mut file).into_iter().map(|(name, _)| name.clone()).collect::<Vec<_>>();
+    let names_in =
+        |mut file: Value| entries(host, &mut file).into_iter().map(|(name, _)| name.clone()).collect::<Vec<_>>();
     paths.filter_map(|path| settings::read(&path).ok()).flat_map(names_in).collect()
 }

@@ -118,7 +118,10 @@ impl Policy<'_> {
 }
 
 /// Hosts rewrite the punctuation in MCP names, each in its own way.
-pub(crate) fn is_same_name(one: &str, other: &str) -> bool {
-    let plain = |byte: u8| if byte.is_ascii_punctuation() || byte == b' ' { b'_' } else { byte.to_ascii_lowercase() };
-    one.bytes().map(plain).eq(other.bytes().map(plain))
+pub fn plain_name(name: &str) -> impl Iterator<Item = u8> {
+    name.bytes().map(|byte| if byte.is_ascii_punctuation() || byte == b' ' { b'_' } else { byte.to_ascii_lowercase() })
+}
+
+pub fn is_same_name(one: &str, other: &str) -> bool {
+    plain_name(one).eq(plain_name(other))
 }

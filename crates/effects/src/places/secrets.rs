@@ -84,7 +84,13 @@ pub(crate) fn is_secret(path: &str, tree: bool, files: &Filesystem<'_>) -> bool 
     };
     // The undo store keeps copies of whatever was removed, secrets too.
     let holds_copies = |rest: &str| within(rest, "undo").is_some() || tree && rest.is_empty();
-    let holds_token = || files.read(path).is_some_and(|text| text.lines().any(is_npm_token));
+    let holds_token = || {
+        files
+            .world()
+            .disk
+            .read(path.as_ref(), 1 << 16)
+            .is_some_and(|it| String::from_utf8_lossy(&it).lines().any(is_npm_token))
+    };
     is_secret_name(&name)
         || in_home.is_some_and(is_credential) && !is_public_companion(&name, path)
         || tree && within(home, path).is_some()

@@ -115,6 +115,8 @@ impl Reader<'_> {
     // e.g. write: rm -rf "${TMPDIR:-/tmp}/x.$$"
     // e.g. write: for f in src/*.rs; do mv "$f" "${f%.rs}.bak"; done
     // e.g. escalated: rm -rf "/tmp/$X"
+    // e.g. escalated: $(cat notes.txt) --now
+    // e.g. escalated: psql -c "$(cat drop.sql)"
     // e.g. escalated: d=/tmp/x; sh -c 'rm -rf ./$d'
     // e.g. escalated: rm -rf '~'
     // e.g. every-time: IFS=,; x=push,origin; git $x
@@ -157,7 +159,10 @@ impl Reader<'_> {
                 Piece::Output { body, quoted } => {
                     let output = self.substitute(body, state, input);
                     let text = self.text_of(&output);
-                    fields.push(Arg::new(text.outline().trim_end_matches('\n')), *quoted, state);
+                    let text = text.outline().trim_end_matches('\n');
+                    // A file may change before it is read, so it names nothing. Only a passage, such as SQL, is followed.
+                    let is_name = matches!(output, Stream::File(_)) && !(*quoted && text.contains(char::is_whitespace));
+                    fields.push(if is_name { Arg::UNKNOWN } else { Arg::new(text) }, *quoted, state);
                 }
                 Piece::Process { body, writable } => {
                     let input = if *writable { &Input::Piped(Stream::Unknown) } else { input };

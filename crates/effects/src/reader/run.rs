@@ -67,6 +67,15 @@ impl<'r> Run<'r, '_> {
         self.reader.resolved(path.into(), true, &self.state).iter().any(|path| self.reader.files.is_folder(path))
     }
 
+    pub(crate) fn is_home<'a>(&self, path: impl Into<Arg<'a>>) -> bool {
+        self.reader.resolved(path.into(), true, &self.state).iter().any(|path| path == self.reader.files.world().home)
+    }
+
+    /// Whether `path` lies in the workspace or in scratch.
+    pub(crate) fn is_ordinary<'a>(&mut self, path: impl Into<Arg<'a>>) -> bool {
+        self.reader.targets(path.into(), Access::Add, &self.state).iter().all(|target| target.place <= Place::Workspace)
+    }
+
     /// Whether `path` is, or is known to be full of, keys or credentials.
     pub(crate) fn is_secret<'a>(&mut self, path: impl Into<Arg<'a>>) -> bool {
         self.reader.targets(path.into(), Access::ShowTree, &self.state).iter().any(|target| target.secret)

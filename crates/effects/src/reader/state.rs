@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::steering::steers;
 use super::stream::{MAX_TEXT, Stream};
 use crate::{Arg, Value, World};
 
@@ -99,7 +100,8 @@ impl State {
     }
 
     pub(super) fn set(&mut self, name: &str, elements: Vec<Value>) {
-        self.steered |= super::steering::steers(name, elements.first().map(Value::as_arg));
+        let exported = self.variables.get(name).is_some_and(|variable| variable.exported);
+        self.steered |= steers(name, elements.first().map(Value::as_arg), exported);
         let is_small = elements.iter().map(|element| element.outline().len() + 1).sum::<usize>() <= MAX_TEXT;
         if !self.follows_assignments {
             self.forget_all();
@@ -158,6 +160,7 @@ impl State {
     }
 
     pub(super) fn export(&mut self, name: &str) {
+        self.steered |= steers(name, self.get(name).and_then(<[Value]>::first).map(Value::as_arg), true);
         if let Some(variable) = Rc::make_mut(&mut self.variables).get_mut(name) {
             variable.exported = true;
         }

@@ -12,8 +12,10 @@ const NAMES: &str = "AR CC CXX ENV GLOBIGNORE IFS LD MAKEFILES PS4 VISUAL ZDOTDI
 /// They match the lists above, and only say who commits or whether to prompt.
 const HARMLESS_PREFIXES: &str = "GIT_AUTHOR_ GIT_COMMITTER_ GIT_MERGE_AUTOEDIT GIT_OPTIONAL_LOCKS GIT_TERMINAL_PROMPT";
 
-/// Whether setting `name` keeps a command from being taken at its word.
-pub(super) fn steers(name: &str, value: Option<Arg<'_>>) -> bool {
+/// Whether setting `name` keeps a command from being taken at its word. Well-known names may be exported already.
+// e.g. read: OUT_PATH=/tmp/x; ls $OUT_PATH
+// e.g. write: export RIPGREP_CONFIG_PATH=/tmp/x; rg a
+pub(super) fn steers(name: &str, value: Option<Arg<'_>>, exported: bool) -> bool {
     // The shell's own variables are lower case by custom, and of those in the environment only these are.
     let is_environment =
         !name.contains(char::is_lowercase) || name.ends_with("_proxy") || name.starts_with("npm_config_");
@@ -23,7 +25,7 @@ pub(super) fn steers(name: &str, value: Option<Arg<'_>>) -> bool {
     let name = name.to_ascii_uppercase();
     let starts = |list: &str| list.split_ascii_whitespace().any(|prefix| name.starts_with(prefix));
     starts(PREFIXES) && !starts(HARMLESS_PREFIXES)
-        || ENDINGS.split_ascii_whitespace().any(|ending| name.ends_with(ending))
+        || (exported || !name.contains('_')) && ENDINGS.split_ascii_whitespace().any(|ending| name.ends_with(ending))
         || NAMES.split(' ').any(|it| it == name)
 }
 

@@ -37,7 +37,7 @@ impl Reader<'_> {
         elements.iter().for_each(|element| self.check_value(name, element.as_arg()));
         if let [command] = elements.as_slice()
             && steering::holds_command(name)
-            && steering::steers(name, Some(command.as_arg()))
+            && steering::steers(name, Some(command.as_arg()), true)
             && command.as_arg().literal().is_some()
         {
             self.source(command.as_arg(), state.for_new_shell(None), &Input::Piped(Stream::Unknown));

@@ -11,9 +11,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Error;
-use super::connectors::{self, is_same_name, plain_name};
+use super::connectors::{self, is_same_name};
 use super::store::{self, Lock};
 use crate::{Folders, ToolDefinition, files};
+use askfirst_policy::plain_name;
 
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 16 << 20;

@@ -1,6 +1,7 @@
 //! The user's rulings on MCP tools.
 
 use askfirst_effects::Connector;
+pub use askfirst_policy::is_same_name;
 use askfirst_policy::{ConnectorRuling, Ruling};
 use serde::{Deserialize, Serialize};
 
@@ -210,13 +211,4 @@ fn own_ruling<'a>(rulings: &'a [ConnectorRuling], server: &str, tool: &str) -> O
 pub(super) fn ruling_on<'a>(rulings: &'a [ConnectorRuling], server: &str, tool: &str) -> Option<&'a Ruling> {
     let of_server = || on_server(rulings, server).find(|it| it.tool.is_none()).map(|it| &it.ruling);
     own_ruling(rulings, server, tool).or_else(of_server)
-}
-
-/// A name as the policy compares it: without letter case, and with all punctuation alike.
-pub(super) fn plain_name(name: &str) -> impl Iterator<Item = u8> {
-    name.bytes().map(|byte| if byte.is_ascii_punctuation() || byte == b' ' { b'_' } else { byte.to_ascii_lowercase() })
-}
-
-pub fn is_same_name(one: &str, other: &str) -> bool {
-    plain_name(one).eq(plain_name(other))
 }

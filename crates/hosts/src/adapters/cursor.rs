@@ -58,7 +58,9 @@ fn action(tool: &str, mut input: Fields) -> Result<Action, BadPayload> {
             }
         },
         "List" => Action::listing(input.optional("file_path")?),
-        "Grep" => input.to("grep", &[("pattern", "pattern"), ("path", "file_path"), ("path", "path"), ("glob", "glob")]),
+        "Grep" => {
+            input.to("grep", &[("pattern", "pattern"), ("path", "file_path"), ("path", "path"), ("glob", "glob")])
+        }
         "Fetch" | "WebFetch" => input.to("fetch", &[("url", "url")]),
         "WebSearch" => input.to("search", &[("query", "query"), ("query", "search_term")]),
         _ => match tool.strip_prefix("MCP:") {

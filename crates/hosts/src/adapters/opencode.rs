@@ -24,9 +24,10 @@ pub(super) fn translate(mut payload: Fields) -> Translated {
         return Ok((event, vec![Action::other(&tool, input, BOOKKEEPING)]));
     };
     // Where the name fits two servers, it is not certain that the call goes to the one that is wrapped.
-    let fitting = servers.into_iter().flatten().filter(|(name, _)| {
-        split_at_server(&format!("{server}_{tool}"), '_', std::slice::from_ref(name)).is_some()
-    });
+    let fitting = servers
+        .into_iter()
+        .flatten()
+        .filter(|(name, _)| split_at_server(&format!("{server}_{tool}"), '_', std::slice::from_ref(name)).is_some());
     if let [(name, Value::Array(command))] = fitting.collect::<Vec<_>>()[..] {
         event.is_proxied = is_our_proxy(name, command);
     }

@@ -18,8 +18,12 @@ pub(super) fn trust(installed: &Installed<'_>, placed: &Placed<'_>) -> Finding {
             Finding::problem("Codex does not load the project's hook", "start `codex` here, and trust the project")
         }
         None => Finding::problem("Codex does not load the hook", "update Codex, and see what `/hooks` in it says"),
-        Some(hook) if hook.get("enabled").is_some_and(|it| *it == false) => installed.stale("the hook is disabled in Codex"),
-        Some(hook) if hook.get("trustStatus").is_some_and(|it| it == "trusted") => Finding::Good("Codex says that it trusts the hook".into()),
+        Some(hook) if hook.get("enabled").is_some_and(|it| *it == false) => {
+            installed.stale("the hook is disabled in Codex")
+        }
+        Some(hook) if hook.get("trustStatus").is_some_and(|it| it == "trusted") => {
+            Finding::Good("Codex says that it trusts the hook".into())
+        }
         Some(_) => Finding::problem(
             "Codex does not trust the hook, and skips it without a word",
             "run `askfirst install codex` again, or start `codex`, type `/hooks` and trust it there",

@@ -19,7 +19,10 @@ pub enum Finding {
     Good(String),
     /// Worth knowing, and no fault.
     Note(String),
-    Problem { what: String, remedy: String },
+    Problem {
+        what: String,
+        remedy: String,
+    },
 }
 
 impl Finding {
@@ -64,15 +67,20 @@ impl Examination<'_> {
     }
 
     pub fn of(&self, host: Host) -> Vec<Finding> {
-        let broken = |error: Error| vec![Finding::problem(error.to_string(), "mend the file, which the host reads too")];
+        let broken =
+            |error: Error| vec![Finding::problem(error.to_string(), "mend the file, which the host reads too")];
         let mut findings: Vec<_> = self.scopes().flat_map(|it| self.hook_in(it, host).unwrap_or_else(broken)).collect();
         if findings.is_empty() {
-            return vec![Finding::problem("the hook is not installed", format!("run `askfirst install {}`", host.name()))];
+            return vec![Finding::problem(
+                "the hook is not installed",
+                format!("run `askfirst install {}`", host.name()),
+            )];
         }
         findings.extend(switches::switched_off(host, &self.folders.home, self.project));
         findings.extend(self.scopes().flat_map(|scope| proxies(scope, host)));
         if host == Host::Cursor {
-            findings.push(Finding::Note("this adapter follows Cursor's documents, and has not been tried in it".into()));
+            findings
+                .push(Finding::Note("this adapter follows Cursor's documents, and has not been tried in it".into()));
         }
         findings
     }
@@ -132,14 +140,21 @@ fn ours<'v>(settings: &'v Value, event: &str) -> Option<Placed<'v>> {
 fn faults(installed: &Installed<'_>, settings: &Value, Placed { matcher, handler, .. }: &Placed<'_>) -> Vec<Finding> {
     let expected = installed.invocation.handler();
     let lacks = |key: &str| expected.get(key).is_some_and(|value| handler.get(key) != Some(value));
-    let is_narrowed = matcher.is_some_and(|it| !matches!(it.as_str(), Some("" | "*" | ".*"))) || handler.get("if").is_some();
+    let is_narrowed =
+        matcher.is_some_and(|it| !matches!(it.as_str(), Some("" | "*" | ".*"))) || handler.get("if").is_some();
     let faults = [
         (installed.invocation.options.host != installed.host, "the hook answers in another host's form"),
         (is_narrowed, "the hook is set for some tools only"),
         (handler.get("async").is_some_and(|it| *it == true), "the host does not wait for the hook"),
         (lacks("type"), "the hook is not marked as a command"),
-        (lacks("onFailure") || lacks("failClosed") || installed.host == Host::Gemini && lacks("command"), "a crash would let calls run"),
-        (handlers::events(installed.host).iter().any(|event| ours(settings, event).is_none()), "MCP calls are not hooked"),
+        (
+            lacks("onFailure") || lacks("failClosed") || installed.host == Host::Gemini && lacks("command"),
+            "a crash would let calls run",
+        ),
+        (
+            handlers::events(installed.host).iter().any(|event| ours(settings, event).is_none()),
+            "MCP calls are not hooked",
+        ),
     ];
     faults.into_iter().filter(|(applies, _)| *applies).map(|(_, what)| installed.stale(what)).collect()
 }
@@ -150,12 +165,14 @@ fn proxies(scope: Scope<'_>, host: Host) -> Vec<Finding> {
     for mut file in files.iter().filter_map(|path| settings::read(path).ok()) {
         for (name, entry) in servers::entries(host, &mut file) {
             let project = if scope.project.is_some() { " --project" } else { "" };
-            findings.extend(wrap::proxy_of(entry).map(|program| match program.contains('/') && !Path::new(&program).exists() {
-                true => Finding::problem(
-                    format!("MCP server {name} starts through {program}, which is gone"),
-                    format!("run `askfirst install {} --mcp{project}`", host.name()),
-                ),
-                false => Finding::Good(format!("MCP server {name} stands behind the proxy")),
+            findings.extend(wrap::proxy_of(entry).map(|program| {
+                match program.contains('/') && !Path::new(&program).exists() {
+                    true => Finding::problem(
+                        format!("MCP server {name} starts through {program}, which is gone"),
+                        format!("run `askfirst install {} --mcp{project}`", host.name()),
+                    ),
+                    false => Finding::Good(format!("MCP server {name} stands behind the proxy")),
+                }
             }));
         }
     }

@@ -23,14 +23,18 @@ pub(super) fn send(installed: &Installed<'_>, line: Option<&str>) -> Finding {
         return installed.stale(format!("the hook's program is gone: {}", invocation.program));
     }
     // A repository's file must not get a command run by being examined.
-    let is_this_program = program.is_absolute() && program.canonicalize().ok() == std::env::current_exe().and_then(std::fs::canonicalize).ok();
-    let is_as_we_write = [Some(invocation.line().as_str()), super::handlers::command_of(&invocation.handler())].contains(&Some(&line));
+    let is_this_program = program.is_absolute()
+        && program.canonicalize().ok() == std::env::current_exe().and_then(std::fs::canonicalize).ok();
+    let is_as_we_write =
+        [Some(invocation.line().as_str()), super::handlers::command_of(&invocation.handler())].contains(&Some(&line));
     if scope.project.is_some() && !(is_this_program && is_as_we_write) {
         return installed.stale("the project's hook is not this program as `install` writes it, so it was not tried");
     }
     match reply_to_sample(*host, &line) {
         Ok(reply) => match denial(*host, &reply) {
-            Some(reason) if reason.contains(SAMPLE) => Finding::Good(format!("a sample call, `{SAMPLE}`, came back denied")),
+            Some(reason) if reason.contains(SAMPLE) => {
+                Finding::Good(format!("a sample call, `{SAMPLE}`, came back denied"))
+            }
             Some(reason) => Finding::problem(format!("the hook denies calls unread: {reason}"), "mend what it names"),
             None => installed.stale(format!("a sample call, `{SAMPLE}`, was not denied")),
         },
@@ -56,7 +60,9 @@ fn reply_to_sample(host: Host, line: &str) -> io::Result<Value> {
 
 fn denial(host: Host, reply: &Value) -> Option<&str> {
     let (decision, reason) = match host {
-        Host::Claude | Host::Codex => ("/hookSpecificOutput/permissionDecision", "/hookSpecificOutput/permissionDecisionReason"),
+        Host::Claude | Host::Codex => {
+            ("/hookSpecificOutput/permissionDecision", "/hookSpecificOutput/permissionDecisionReason")
+        }
         Host::Copilot => ("/permissionDecision", "/permissionDecisionReason"),
         Host::Cursor => ("/permission", "/agent_message"),
         Host::Gemini | Host::OpenCode => ("/decision", "/reason"),
@@ -72,7 +78,12 @@ pub(super) enum Input {
 }
 
 /// Starts `command`, and gives the first line of JSON from it that `is_reply`.
-pub(super) fn exchange(command: &mut Command, request: &str, input: Input, is_reply: fn(&Value) -> bool) -> io::Result<Value> {
+pub(super) fn exchange(
+    command: &mut Command,
+    request: &str,
+    input: Input,
+    is_reply: fn(&Value) -> bool,
+) -> io::Result<Value> {
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     let (mut stdin, stdout) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
     let (sender, receiver) = mpsc::channel();

@@ -32,8 +32,13 @@ pub(super) fn switched_off(host: Host, home: &Path, project: Option<&Path>) -> V
         let setting = switch_in(host, &settings::read(&path).ok()?)?;
         Some(Finding::problem(format!("{} switches the hook off", path.display()), format!("take out {setting}")))
     };
-    let findings: Vec<_> = in_folder.iter().map(|name| host.folder(home).join(name)).chain(of_project).filter_map(problem).collect();
-    if findings.is_empty() { vec![Finding::Good("no file of yours or this project's switches it off".into())] } else { findings }
+    let findings: Vec<_> =
+        in_folder.iter().map(|name| host.folder(home).join(name)).chain(of_project).filter_map(problem).collect();
+    if findings.is_empty() {
+        vec![Finding::Good("no file of yours or this project's switches it off".into())]
+    } else {
+        findings
+    }
 }
 
 fn switch_in(host: Host, settings: &Value) -> Option<&'static str> {
@@ -53,7 +58,9 @@ fn switch_in(host: Host, settings: &Value) -> Option<&'static str> {
 
 /// We read comments and trailing commas in any file. A host that does not passes over the whole file, hook and all.
 pub(super) fn unreadable_by(host: Host, path: &Path, text: &str) -> Option<Finding> {
-    let error = serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}')).err().filter(|_| matches!(host, Host::Claude | Host::Codex))?;
+    let error = serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}'))
+        .err()
+        .filter(|_| matches!(host, Host::Claude | Host::Codex))?;
     let what = format!("{host} reads only plain JSON, and {} is not: {error}", path.display());
     Some(Finding::problem(what, "take out comments and trailing commas"))
 }

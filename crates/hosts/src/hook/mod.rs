@@ -32,7 +32,8 @@ impl Options {
     /// Reads the words after `hook`, if they are in the form that [`Options::words`] gives.
     pub fn from_words<'a>(words: impl IntoIterator<Item = &'a str>) -> Option<Options> {
         let mut words = words.into_iter();
-        let mut options = Options { host: Host::named(words.next()?)?, approve: false, timeout: None, except_mcp: false };
+        let mut options =
+            Options { host: Host::named(words.next()?)?, approve: false, timeout: None, except_mcp: false };
         while let Some(word) = words.next() {
             match word {
                 "--approve" => options.approve = true,

@@ -23,7 +23,8 @@ impl Reply {
 
     /// The words for the host's prompt, which shows the call itself. With nobody there, they go to the model.
     pub(super) fn question(Request { decision, stakes, .. }: &Request) -> Reply {
-        let reason = format!("askfirst needs approval ({}): {}.", decision.level, decision.reason.trim_end_matches('.'));
+        let reason =
+            format!("askfirst needs approval ({}): {}.", decision.level, decision.reason.trim_end_matches('.'));
         let sentences = [Some(reason), stakes.sentence(), decision.safer.clone()];
         Reply::Ask(escaped(&sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")).into_owned())
     }

@@ -43,7 +43,9 @@ impl Invocation {
         let (line, host) = (self.line(), self.options.host);
         let seconds = self.options.timeout.unwrap_or(host.default_timeout());
         match host {
-            Host::Claude => json!({"type": "command", "command": line + OR_BLOCK, "timeout": seconds, "onFailure": "block"}),
+            Host::Claude => {
+                json!({"type": "command", "command": line + OR_BLOCK, "timeout": seconds, "onFailure": "block"})
+            }
             Host::Codex => json!({"type": "command", "command": line, "timeout": seconds, "onFailure": "block"}),
             Host::Gemini => {
                 json!({"name": "askfirst", "type": "command", "command": line + OR_BLOCK, "timeout": u64::from(seconds) * 1000})

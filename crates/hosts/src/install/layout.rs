@@ -34,7 +34,11 @@ impl Layout {
         let diff = TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_slices(&from, &to);
         let changed = diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal);
         let splices = changed.map(|op| Some((op.old_range(), to.get(op.new_range())?.concat())));
-        Some(Layout { version: VERSION, stripped: digest(stripped.as_bytes()), splices: splices.collect::<Option<_>>()? })
+        Some(Layout {
+            version: VERSION,
+            stripped: digest(stripped.as_bytes()),
+            splices: splices.collect::<Option<_>>()?,
+        })
     }
 
     /// `stripped` with the layout that was noted for `path`, if that still fits.

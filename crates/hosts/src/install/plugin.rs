@@ -14,9 +14,11 @@ const COMMAND: &str = "const COMMAND = ";
 
 pub(crate) fn text(invocation: &Invocation) -> String {
     let seconds = invocation.options.timeout.unwrap_or(invocation.options.host.default_timeout());
-    TEMPLATE
-        .replacen("TIMEOUT_SECONDS = 0", &format!("TIMEOUT_SECONDS = {seconds}"), 1)
-        .replacen(&format!("{COMMAND}[]"), &format!("{COMMAND}{}", json!(invocation.words())), 1)
+    TEMPLATE.replacen("TIMEOUT_SECONDS = 0", &format!("TIMEOUT_SECONDS = {seconds}"), 1).replacen(
+        &format!("{COMMAND}[]"),
+        &format!("{COMMAND}{}", json!(invocation.words())),
+        1,
+    )
 }
 
 /// The command of a plugin that we wrote.

@@ -32,7 +32,9 @@ pub(crate) fn hash(Placed { matcher, handler, .. }: &Placed<'_>) -> String {
 pub(super) fn follow(draft: &mut Draft, home: &Path, hook_file: &Path, before: &Value) -> Result<(), Error> {
     let after = draft.value(hook_file)?;
     let [(ours_before, theirs_before), (ours, theirs)] = [before, &after].map(|settings| {
-        handlers::all(settings, "PreToolUse").into_iter().partition::<Vec<_>, _>(|it| Invocation::of(it.handler).is_some())
+        handlers::all(settings, "PreToolUse")
+            .into_iter()
+            .partition::<Vec<_>, _>(|it| Invocation::of(it.handler).is_some())
     });
     if ours_before.is_empty() && ours.is_empty() {
         return Ok(());
@@ -43,7 +45,8 @@ pub(super) fn follow(draft: &mut Draft, home: &Path, hook_file: &Path, before: &
             state.shift_remove(&key(hook_file, placed));
         }
         let moved = theirs_before.iter().zip(&theirs).filter(|(from, to)| from.place != to.place);
-        let moved: Vec<_> = moved.filter_map(|(from, to)| Some((to, state.shift_remove(&key(hook_file, from))?))).collect();
+        let moved: Vec<_> =
+            moved.filter_map(|(from, to)| Some((to, state.shift_remove(&key(hook_file, from))?))).collect();
         state.extend(moved.into_iter().map(|(to, record)| (key(hook_file, to), record)));
         state.extend(ours.iter().map(|placed| (key(hook_file, placed), json!({"trusted_hash": hash(placed)}))));
         config.get_mut("hooks").into_iter().for_each(|hooks| settings::drop_if_empty(hooks, "state"));

@@ -28,7 +28,9 @@ pub(super) fn wrap_all(draft: &mut Draft, path: &Path, host: Host, program: &str
                     *entry = wrapped;
                     lines.push(format!("+ MCP server {name}: started through {program} mcp --name {name}"));
                 }
-                Err(why) => left_alone.push(format!("MCP server {name} is left alone: {why}. The hook still sees its calls.")),
+                Err(why) => {
+                    left_alone.push(format!("MCP server {name} is left alone: {why}. The hook still sees its calls."))
+                }
             }
         }
         Ok(lines)
@@ -54,14 +56,17 @@ pub(super) fn unwrap_all(draft: &mut Draft, path: &Path, host: Host) -> Result<(
 /// The program that stands in front of the server, if it is askfirst.
 pub(crate) fn proxy_of(entry: &Value) -> Option<String> {
     let words = words(entry.as_object()?)?;
-    matches!(&words[..], [program, mcp, ..] if mcp == "mcp" && is_askfirst(program)).then(|| words.into_iter().next())?
+    matches!(&words[..], [program, mcp, ..] if mcp == "mcp" && is_askfirst(program))
+        .then(|| words.into_iter().next())?
 }
 
 /// A server's whole command line. OpenCode has it as one list.
 fn words(entry: &Entry) -> Option<Vec<String>> {
     let list = |value: &Value| value.as_array()?.iter().map(|word| Some(word.as_str()?.to_owned())).collect();
     match entry.get("command")? {
-        Value::String(program) => Some([vec![program.clone()], entry.get("args").map_or(Some(Vec::new()), list)?].concat()),
+        Value::String(program) => {
+            Some([vec![program.clone()], entry.get("args").map_or(Some(Vec::new()), list)?].concat())
+        }
         command => list(command),
     }
 }
@@ -104,7 +109,9 @@ impl Dialect {
             Some(words) if proxy_of(&entry.clone().into()).is_some() => {
                 line = line.into_iter().take(1).chain(words.into_iter().skip(1)).collect();
             }
-            _ if name.starts_with('-') || name.contains("__") => return Err("its name cannot be part of a tool's name"),
+            _ if name.starts_with('-') || name.contains("__") => {
+                return Err("its name cannot be part of a tool's name");
+            }
             Some(words) => line.extend(["--".into()].into_iter().chain(words)),
             None => line.extend(self.make_local(&mut entry)?),
         }
@@ -117,19 +124,23 @@ impl Dialect {
         let url_key = URL_KEYS.into_iter().rfind(|key| entry.contains_key(*key)).ok_or("it has no command or URL")?;
         let Some(Value::String(url)) = entry.shift_remove(url_key) else { return Err("its URL is not text") };
         let headers = entry.shift_remove(self.headers_key()).and_then(|it| it.as_object().cloned()).unwrap_or_default();
-        let is_about_login = |key: &String| ["auth", "scopes", "token", "headers"].iter().any(|it| key.to_lowercase().contains(it));
+        let is_about_login =
+            |key: &String| ["auth", "scopes", "token", "headers"].iter().any(|it| key.to_lowercase().contains(it));
         if entry.keys().any(is_about_login) {
             return Err("the host signs in to it, by OAuth or otherwise");
         } else if headers.is_empty() && !is_loopback(&url) {
             return Err("it has no header, so it may sign in by OAuth, which the proxy cannot do");
         } else if url.contains(['?', '@', '$', '{']) {
             return Err("its URL may hold a secret, which a command line would show");
-        } else if !url.starts_with("http") || URL_KEYS.iter().chain([&self.environment_key()]).any(|it| entry.contains_key(*it)) {
+        } else if !url.starts_with("http")
+            || URL_KEYS.iter().chain([&self.environment_key()]).any(|it| entry.contains_key(*it))
+        {
             return Err("the proxy does not know its kind of entry");
         }
         let kind = entry.get_mut("type").map(|kind| std::mem::replace(kind, self.local_type().into()));
         let origin = [url_key].into_iter().chain(kind.as_ref().and_then(Value::as_str)).collect::<Vec<_>>().join(" ");
-        let (mut args, mut environment) = (vec!["--url".into(), url], Entry::from_iter([(ORIGIN.into(), origin.into())]));
+        let (mut args, mut environment) =
+            (vec!["--url".into(), url], Entry::from_iter([(ORIGIN.into(), origin.into())]));
         for (number, (header, value)) in (1..).zip(headers) {
             args.extend(["--header-env".into(), format!("{header}={HEADER}{number}")]);
             environment.insert(format!("{HEADER}{number}"), value);

@@ -77,6 +77,8 @@ fn input(value: &Value) -> CstInputValue {
         Value::Number(number) => CstInputValue::Number(number.to_string()),
         Value::String(text) => CstInputValue::String(text.clone()),
         Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
-        Value::Object(fields) => CstInputValue::Object(fields.iter().map(|(key, it)| (key.clone(), input(it))).collect()),
+        Value::Object(fields) => {
+            CstInputValue::Object(fields.iter().map(|(key, it)| (key.clone(), input(it))).collect())
+        }
     }
 }

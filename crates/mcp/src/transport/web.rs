@@ -24,7 +24,10 @@ pub(super) struct Web {
 
 impl Web {
     pub(super) fn new(url: &Url, headers: &HeaderMap) -> Result<Web, Error> {
-        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but it is the provider that we build with")]
+        #[allow(
+            deprecated,
+            reason = "ring has no post-quantum key exchange, but it is the provider that we build with"
+        )]
         let provider = rustls::crypto::ring::default_provider();
         // It fails only if a provider is installed already.
         _ = provider.install_default();

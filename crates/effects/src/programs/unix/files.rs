@@ -23,8 +23,20 @@ pub(super) fn find(name: &str) -> Option<Program> {
         // e.g. escalated: trash-empty
         "trash-empty" | "trash-rm" => |run, _| run.file(RemoveTree, Arg::UNKNOWN),
         // e.g. write: mkdir -p -m 700 /tmp/a/b; cd /tmp/a/b; rm -rf *
+        // e.g. write: mkdir -p /tmp src
+        // e.g. destructive: mkdir ~/new
         "mkdir" => |run, args| {
-            changes(run, args, Add, "m|mode=").operands.iter().for_each(|folder| run.makes_folder(folder));
+            let options = Spec::gnu("m|mode=").parse(args);
+            run.only_touches_files();
+            for folder in &options.operands {
+                // One that is there stays as it is, wherever it lies.
+                if run.is_folder(folder) && !run.is_ordinary(folder) {
+                    run.file(Access::List, folder)
+                } else {
+                    run.file(Add, folder)
+                }
+                run.makes_folder(folder);
+            }
         },
         // e.g. write: touch -d yesterday -r ~/.bashrc notes.txt
         "touch" => |run, args| _ = changes(run, args, Add, "d|date= r|reference= t= A="),

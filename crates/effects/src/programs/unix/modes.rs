@@ -15,9 +15,14 @@ pub(super) fn find(name: &str) -> Option<Program> {
         // e.g. write: chown dev:dev notes.txt
         // e.g. escalated: chgrp -R staff src
         // e.g. refused: chown -R nobody /
+        // e.g. refused: chown nobody ~
         "chown" | "chgrp" | "chflags" | "chcon" => |run, args| {
             let options = Spec::gnu("R|recursive reference= from= t= u=").parse(args);
-            changes_modes(run, &options, options.operands_from(usize::from(!options.has("reference|t|u"))));
+            let paths = options.operands_from(usize::from(!options.has("reference|t|u")));
+            changes_modes(run, &options, paths);
+            // Whoever owns home controls all that it holds.
+            let homes: Vec<_> = paths.iter().filter(|path| run.is_home(*path)).collect();
+            run.files(Access::SetModeTree, homes);
         },
         // e.g. write: chattr +i notes.txt
         // e.g. escalated: chattr -R -i src

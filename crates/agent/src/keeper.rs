@@ -1,0 +1,110 @@
+//! The only source of permits in a run.
+
+use askfirst_gate::{Answer, Approver, Call, Level, Permit, Refusal, Request, Verdict};
+use serde_json::Value as Json;
+
+use crate::{Event, Refused, Run};
+
+pub(crate) struct Keeper<'a> {
+    pub(crate) run: &'a Run<'a>,
+    /// The model's id for the call in hand, until that has been reported.
+    unreported: Option<String>,
+    id: String,
+    /// What the user has turned down since anything last changed.
+    declined: Vec<(Call, Answer)>,
+    pub(crate) refused: Vec<Refused>,
+    /// What the gate saved before single calls, with each call's level.
+    pub(crate) checkpoints: Vec<(String, Level)>,
+}
+
+/// Gives the user's earlier answer again, so that the gate still decides and records a call that is repeated.
+struct AsBefore(Answer);
+
+impl Approver for AsBefore {
+    fn ask(&self, _: &Request) -> Answer {
+        self.0.clone()
+    }
+
+    fn name(&self) -> &str {
+        "earlier answer"
+    }
+}
+
+impl<'a> Keeper<'a> {
+    pub(crate) fn new(run: &'a Run<'a>) -> Keeper<'a> {
+        let (declined, refused, checkpoints) = Default::default();
+        Keeper { run, unreported: None, id: String::new(), declined, refused, checkpoints }
+    }
+
+    pub(crate) fn call(&self, tool: &str, args: Json) -> Call {
+        Call::new(tool, args, self.run.cwd).in_session(self.run.session)
+    }
+
+    /// Whether `path` may be shown to the model unasked. A secret may not, even in a mode that lets a read of it run.
+    pub(crate) fn may_show(&self, path: &std::path::Path) -> bool {
+        path.to_str().is_some_and(|path| {
+            let decision = self.run.gate.check(&self.call("read", serde_json::json!({ "path": path })));
+            decision.verdict == Verdict::Allow && decision.level == Level::Read
+        })
+    }
+
+    /// The permits that follow are for the model's call `id`.
+    pub(crate) fn take_up(&mut self, id: &str) {
+        (self.id, self.unreported) = (id.to_owned(), Some(id.to_owned()));
+    }
+
+    /// Reports the call in hand if it never reached the gate.
+    pub(crate) fn put_down(&mut self, tool: &str, args: &Json) {
+        if let Some(id) = self.unreported.take() {
+            (self.run.report)(Event::Call { id, tool: tool.to_owned(), args: args.clone(), level: None });
+        }
+    }
+
+    /// A permit for a call that the model made, which is reported.
+    pub(crate) fn permit(&mut self, call: Call) -> Result<Permit, Refusal> {
+        let (tool, args) = (call.tool.clone(), call.args.clone());
+        let outcome = self.permit_quietly(call);
+        let level = outcome.as_ref().map_or_else(|refusal| refusal.decision.level, |permit| permit.decision().level);
+        self.unreported = None;
+        (self.run.report)(Event::Call { id: self.id.clone(), tool: tool.clone(), args: args.clone(), level: Some(level) });
+        if let Err(refusal) = &outcome
+            && !self.refused.iter().any(|it| it.tool == tool && it.args == args)
+        {
+            self.refused.push(Refused { tool, args, reason: refusal.decision.reason.clone(), approve: refusal.id.clone() });
+        }
+        outcome
+    }
+
+    /// A permit for the agent's own bookkeeping, which is judged and logged like any call.
+    pub(crate) fn permit_quietly(&mut self, call: Call) -> Result<Permit, Refusal> {
+        if let Some((_, answer)) = self.declined.iter().find(|(earlier, _)| is_repeat(earlier, &call)) {
+            return self.run.gate.authorize(call, &[&AsBefore(answer.clone())]).inspect(|permit| self.note(permit));
+        }
+        let outcome = self.run.gate.authorize(call.clone(), self.run.approvers);
+        match &outcome {
+            Ok(permit) => self.note(permit),
+            Err(Refusal { answer: Some(answer @ (Answer::No(_) | Answer::Silence)), .. }) => {
+                self.declined.push((call, answer.clone()));
+            }
+            Err(_) => {}
+        }
+        outcome
+    }
+
+    fn note(&mut self, permit: &Permit) {
+        let level = permit.decision().level;
+        self.checkpoints.extend(permit.checkpoint().map(|id| (id.to_owned(), level)));
+        // After "not until the tests pass", the same call is a new question.
+        if level > Level::Read {
+            self.declined.clear();
+        }
+    }
+}
+
+/// Another time limit or other spacing does not make a command new.
+fn is_repeat(earlier: &Call, call: &Call) -> bool {
+    match earlier.command().zip(call.command()) {
+        Some((earlier, command)) => earlier.split_whitespace().eq(command.split_whitespace()),
+        None => earlier.tool == call.tool && earlier.args == call.args,
+    }
+}

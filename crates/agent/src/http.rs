@@ -7,8 +7,10 @@ use reqwest::{Client, Url, redirect};
 
 /// A client for `url`'s host. It follows no redirect, since nobody has judged where one leads.
 pub(crate) fn client_for(url: &Url) -> reqwest::Result<Client> {
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but it is the provider that we build with")]
+    let provider = rustls::crypto::ring::default_provider();
     // It fails only if there is one already.
-    _ = rustls::crypto::ring::default_provider().install_default();
+    _ = provider.install_default();
     let client = Client::builder()
         .user_agent(concat!("askfirst/", env!("CARGO_PKG_VERSION")))
         .redirect(redirect::Policy::none())

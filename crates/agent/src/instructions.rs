@@ -32,7 +32,8 @@ pub(crate) fn system_prompt(keeper: &mut Keeper<'_>, limit: usize) -> String {
     let (cwd, system) = (run.cwd.display(), std::env::consts::OS);
     let mut prompt = format!("{ROLE}\n\n{manner}\n\nYou are in {cwd}, on {system}.{network}");
 
-    let mut folders: Vec<_> = run.cwd.ancestors().filter(|it| it.starts_with(run.workspace.unwrap_or(run.cwd))).collect();
+    let mut folders: Vec<_> =
+        run.cwd.ancestors().filter(|it| it.starts_with(run.workspace.unwrap_or(run.cwd))).collect();
     folders.reverse();
     for file in folders.into_iter().map(|folder| folder.join("AGENTS.md")).filter(|file| file.is_file()) {
         match tools::read_unasked(keeper, &file, limit) {

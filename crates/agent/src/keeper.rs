@@ -66,11 +66,21 @@ impl<'a> Keeper<'a> {
         let outcome = self.permit_quietly(call);
         let level = outcome.as_ref().map_or_else(|refusal| refusal.decision.level, |permit| permit.decision().level);
         self.unreported = None;
-        (self.run.report)(Event::Call { id: self.id.clone(), tool: tool.clone(), args: args.clone(), level: Some(level) });
+        (self.run.report)(Event::Call {
+            id: self.id.clone(),
+            tool: tool.clone(),
+            args: args.clone(),
+            level: Some(level),
+        });
         if let Err(refusal) = &outcome
             && !self.refused.iter().any(|it| it.tool == tool && it.args == args)
         {
-            self.refused.push(Refused { tool, args, reason: refusal.decision.reason.clone(), approve: refusal.id.clone() });
+            self.refused.push(Refused {
+                tool,
+                args,
+                reason: refusal.decision.reason.clone(),
+                approve: refusal.id.clone(),
+            });
         }
         outcome
     }

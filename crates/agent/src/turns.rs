@@ -48,7 +48,8 @@ pub fn run(run: &Run<'_>) -> Result<Ending, Error> {
     let (system, offered) = (instructions::system_prompt(&mut tools.keeper, result_bytes), tools.offered());
     let room = request_bytes.saturating_sub(system.len() + offered.iter().map(Tool::size).sum::<usize>());
     let (turns, tokens) = Default::default();
-    let mut agent = Agent { run, runtime: &runtime, tools, offered, system, transcript, room, turns, tokens, is_saving: true };
+    let mut agent =
+        Agent { run, runtime: &runtime, tools, offered, system, transcript, room, turns, tokens, is_saving: true };
 
     let (ending, error) = agent.converse().map_or_else(|error| (Ending::Error, Some(error)), |ending| (ending, None));
     (run.report)(Event::End(agent.finish(beginning, ending, error)));
@@ -92,7 +93,8 @@ impl Agent<'_> {
             conversation.shorten(self.room * 2 / 3);
         }
         loop {
-            let request = ChatRequest::new(conversation.messages()).with_system(&self.system).with_tools(self.offered.clone());
+            let request =
+                ChatRequest::new(conversation.messages()).with_system(&self.system).with_tools(self.offered.clone());
             match self.runtime.block_on(self.run.stop.unless_set(self.run.model.reply(request, self.run.report))) {
                 None => return Ok(None),
                 Some(Ok(reply)) => {
@@ -108,7 +110,9 @@ impl Agent<'_> {
                     if conversation.bytes() >= before {
                         return Err(format!("{}; even the shortest request does not fit", failure.message));
                     }
-                    self.run.notice("the model's context is full, so older results were shortened; --context gives its size");
+                    self.run.notice(
+                        "the model's context is full, so older results were shortened; --context gives its size",
+                    );
                 }
                 Some(Err(failure)) => return Err(failure.message),
             }
@@ -147,6 +151,15 @@ impl Agent<'_> {
         let refused = std::mem::take(&mut self.tools.keeper.refused);
         self.tools.close();
         let Changes { files: changed, checkpoint, other_checkpoints } = changes;
-        Summary { ending, error, turns: self.turns, tokens: self.tokens, changed, refused, checkpoint, other_checkpoints }
+        Summary {
+            ending,
+            error,
+            turns: self.turns,
+            tokens: self.tokens,
+            changed,
+            refused,
+            checkpoint,
+            other_checkpoints,
+        }
     }
 }

@@ -102,7 +102,8 @@ fn rows(out: &mut impl Write, heading: &str, rows: impl IntoIterator<Item = Stri
 
 /// What a call is about. A prompt shows it whole.
 fn subject(args: &Json) -> String {
-    let named: Vec<_> = ["command", "url", "pattern", "path"].iter().filter_map(|name| args.get(name)?.as_str()).collect();
+    let named: Vec<_> =
+        ["command", "url", "pattern", "path"].iter().filter_map(|name| args.get(name)?.as_str()).collect();
     gist(&if named.is_empty() { args.to_string() } else { named.join("  ") })
 }
 

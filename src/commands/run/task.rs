@@ -49,7 +49,8 @@ fn subcommand_like(word: &str) -> Option<String> {
     let command = Cli::command();
     let names = command.get_subcommands().map(clap::Command::get_name).chain(["help"]);
     let slips = names.map(|name| (strsim::osa_distance(&word, name), name));
-    let near = slips.filter(|(slips, name)| *slips <= 1 + usize::from(name.len() > 6) || word.len() > 2 && name.starts_with(&word));
+    let near = slips
+        .filter(|(slips, name)| *slips <= 1 + usize::from(name.len() > 6) || word.len() > 2 && name.starts_with(&word));
     near.min().map(|(_, name)| name.to_owned())
 }
 

@@ -59,7 +59,10 @@ impl Failure {
     fn of_connection(error: &(dyn std::error::Error + 'static), is_local: bool) -> Failure {
         let mut causes = std::iter::successors(Some(error), |it| it.source());
         if is_local && causes.any(|it| it.downcast_ref().is_some_and(reqwest::Error::is_connect)) {
-            return Failure { message: "no connection could be made; is its server running?".into(), remedy: Remedy::None };
+            return Failure {
+                message: "no connection could be made; is its server running?".into(),
+                remedy: Remedy::None,
+            };
         }
         Failure { message: with_causes(error), remedy: Remedy::Retry(None) }
     }

@@ -73,7 +73,12 @@ impl WorkTree {
     }
 }
 
-pub(super) fn commit(args: &Json, tree: Option<&WorkTree>, keeper: &mut Keeper<'_>, limit: usize) -> Result<String, Fault> {
+pub(super) fn commit(
+    args: &Json,
+    tree: Option<&WorkTree>,
+    keeper: &mut Keeper<'_>,
+    limit: usize,
+) -> Result<String, Fault> {
     let Args { message, paths } = parsed(args)?;
     let tree = tree.ok_or_else(|| Fault::Invalid("`commit` is not available in this run.".into()))?;
     let named: Vec<_> = paths.iter().flatten().map(|path| without_dots(&keeper.run.cwd.join(path))).collect();
@@ -115,7 +120,8 @@ fn uncommitted(root: &Path, keeper: &mut Keeper<'_>) -> Result<Vec<Uncommitted>,
     if finished.code != 0 {
         return Err(Fault::Failed(format!("`git status` ended with exit code {}.", finished.code)));
     }
-    let entries = finished.output.split(|byte| *byte == 0).filter_map(|it| str::from_utf8(it).ok()?.split_at_checked(3));
+    let entries =
+        finished.output.split(|byte| *byte == 0).filter_map(|it| str::from_utf8(it).ok()?.split_at_checked(3));
     Ok(entries.map(|(state, path)| Uncommitted { path: path.to_owned(), is_tracked: state != "?? " }).collect())
 }
 

@@ -90,8 +90,12 @@ impl Edit {
         match text.matches(&old).count() {
             _ if old.is_empty() => Err("`old` is empty.".into()),
             0 => Err("`old` is not in it. Read it again, and copy the text exactly.".into()),
-            count @ 2.. if self.all != Some(true) => Err(format!("`old` occurs {count} times. Give more, or set `all`.")),
-            count if count.saturating_mul(new.len()) as u64 > MAX_EDITED_BYTES => Err("it would grow too large.".into()),
+            count @ 2.. if self.all != Some(true) => {
+                Err(format!("`old` occurs {count} times. Give more, or set `all`."))
+            }
+            count if count.saturating_mul(new.len()) as u64 > MAX_EDITED_BYTES => {
+                Err("it would grow too large.".into())
+            }
             _ => Ok(text.replace(&old, &new)),
         }
     }

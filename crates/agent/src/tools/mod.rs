@@ -67,9 +67,13 @@ impl<'a> Tools<'a> {
     ) -> Tools<'a> {
         let mut keeper = Keeper::new(run);
         let work_tree = commit::WorkTree::survey(&mut keeper, own_files);
-        if let Some(dirty @ 1..) = work_tree.as_ref().map(commit::WorkTree::users_files).filter(|_| run.mode == Mode::Yolo) {
+        if let Some(dirty @ 1..) =
+            work_tree.as_ref().map(commit::WorkTree::users_files).filter(|_| run.mode == Mode::Yolo)
+        {
             let files = if dirty == 1 { "file has" } else { "files have" };
-            run.notice(format!("yolo on a dirty tree: {dirty} {files} uncommitted changes, and it will not ask before losing them"));
+            run.notice(format!(
+                "yolo on a dirty tree: {dirty} {files} uncommitted changes, and it will not ask before losing them"
+            ));
         }
         Tools { keeper, runtime, work_tree, servers: servers::Servers::open(servers, run, runtime), limit }
     }

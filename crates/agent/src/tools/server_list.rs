@@ -65,8 +65,11 @@ impl Entry {
 /// Fills in `${NAME}` and `${NAME:-default}`, so that a token need not be in the file.
 fn expanded(mut text: &str) -> Result<String, String> {
     let mut filled = String::new();
-    while let Some((before, (reference, after))) = text.split_once("${").and_then(|(a, b)| Some((a, b.split_once('}')?))) {
-        let (name, default) = reference.split_once(":-").map_or((reference, None), |(name, it)| (name, Some(it.to_owned())));
+    while let Some((before, (reference, after))) =
+        text.split_once("${").and_then(|(a, b)| Some((a, b.split_once('}')?)))
+    {
+        let (name, default) =
+            reference.split_once(":-").map_or((reference, None), |(name, it)| (name, Some(it.to_owned())));
         let value = std::env::var(name).ok().or(default).ok_or_else(|| format!("the variable {name} is not set"))?;
         filled.extend([before, &value]);
         text = after;

@@ -45,7 +45,9 @@ impl Servers {
         for (client, tools) in opened.into_iter().flatten() {
             for tool in tools {
                 let is_blocked = run.gate.check(&tool.call(json!({}))).step == Step::Blocked;
-                servers.tools.insert(servers.name_for(&tool.name), Listed { client: servers.clients.len(), tool, is_blocked });
+                servers
+                    .tools
+                    .insert(servers.name_for(&tool.name), Listed { client: servers.clients.len(), tool, is_blocked });
             }
             servers.clients.push(client);
         }
@@ -68,11 +70,19 @@ impl Servers {
 
     pub(super) fn offered(&self) -> impl Iterator<Item = genai::chat::Tool> {
         self.tools.iter().filter(|(_, listed)| !listed.is_blocked).map(|(name, Listed { tool, .. })| {
-            genai::chat::Tool::new(name.as_str()).with_description(&tool.description).with_schema(tool.input_schema.clone())
+            genai::chat::Tool::new(name.as_str())
+                .with_description(&tool.description)
+                .with_schema(tool.input_schema.clone())
         })
     }
 
-    pub(super) fn call(&mut self, name: &str, args: &Json, keeper: &mut Keeper<'_>, runtime: &Runtime) -> Result<String, Fault> {
+    pub(super) fn call(
+        &mut self,
+        name: &str,
+        args: &Json,
+        keeper: &mut Keeper<'_>,
+        runtime: &Runtime,
+    ) -> Result<String, Fault> {
         let found = self.tools.get(name).and_then(|it| Some((&it.tool, self.clients.get_mut(it.client)?)));
         let (tool, client) = found.ok_or_else(|| Fault::Invalid(format!("there is no tool `{name}`.")))?;
         let permit = keeper.permit(tool.call(args.clone()).in_session(keeper.run.session))?;
@@ -81,7 +91,9 @@ impl Servers {
             Ok(Ok(outcome)) if outcome.is_error => Err(Fault::Failed(outcome.text)),
             Ok(Ok(outcome)) => Ok(outcome.text),
             Ok(Err(error)) => Err(Fault::Failed(error.to_string())),
-            Err(_) => Err(Fault::Failed(format!("No answer came in {} s. The call may have run.", TIME_LIMIT.as_secs()))),
+            Err(_) => {
+                Err(Fault::Failed(format!("No answer came in {} s. The call may have run.", TIME_LIMIT.as_secs())))
+            }
         }
     }
 

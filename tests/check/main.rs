@@ -122,7 +122,7 @@ fn no_answer_quotes_a_secret_or_a_file_that_a_rule_withholds() {
     let home = Home::empty();
     home.ok(&["approvals", "deny", "read:private.txt"]);
     for file in [".env", "private.txt"] {
-        home.write(file, "A='do not show'\n");
+        home.write(file, "A='do not show';\n");
         for command in [
             "git push \"$(cat FILE)\"",
             ". ./FILE; git push $A",

@@ -158,11 +158,8 @@ impl Reader<'_> {
                 }
                 Piece::Output { body, quoted } => {
                     let output = self.substitute(body, state, input);
-                    let text = self.text_of(&output);
-                    let text = text.outline().trim_end_matches('\n');
-                    // A file may change before it is read, so it names nothing. Only a passage, such as SQL, is followed.
-                    let is_name = matches!(output, Stream::File(_)) && !(*quoted && text.contains(char::is_whitespace));
-                    fields.push(if is_name { Arg::UNKNOWN } else { Arg::new(text) }, *quoted, state);
+                    let text = self.substituted_text(&output, *quoted);
+                    fields.push(Arg::new(text.outline().trim_end_matches('\n')), *quoted, state);
                 }
                 Piece::Process { body, writable } => {
                     let input = if *writable { &Input::Piped(Stream::Unknown) } else { input };
@@ -206,7 +203,17 @@ impl Reader<'_> {
         }
     }
 
-    fn substitute(&mut self, body: &Node, state: &State, input: &Input) -> Stream {
+    /// A file may change before it is read, so its text stays unknown. Statements in it, such as SQL, are judged too.
+fn substituted_text(&mut self, output: &Stream, quoted: bool) -> Value {
+  let text = self.text_of(output);
+  match output {
+    Stream::File(_) if quoted && text.outline().trim_end().contains([';', '\n']) => text.followed_by("\n".into()).followed_by(Arg::UNKNOWN),
+    Stream::File(_) => Value::unknown(),
+    _ => text,
+  }
+}
+
+fn substitute(&mut self, body: &Node, state: &State, input: &Input) -> Stream {
         let only = match body {
             Node::Sequence(nodes) if nodes.len() == 1 => nodes.first().unwrap_or(body),
             _ => body,

@@ -1,0 +1,169 @@
+//! `install` adds one thing, and `uninstall` takes exactly that away.
+
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::json;
+
+use crate::common::{BINARY, Home, text};
+use crate::support::{HOSTS, Reply, run_ok};
+
+const CLAUDE: &str = "../.claude/settings.json";
+
+#[test]
+fn settings_keep_their_form_and_come_back_byte_for_byte() {
+    let theirs = r#"{"matcher": "Bash", "hooks": [{"type": "command", "command": "mine"}]}"#;
+    let originals = [
+        String::new(),
+        "{}".into(),
+        r#"{"z":1,"hooks":{},"a":[]}"#.into(),
+        "\u{feff}{\r\n\t// why\r\n\t\"z\": 1.50, /* é */\r\n\t\"a\": \"\\u00e9\",\r\n}\r\n".into(),
+        format!("{{\n    \"hooks\": {{\n        \"PreToolUse\": [{theirs}],\n        \"BeforeTool\": []\n    }}\n}}\n"),
+    ];
+    for (host, path) in
+        [("claude", CLAUDE), ("gemini", "../.gemini/settings.json"), ("cursor", "../.cursor/hooks.json")]
+    {
+        for original in &originals {
+            let home = Home::empty();
+            home.write(path, original);
+            home.alone_ok("install --yes");
+            let installed = home.read(path).unwrap();
+            let mut rest = installed.chars();
+            assert!(original.chars().filter(|c| !c.is_whitespace()).all(|c| rest.any(|it| it == c)), "{installed}");
+            assert!(installed.contains(&format!("{BINARY} hook {host}")));
+            assert!(!original.contains('\r') || !installed.replace("\r\n", "").contains('\n'), "{installed:?}");
+            assert!(home.alone_ok("install").contains("Already installed"));
+            home.alone_ok("install --approve --yes");
+            home.alone_ok("uninstall --yes");
+            assert_eq!(home.read(path).as_ref(), Some(original), "{host}");
+        }
+    }
+}
+
+#[test]
+fn what_the_user_added_later_survives_uninstall() {
+    let home = Home::empty();
+    home.alone_ok("install claude --yes");
+    let (mut settings, theirs) =
+        (home.json(CLAUDE), json!({"type": "command", "command": "echo askfirst hook claude"}));
+    settings["hooks"]["PreToolUse"][0]["hooks"].as_array_mut().unwrap().push(theirs.clone());
+    home.write(CLAUDE, settings.to_string());
+    home.alone_ok("uninstall --yes");
+    assert_eq!(home.json(CLAUDE), json!({"hooks": {"PreToolUse": [{"matcher": "*", "hooks": [theirs]}]}}));
+}
+
+#[test]
+fn files_that_install_made_are_removed_again() {
+    let home = Home::empty();
+    let files = || run_ok(home.command("find").args([home.home.to_str().unwrap(), "-type", "f"]));
+    for scope in ["", " --project"] {
+        HOSTS.iter().for_each(|host| drop(home.alone_ok(&format!("install {host} --yes{scope}"))));
+        assert_eq!(files().lines().filter(|it| it.contains("/proj/")).count(), if scope.is_empty() { 0 } else { 6 });
+        assert!(home.alone_ok("doctor").contains("Protection is live"));
+        home.alone_ok(&format!("uninstall --yes{scope}"));
+        assert_eq!(files(), "");
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_understood_is_named_and_left() {
+    let broken: [(&[u8], &str); 6] = [
+        (b"{\n\"a\": 1\n\"b\": 2}", "line 2"),
+        (b"[]", "JSON object"),
+        (b"{\"hooks\": []}", "`hooks` is not an object"),
+        (b"{\"hooks\": {\"PreToolUse\": {}}}", "not a list"),
+        (b"{\"hooks\": {}, \"hooks\": {}}", "twice"),
+        (b"\xff\xfe{\0}\0", "UTF-8"),
+    ];
+    for (bytes, cause) in broken {
+        let home = Home::empty();
+        home.write(CLAUDE, bytes);
+        home.write("../.gemini/settings.json", "{}");
+        let output = home.alone("install --yes");
+        let error = text(&output.stderr);
+        assert!(!output.status.success() && error.contains("settings.json") && error.contains(cause), "{error}");
+        assert_eq!(std::fs::read(home.project.join(CLAUDE)).unwrap(), bytes);
+        assert!(home.read("../.gemini/settings.json").unwrap().contains("askfirst"));
+    }
+}
+
+#[test]
+fn nothing_changes_without_a_yes() {
+    let home = Home::empty();
+    assert!(text(&home.alone("install").stderr).contains("no agent host"));
+    assert!(home.alone_ok("install codex --dry-run --yes").contains("hook codex"));
+    assert!(text(&home.alone("install codex").stderr).contains("--yes"));
+    assert_eq!(std::fs::read_dir(&home.home).unwrap().count(), 1);
+}
+
+#[test]
+fn a_linked_file_stays_linked_with_its_permissions() {
+    let home = Home::empty();
+    home.write("dotfiles.json", "{}");
+    let (real, link) = (home.project.join("dotfiles.json"), home.project.join(CLAUDE));
+    std::fs::set_permissions(&real, std::fs::Permissions::from_mode(0o640)).unwrap();
+    std::fs::create_dir(link.parent().unwrap()).unwrap();
+    std::os::unix::fs::symlink(&real, &link).unwrap();
+    home.alone_ok("install --yes");
+    assert!(link.is_symlink() && home.read(&real).unwrap().contains("askfirst"));
+    assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn the_timeout_follows_the_users() {
+    let home = Home::empty();
+    home.alone_ok("install gemini --yes");
+    home.set_rules("version = 1\ntimeout = 600\n");
+    assert!(text(&home.alone("doctor").stdout).contains("cuts short"));
+    home.alone_ok("install --yes");
+    let groups = &home.json("../.gemini/settings.json")["hooks"]["BeforeTool"];
+    assert_eq!((groups.as_array().unwrap().len(), &groups[0]["hooks"][0]["timeout"]), (1, &json!(660_000)));
+}
+
+#[test]
+fn an_awkward_path_is_quoted_and_a_missing_program_blocks() {
+    let home = Home::empty();
+    let program = home.home.join("it's $(here)/askfirst");
+    std::fs::create_dir(program.parent().unwrap()).unwrap();
+    run_ok(home.command("cp").arg(BINARY).arg(&program));
+    run_ok(home.command(&program).args(["install", "gemini", "--yes"]));
+    let settings = home.json("../.gemini/settings.json");
+    let line = settings["hooks"]["BeforeTool"][0]["hooks"][0]["command"].as_str().unwrap();
+    let run = || home.command("sh").args(["-c", line]).output().unwrap();
+    assert!(Reply::of("gemini", &run()).denies("empty"));
+    std::fs::remove_file(&program).unwrap();
+    assert_eq!(run().status.code(), Some(2));
+    assert!(text(&home.alone("doctor").stdout).contains("is gone"));
+}
+
+#[test]
+fn trust_in_the_users_other_codex_hooks_moves_with_them() {
+    let home = Home::empty();
+    home.alone_ok("install codex --yes");
+    let mut hooks = home.json("../.codex/hooks.json");
+    hooks["hooks"]["PreToolUse"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({"hooks": [{"type": "command", "command": "mine"}]}));
+    home.write("../.codex/hooks.json", hooks.to_string());
+    let record = |group| {
+        format!(
+            "[hooks.state.\"{}/.codex/hooks.json:pre_tool_use:{group}:0\"]\ntrusted_hash = \"mine\"\n",
+            home.home.display()
+        )
+    };
+    home.write("../.codex/config.toml", home.read("../.codex/config.toml").unwrap() + &record(1));
+    home.alone_ok("uninstall --yes");
+    assert_eq!(home.read("../.codex/config.toml").unwrap().trim(), record(0).trim());
+}
+
+#[test]
+fn the_hosts_rules_are_offered_and_not_taken_unasked() {
+    let home = Home::empty();
+    home.write(CLAUDE, r#"{"permissions": {"allow": ["Bash(npm test *)"]}}"#);
+    let said = home.alone_ok("install --yes");
+    assert!(
+        said.contains("allow npm test") && said.contains("askfirst approvals import ~/.claude/settings.json"),
+        "{said}"
+    );
+    assert_eq!(home.read("../.askfirst/permissions.toml"), None);
+}

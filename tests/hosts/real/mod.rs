@@ -1,0 +1,99 @@
+//! The real hosts, set up by `askfirst install` and driven by a scripted model. Each command is harmless if it runs.
+
+mod agent;
+mod model;
+
+use askfirst_gate::Answer;
+use serde_json::json;
+
+use crate::common::{BINARY, Home};
+use crate::support::{Reply, StandInDesk, run_ok};
+use agent::Agent;
+
+macro_rules! hosts {
+    ($($host:ident)*) => {$(
+        #[test]
+        #[ignore = "needs the host from npm and a network namespace: .ci/e2e/hosts.sh"]
+        fn $host() {
+            is_protected(stringify!($host));
+        }
+    )*};
+}
+
+hosts!(claude codex gemini copilot opencode);
+
+fn is_protected(host: &'static str) {
+    let home = Home::new();
+    let mut agent = Agent::set_up(host, &home);
+    let program = home.home.join("askfirst");
+    run_ok(home.command("cp").arg(BINARY).arg(&program));
+    run_ok(home.command(&program).args(["install", host, "--mcp", "--yes"]));
+    let report = run_ok(home.command(&program).args(["doctor", host]));
+    assert!(host != "codex" || report.contains("Codex says that it trusts the hook"), "{report}");
+    agent.start();
+
+    if host == "codex" {
+        let elsewhere = json!({"cmd": "touch stray", "workdir": home.home.join("other")});
+        assert_refused(&agent.call("exec_command", elsewhere), "outside the workspace", &home, "../other/stray");
+    }
+    allowed_calls_run_and_refused_ones_do_not(&mut agent, &home);
+    asks_wait_for_a_person(&mut agent, &home, host);
+    connectors_meet_the_same_rules(&mut agent, &home, host);
+    offered_tools_are_known(&agent, &home, host);
+
+    home.set_rules("deny = [");
+    assert_refused(&agent.shell("touch broken"), "permissions.toml", &home, "broken");
+    std::fs::remove_file(home.home.join(".askfirst/permissions.toml")).unwrap();
+    std::fs::remove_file(&program).unwrap();
+    let told = agent.shell("touch missing");
+    assert_eq!(home.read("missing"), None, "{told}");
+}
+
+fn assert_refused(told: &str, reason: &str, home: &Home, mark: &str) {
+    assert!(told.contains(reason), "the model was not told `{reason}`: {told}");
+    assert_eq!(home.read(mark), None, "{told}");
+}
+
+fn allowed_calls_run_and_refused_ones_do_not(agent: &mut Agent<'_>, home: &Home) {
+    let told = agent.shell("touch allowed") + &agent.write("written");
+    assert!(home.read("allowed").is_some() && home.read("written").is_some(), "{told}");
+    assert_refused(&agent.shell("touch refused && git push"), "No mode allows it", home, "refused");
+    home.ok(&["approvals", "deny", "write:forbidden"]);
+    assert_refused(&agent.write("forbidden"), "deny rule", home, "forbidden");
+}
+
+fn asks_wait_for_a_person(agent: &mut Agent<'_>, home: &Home, host: &str) {
+    let told = agent.shell("rm -r build");
+    assert!(home.read("build/out.o").is_some() && told.contains("needs approval"), "{told}");
+    if !matches!(host, "claude" | "copilot") {
+        assert!(told.contains("askfirst approve"), "{told}");
+        let desk = StandInDesk::open(home, Some(Answer::Once));
+        let told = agent.shell("rm -r build");
+        assert!(home.read("build/out.o").is_none() && desk.asked().len() == 1, "{told}");
+        home.ok(&["undo", "--yes"]);
+        assert!(home.read("build/out.o").is_some());
+    }
+}
+
+fn connectors_meet_the_same_rules(agent: &mut Agent<'_>, home: &Home, host: &str) {
+    assert_refused(&agent.connector("delete_note"), "is blocked", home, "delete_note");
+    assert_refused(&agent.connector("get_note"), "needs approval", home, "get_note");
+    home.ok(&["connectors", "trust", "my-srv", "get_note"]);
+    let told = agent.connector("get_note");
+    assert!(home.read("get_note").is_some(), "{told}");
+    if !matches!(host, "claude" | "copilot") {
+        let desk = StandInDesk::open(home, Some(Answer::Once));
+        let told = agent.connector("echo");
+        assert!(home.read("echo").is_some(), "{told}");
+        assert_eq!(desk.asked().len(), 1, "hook and proxy together must ask once");
+    }
+}
+
+/// A tool that no adapter lists asks every time. These are meant to, or never reach the hook by that name.
+fn offered_tools_are_known(agent: &Agent<'_>, home: &Home, host: &str) {
+    let is_exempt = |tool: &str| ["Workflow", "exec_command", "write_stdin"].contains(&tool) || tool.contains("srv");
+    for tool in agent.offered_tools().iter().filter(|tool| !is_exempt(tool)) {
+        let reply = home.hook(host, &home.payload(host, tool, json!({})));
+        assert!(!matches!(reply, Reply::Ask(_)) && !reply.denies("needs approval"), "{tool}: {reply:?}");
+    }
+}

@@ -115,7 +115,7 @@ impl Client {
 
     /// Returns when no process of the server is left. Dropping the client also ends them, a moment later.
     pub async fn shut_down(self) {
-        drop(self.link.incoming);
+        drop((self.link.outgoing, self.link.incoming));
         self.link.closer.close().await;
     }
 
@@ -181,7 +181,7 @@ impl Outcome {
         if result["resultType"] == "input_required" {
             return Outcome { text: "The tool needs input that this client cannot give.".to_owned(), is_error: true };
         }
-        let text = |block: &Json| match block["text"].as_str().or(block["resource"]["text"].as_str()) {
+        let text = |block: &Json| match block.get("resource").unwrap_or(block).get("text").and_then(Json::as_str) {
             Some(text) => text.to_owned(),
             None => format!("[{}]", block["uri"].as_str().or(block["type"].as_str()).unwrap_or("content")),
         };

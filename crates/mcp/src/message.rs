@@ -129,7 +129,7 @@ impl Message {
         };
         let params = envelope.params.and_then(|params| serde_json::from_str(params.get()).ok()).unwrap_or_default();
         // Here a line break is only white space, but a reader that splits at it would see messages that we never did.
-        Ok(Message { text: text.replace('\r', " ").replace('\n', " "), id, method, params })
+        Ok(Message { text: text.replace(['\r', '\n'], " "), id, method, params })
     }
 
     pub(crate) fn request(id: Id, method: &str, params: Json) -> Message {

@@ -33,7 +33,9 @@ pub(super) fn form(view: &View) -> Json {
 }
 
 /// The result by which a stateless client is asked.
-pub(super) fn input_required(form: Json, state: &Json) -> Json {
+pub(super) fn input_required(mut form: Json, state: &Json) -> Json {
+    // Before 2025-11-25 there were no modes, so it is named only here.
+    form.as_object_mut().map(|form| form.insert("mode".to_owned(), "form".into()));
     let inputs = json!({ INPUT: { "method": METHOD, "params": form } });
     json!({ "resultType": "input_required", "requestState": state, "inputRequests": inputs })
 }

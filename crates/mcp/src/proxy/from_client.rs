@@ -7,6 +7,7 @@ use tokio::sync::mpsc;
 
 use super::judging::Held;
 use super::ledger::{Kind, Stage, Withdrawn};
+use super::streams::Input;
 use super::subject::{Subject, refusal};
 use super::waiting::Event;
 use super::{Relay, elicitation};
@@ -18,8 +19,8 @@ const EXPIRED: &str = "askfirst refused this call, and it did not run: its quest
 
 impl Relay {
     /// Returns when the client closes our input.
-    pub(super) async fn read_client(&self, to_judge: &mpsc::Sender<Held>) {
-        let mut reader = lines::Reader::new(tokio::io::stdin());
+    pub(super) async fn read_client(&self, input: Input, to_judge: &mpsc::Sender<Held>) {
+        let mut reader = lines::Reader::new(input);
         while let Some(line) = reader.next().await {
             match line.and_then(|line| Message::parse(&line)) {
                 Ok(message) if message.method.is_none() => self.client_response(message).await,

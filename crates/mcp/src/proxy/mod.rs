@@ -9,6 +9,7 @@ mod from_client;
 mod from_server;
 mod judging;
 mod ledger;
+mod streams;
 mod subject;
 mod waiting;
 
@@ -28,6 +29,7 @@ use crate::message::{INTERNAL_ERROR, Id, Message};
 use crate::transport::{Incoming, Link, QUEUE, lines};
 use crate::{Error, Server};
 use ledger::Ledger;
+use streams::{Input, Streams};
 
 /// How long answers are still relayed after the client has closed our input.
 const LAST_ANSWERS: Duration = Duration::from_secs(5);
@@ -59,7 +61,7 @@ impl Proxy {
     pub fn run(self) -> Result<(), Error> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let outcome = runtime.block_on(self.serve());
-        // A read of standard input cannot be interrupted, so it is not waited for.
+        // A read of a terminal cannot be interrupted, so it is not waited for.
         runtime.shutdown_background();
         outcome
     }
@@ -67,10 +69,12 @@ impl Proxy {
     async fn serve(self) -> Result<(), Error> {
         let (mark, signalled) = (format!("askfirst-{}-", random()?), signalled()?);
         let Link { outgoing, incoming, closer } = Link::open(&self.server, &self.gate, &self.directory)?;
+        let mut streams = Streams::default();
+        let (input, output) = (streams.input()?, streams.output()?);
         let (to_client, for_client) = mpsc::channel(QUEUE);
-        let writer = tokio::spawn(lines::write(for_client, tokio::io::stdout()));
+        let writer = tokio::spawn(lines::write(for_client, output));
         let relay = Rc::new(Relay { proxy: self, to_client, to_server: outgoing, mark, ledger: RefCell::default() });
-        let outcome = LocalSet::new().run_until(relay.run(incoming, signalled)).await;
+        let outcome = LocalSet::new().run_until(relay.run(input, incoming, signalled)).await;
         let farewell = async move {
             let open = relay.ledger.borrow_mut().close_all();
             relay.fail_open_requests(open, "the proxy was stopped").await;
@@ -83,11 +87,16 @@ impl Proxy {
 }
 
 impl Relay {
-    async fn run(self: &Rc<Self>, incoming: mpsc::Receiver<Incoming>, signalled: impl Future) -> Result<(), Error> {
+    async fn run(
+        self: &Rc<Self>,
+        input: Input,
+        incoming: mpsc::Receiver<Incoming>,
+        signalled: impl Future,
+    ) -> Result<(), Error> {
         let (to_judge, for_judge) = mpsc::channel(QUEUE);
         tokio::task::spawn_local(Rc::clone(self).judge_in_order(for_judge));
         let client_left = async {
-            self.read_client(&to_judge).await;
+            self.read_client(input, &to_judge).await;
             self.ledger.borrow().withdraw_all();
             timeout(LAST_ANSWERS, self.until_all_are_answered()).await
         };

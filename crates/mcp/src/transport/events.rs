@@ -5,6 +5,9 @@ use std::time::Duration;
 
 use crate::message::{Fault, MAX_BYTES};
 
+const USUAL_PAUSE: Duration = Duration::from_secs(1);
+const SHORTEST_PAUSE: Duration = Duration::from_millis(50);
+
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Event {
     pub(super) name: String,
@@ -22,7 +25,14 @@ impl Event {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Place {
     pub(super) last_id: Option<String>,
-    pub(super) retry: Option<Duration>,
+    retry: Option<Duration>,
+}
+
+impl Place {
+    /// How long to wait before connecting again.
+    pub(super) fn pause(&self) -> Duration {
+        self.retry.unwrap_or(USUAL_PAUSE).max(SHORTEST_PAUSE)
+    }
 }
 
 pub(super) struct Events {

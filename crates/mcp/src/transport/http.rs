@@ -19,8 +19,9 @@ use super::{Ends, Incoming, sse};
 use crate::message::{INTERNAL_ERROR, Id, Message, NO_SUCH_METHOD};
 
 const SESSION_ID: &str = "mcp-session-id";
-const RETRY: Duration = Duration::from_secs(1);
-const SHORTEST_RETRY: Duration = Duration::from_millis(50);
+const CUT_SHORT: &str = "the server closed its stream before it answered";
+const RECONNECT: Duration = Duration::from_secs(5);
+/// At the end, how long what is still queued may take, and then how long ending the session may.
 const FAREWELL: Duration = Duration::from_secs(1);
 
 struct Http {
@@ -41,9 +42,13 @@ struct Session {
 
 pub(super) async fn carry(web: Web, Ends { mut outgoing, incoming, stop }: Ends) {
     let http = Arc::new(Http { web, incoming, session: Mutex::default(), handshake: tokio::sync::Mutex::default() });
+    let stopped = async {
+        _ = stop.await;
+        sleep(FAREWELL).await;
+    };
     tokio::select! {
         reason = http.dispatch(&mut outgoing) => drop(http.incoming.send(Incoming::Closed(reason)).await),
-        _ = stop => {}
+        () = stopped => {}
     }
     let Session { headers, .. } = std::mem::take(&mut *http.session());
     if headers.contains_key(SESSION_ID) {
@@ -186,9 +191,11 @@ impl Http {
                 return Ok(answer);
             }
             let place = events.into_place();
-            let can_resume = place.last_id.is_some() && request.stateless_version().is_none();
-            let resumed = if can_resume { self.resume(place).await? } else { None };
-            events = resumed.ok_or("the server closed its stream before it answered")?;
+            if place.last_id.is_none() || request.stateless_version().is_some() {
+                return Err(CUT_SHORT.to_owned());
+            }
+            sleep(place.pause()).await;
+            events = self.stream(place).await?.ok_or(CUT_SHORT)?;
         }
     }
 
@@ -204,11 +211,6 @@ impl Http {
         Ok(None)
     }
 
-    async fn resume(&self, place: Place) -> Result<Option<Events>, String> {
-        sleep(place.retry.unwrap_or(RETRY).max(SHORTEST_RETRY)).await;
-        self.stream(place).await
-    }
-
     /// `None` if the server offers no stream.
     async fn stream(&self, place: Place) -> Result<Option<Events>, String> {
         let mut request = self.web.get().headers(self.session().headers.clone());
@@ -220,12 +222,19 @@ impl Http {
 
     /// Relays what the server says outside any request, for as long as it offers a stream for that.
     async fn listen(self: Arc<Self>) {
-        let mut opened = self.stream(Place::default()).await;
-        while let Ok(Some(mut events)) = opened {
-            if let Err(reason) = self.relay(&mut events, None).await {
-                return crate::warn(reason);
+        let mut place = Place::default();
+        loop {
+            match self.stream(place.clone()).await {
+                Ok(Some(mut events)) => {
+                    if let Err(reason) = self.relay(&mut events, None).await {
+                        return crate::warn(reason);
+                    }
+                    place = events.into_place();
+                    sleep(place.pause()).await;
+                }
+                Ok(None) => return,
+                Err(_) => sleep(RECONNECT).await,
             }
-            opened = self.resume(events.into_place()).await;
         }
     }
 }

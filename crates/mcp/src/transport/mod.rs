@@ -76,7 +76,8 @@ impl Link {
 }
 
 impl Closer {
-    /// Ends the session, and returns when no process of the server is left.
+    /// Ends the session, and returns when no process of the server is left. Drop the link's channels first: what is
+    /// still queued is then sent, and no time is spent waiting for more.
     pub(crate) async fn close(self) {
         drop(self.stop);
         _ = self.task.await;

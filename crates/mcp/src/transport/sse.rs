@@ -6,7 +6,7 @@ use tokio::sync::mpsc;
 use super::Incoming;
 use super::events::{Events, Place};
 use super::web::{self, Web};
-use crate::message::{INTERNAL_ERROR, Message};
+use crate::message::{Fault, INTERNAL_ERROR, Message};
 
 pub(super) struct Stream {
     endpoint: Url,
@@ -52,7 +52,7 @@ impl Stream {
                     _ = incoming.send(Message::parse(&event.data).into()).await;
                 }
             }
-            Ok::<_, crate::message::Fault>(())
+            Ok::<_, Fault>(())
         };
         tokio::select! {
             () = write => "the connection was closed".to_owned(),

@@ -50,12 +50,16 @@ impl Process {
 
     pub(super) async fn carry(self, Ends { outgoing, incoming, stop }: Ends) {
         let Process { mut group, mut server, input, output } = self;
-        let writer = tokio::spawn(lines::write(outgoing, input));
+        let mut writer = tokio::spawn(lines::write(outgoing, input));
         let mut reader = tokio::spawn(read(output, incoming.clone()));
+        let stopped = async {
+            _ = stop.await;
+            timeout(GRACE, &mut writer).await
+        };
         let has_more_output = tokio::select! {
             _ = &mut reader => false,
             _ = server.wait() => true,
-            _ = stop => false,
+            _ = stopped => false,
         };
         writer.abort();
         if timeout(GRACE, server.wait()).await.is_err() {

@@ -114,10 +114,12 @@ fn the_git_server_is_gated_in_both_revisions() {
     assert_eq!(Session::greeted(&home, &proxied(&["mcp-server-git"])).ask(&status), direct);
 }
 
-/// A client's settings, with the filesystem server behind the proxy.
-fn configured() -> Home {
+const FILESYSTEM: [&str; 2] = ["mcp-server-filesystem", "."];
+
+/// A client's settings, with `server` behind the proxy.
+fn configured(server: &[&str]) -> Home {
     let home = Home::empty();
-    let words = proxied(&["mcp-server-filesystem", "."]);
+    let words = proxied(server);
     let server = json!({ "command": words[0], "args": words[1..] });
     home.write("../servers.json", json!({ "mcpServers": { "s": server } }).to_string());
     home
@@ -142,7 +144,7 @@ fn is_refused_and_then_approved(home: &Home, write: impl Fn() -> String + Sync) 
 #[test]
 #[ignore = "needs the official inspector"]
 fn the_inspector_writes_a_file_only_after_a_yes() {
-    let home = configured();
+    let home = configured(&FILESYSTEM);
     is_refused_and_then_approved(&home, || {
         let words = "--cli --config ../servers.json --server s --method tools/call --tool-name write_file \
             --tool-arg path=new.txt --tool-arg content=landed";
@@ -154,37 +156,49 @@ fn the_inspector_writes_a_file_only_after_a_yes() {
 #[test]
 #[ignore = "needs Claude Code"]
 fn claude_code_writes_a_file_only_after_a_yes() {
-    let home = configured();
-    is_refused_and_then_approved(&home, || {
-        let model = Web::new();
-        let mut host = home.command("claude");
-        host.args(
-            "-p go --strict-mcp-config --mcp-config ../servers.json --allowedTools mcp__s__write_file".split(' '),
-        );
-        host.env("ANTHROPIC_BASE_URL", &model.origin)
-            .env("ANTHROPIC_API_KEY", "dummy")
-            .env("ENABLE_TOOL_SEARCH", "false");
-        host.envs(["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER"].map(|name| (name, "1")));
-        let _host = Running(host.stdout(Stdio::null()).spawn().unwrap());
-        eventually(|| play_the_model(&model))
-    });
+    let home = configured(&FILESYSTEM);
+    let arguments = json!({ "path": "new.txt", "content": "landed" });
+    is_refused_and_then_approved(&home, || claude_code(&home, "mcp__s__write_file", &arguments));
 }
 
-/// Answers a request with the call to `write_file`, until one brings its result.
-fn play_the_model(model: &Web) -> Option<String> {
+/// With this server it is stateless, and with nobody there it dismisses our form.
+#[test]
+#[ignore = "needs Claude Code"]
+fn claude_code_calls_a_stateless_tool_once_it_is_trusted() {
+    let home = configured(&["mcp-server-git"]);
+    home.git(&["init", "-b", "trunk"]);
+    let status = || claude_code(&home, "mcp__s__git_status", &json!({ "repo_path": "." }));
+    has(status(), "askfirst approve");
+    home.ok(&["connectors", "trust", "s", "--reads"]);
+    has(status(), "On branch trunk");
+}
+
+/// The result that the model is given for a call to `tool`.
+fn claude_code(home: &Home, tool: &str, arguments: &Value) -> String {
+    let model = Web::new();
+    let mut host = home.command("claude");
+    host.args("-p go --strict-mcp-config --mcp-config ../servers.json --allowedTools".split(' ')).arg(tool);
+    host.env("ANTHROPIC_BASE_URL", &model.origin).env("ANTHROPIC_API_KEY", "dummy").env("ENABLE_TOOL_SEARCH", "false");
+    host.envs(["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER"].map(|name| (name, "1")));
+    let _host = Running(host.stdout(Stdio::null()).spawn().unwrap());
+    eventually(|| play_the_model(&model, tool, arguments))
+}
+
+/// Answers a request with a call to `tool`, until one brings its result.
+fn play_the_model(model: &Web, tool: &str, arguments: &Value) -> Option<String> {
     let visit = model.try_visit()?;
     let blocks = visit.body["messages"].as_array()?.iter().filter_map(|message| message["content"].as_array());
     if let Some(result) = blocks.flatten().find(|block| block["type"] == "tool_result") {
         return Some(result.to_string());
     }
-    let arguments = json!({ "path": "new.txt", "content": "landed" }).to_string();
+    let delta = json!({ "type": "input_json_delta", "partial_json": arguments.to_string() });
     let usage = json!({ "input_tokens": 1, "output_tokens": 1 });
     let message = json!({ "id": "m", "type": "message", "role": "assistant", "model": visit.body["model"], "content": [], "usage": usage });
-    let tool_use = json!({ "type": "tool_use", "id": "toolu_1", "name": "mcp__s__write_file", "input": {} });
+    let tool_use = json!({ "type": "tool_use", "id": "toolu_1", "name": tool, "input": {} });
     let events = [
         json!({ "type": "message_start", "message": message }),
         json!({ "type": "content_block_start", "index": 0, "content_block": tool_use }),
-        json!({ "type": "content_block_delta", "index": 0, "delta": { "type": "input_json_delta", "partial_json": arguments } }),
+        json!({ "type": "content_block_delta", "index": 0, "delta": delta }),
         json!({ "type": "content_block_stop", "index": 0 }),
         json!({ "type": "message_delta", "delta": { "stop_reason": "tool_use" }, "usage": usage }),
         json!({ "type": "message_stop" }),

@@ -36,6 +36,16 @@ fn calls_made_before_the_input_closed_are_still_answered() {
 }
 
 #[test]
+fn files_serve_as_input_and_output_and_a_last_notification_is_delivered() {
+    let (home, note) = (Home::empty(), notification("initialized", json!({})));
+    home.write("in", format!("{{\n{note}"));
+    let script = r#""$0" mcp --name s -- sh -c 'cat 3>&1 >heard' <in >out"#;
+    assert!(home.command("sh").args(["-c", script, BINARY]).status().unwrap().success());
+    has(home.read("out").unwrap(), "-32700");
+    assert_eq!(home.read("heard"), Some(format!("{note}\n")));
+}
+
+#[test]
 fn a_server_that_cannot_start_is_named() {
     let output = Home::empty().run(&["mcp", "--name", "s", "--", "./no-such-server"]);
     assert_eq!((output.status.code(), text(&output.stdout)), (Some(1), String::new()));

@@ -1,10 +1,8 @@
 //! Each call gets the gate's verdict, by the definition that the server gives.
 
-use askfirst_gate::ask::handled;
-use askfirst_gate::{Call, Folders};
 use serde_json::{Value, json};
 
-use crate::common::Home;
+use crate::common::{Home, text};
 use crate::rig::*;
 
 fn changed_tools() -> Value {
@@ -99,14 +97,17 @@ fn trust_fits_no_tool_that_is_unlisted_or_listed_twice() {
 #[test]
 fn a_call_that_a_hook_had_approved_is_not_asked_about_again() {
     let mut rig = Rig::plain();
-    let folders = Folders::in_home(&rig.home.home).unwrap();
+    let payload = json!({
+        "hook_event_name": "PreToolUse", "session_id": "one", "cwd": rig.home.project, "permission_mode": "default",
+        "tool_name": "mcp__s__run", "tool_input": { "a": 1 }, "tool_use_id": "call_1",
+    });
     for key in ["claudecode/toolUseId", "callId"] {
         let with_id = |arguments| {
             let mut call = call(1, "run", arguments);
             call["params"]["_meta"][key] = "call_1".into();
             call
         };
-        handled::note(&folders, "call_1", &Call::new("mcp__s__run", json!({ "a": 1 }), "/")).unwrap();
+        has(text(&rig.home.feed(&["hook", "claude"], payload.to_string()).stdout), "\"ask\"");
         rig.refused(with_id(json!({ "a": 2 })));
         rig.exchange(with_id(json!({ "a": 1 })), json!({}));
         rig.refused(with_id(json!({ "a": 1 })));
@@ -126,6 +127,6 @@ fn a_name_cannot_pose_as_part_of_another_servers_tool() {
     for name in ["s__get", "s_", ""] {
         let output = Home::empty().run(&["mcp", "--name", name, "--", "true"]);
         assert_eq!(output.status.code(), Some(1));
-        has(crate::common::text(&output.stderr), "cannot name a server");
+        has(text(&output.stderr), "cannot name a server");
     }
 }

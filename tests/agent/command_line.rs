@@ -1,7 +1,9 @@
 //! How a task and a model are given.
 
+use serde_json::{Value as Json, json};
+
 use crate::common::{BINARY, Home};
-use crate::model::{Model, shell};
+use crate::model::{Model, Reply, shell};
 use crate::{Ran, agent};
 
 /// A home whose rule file names `model`.
@@ -74,4 +76,37 @@ fn a_named_server_gets_only_its_own_key_and_no_proxy() {
     assert!(!model.heads()[0].contains("authorization") && !ran.told(0, "HOME=").results[0].contains("provider-key"));
     Ran::of(command.env("ASKFIRST_API_KEY", "server-key"), &model).exits(0);
     assert!(model.heads()[2].contains("authorization: bearer server-key") && proxy.heads().is_empty());
+}
+
+#[test]
+fn gemini_and_ollama_are_reached_at_their_own_variables() {
+    let (name, args) = ("shell", json!({ "command": "echo once >> count" }));
+    let gemini = |part: Json, reason: Option<&str>| {
+        format!("data: {}\n\n", json!({ "candidates": [{ "content": { "parts": [part] }, "finishReason": reason }] }))
+    };
+    let call = json!({ "functionCall": { "name": name, "args": args } });
+    let gemini =
+        [gemini(call.clone(), None), gemini(call, Some("STOP")), gemini(json!({ "text": "Done." }), Some("STOP"))];
+    let ollama = |message: Json, done: bool| {
+        format!("{}\n", json!({ "message": message, "done": done, "done_reason": done.then_some("stop") }))
+    };
+    let call = json!({ "tool_calls": [{ "function": { "name": name, "arguments": args } }] });
+    let ollama = [ollama(call.clone(), false), ollama(call, true), ollama(json!({ "content": "Done." }), true)];
+
+    // The first reply of each breaks off.
+    for (name, variable, replies, path) in [
+        ("gemini-scripted", "GOOGLE_GEMINI_BASE_URL", gemini, "post /v1beta/models/gemini-scripted:stream"),
+        ("ollama::scripted", "OLLAMA_HOST", ollama, "post /api/chat"),
+    ] {
+        let (home, model) =
+            (Home::empty(), Model::following(replies.map(|body| Reply::Http(200, String::new(), body))));
+        let mut command = home.command(BINARY);
+        command
+            .args(["--local", "--model", name, "a task"])
+            .env(variable, model.url(""))
+            .env("GOOGLE_API_KEY", "made-up");
+        Ran::of(&mut command, &model).exits(0).shows("broke off").shows("Done.");
+        assert!(model.heads()[0].starts_with(path), "{:?}", model.heads());
+        assert_eq!(home.read("count").unwrap(), "once\n");
+    }
 }

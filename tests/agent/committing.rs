@@ -76,3 +76,13 @@ fn a_rule_about_git_commit_holds_for_the_tool() {
     play(&home, &[], [write("a", "a"), commit("a")]).told(1, "refused");
     assert_eq!(home.git(&["log", "--format=%s"]), "start\n");
 }
+
+#[test]
+fn a_file_that_the_user_saves_during_the_run_is_left_out() {
+    let home = repository();
+    let meanwhile = |file: &str, reply| Reply::Meanwhile(home.project.join(file), Box::new(reply));
+    let script = [meanwhile("README.md", write("a", "a")), meanwhile("idea.txt", commit("a"))];
+    play(&home, &[], script).told(1, "none of your calls ran: README.md, idea.txt");
+    assert_eq!(home.git(&["show", "--format=", "--name-only"]), "a\n");
+    play(&home, &["--continue"], [commit("the rest")]).told(2, "Nothing was committed");
+}

@@ -8,6 +8,12 @@ mod committing;
 mod common;
 mod faults;
 mod model;
+#[cfg(target_os = "linux")]
+mod prompts;
+#[cfg(target_os = "linux")]
+#[allow(dead_code, reason = "the tests of asking use the rest")]
+#[path = "../ask/pty.rs"]
+mod pty;
 mod refusals;
 mod runs;
 mod servers;

@@ -3,7 +3,9 @@
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use serde_json::{Value as Json, json};
 
@@ -17,6 +19,8 @@ pub(crate) enum Reply {
     /// A status, header lines and a body.
     Http(u16, String, String),
     Silence,
+    /// While the model thinks, the user saves this file.
+    Meanwhile(PathBuf, Box<Reply>),
 }
 
 pub(crate) fn say(text: &str) -> Reply {
@@ -58,15 +62,23 @@ impl Model {
                 let (head, body) = request(&connection);
                 let events = if head.starts_with("POST /v1/messages ") { anthropic } else { openai };
                 heard.lock().unwrap().push((head, body));
+                let whole = |reply: &Reply| <[String; 2]>::from(events(reply, number)).concat();
                 let stream = |events: String| (200, "content-type: text/event-stream\r\n".to_owned(), events);
                 let (status, headers, body) = match script.pop_front().unwrap_or_else(|| say("Done.")) {
                     Reply::Silence => {
                         left_waiting.push(connection);
                         continue;
                     }
+                    Reply::Meanwhile(file, reply) => {
+                        // Files are dated by a coarse clock.
+                        std::thread::sleep(Duration::from_millis(50));
+                        std::fs::write(file, "the user's").unwrap();
+                        std::thread::sleep(Duration::from_millis(50));
+                        stream(whole(&reply))
+                    }
                     Reply::Http(status, headers, body) => (status, headers, body),
                     Reply::Dropped(reply) => stream(events(&reply, number).0),
-                    reply => stream(<[String; 2]>::from(events(&reply, number)).concat()),
+                    reply => stream(whole(&reply)),
                 };
                 _ = write!(connection, "HTTP/1.1 {status} X\r\nconnection: close\r\n{headers}\r\n{body}");
             }

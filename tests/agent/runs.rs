@@ -119,3 +119,19 @@ fn json_gives_one_event_a_line() {
     );
     assert_eq!(text(&output.stderr), "");
 }
+
+#[test]
+fn a_folder_that_is_empty_and_not_in_git_is_returned_too() {
+    let home = Home::empty();
+    let ran = play(&home, &[], [write("src/a", "a"), shell("touch b")]);
+    assert!(!ran.shows("Changed  A b\n         A src/a\n").offered().contains(&"commit"));
+    home.ok(&["undo", "--yes"]);
+    assert_eq!(home.project.read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn in_home_it_says_that_there_is_no_checkpoint() {
+    let (home, model) = (Home::empty(), Model::following([]));
+    let ran = Ran::of(agent(&home, &model, &["a task"]).current_dir(&home.home), &model);
+    ran.exits(0).shows("not a workspace").shows("Changed  not known");
+}

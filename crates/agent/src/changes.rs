@@ -17,7 +17,7 @@ pub(crate) struct Beginning {
 
 #[derive(Default)]
 pub(crate) struct Changes {
-    pub(crate) files: Vec<Changed>,
+    pub(crate) files: Option<Vec<Changed>>,
     pub(crate) checkpoint: Option<String>,
     pub(crate) other_checkpoints: Vec<String>,
 }
@@ -42,10 +42,11 @@ impl Beginning {
 
         let checkpoint = self.checkpoint.clone().filter(|_| !changes.is_empty());
         // A run that changed nothing must not hide the last one that did.
-        if let Some(latest) = checkpoint.as_ref().or(other_checkpoints.last()).or(self.previous.as_ref()) {
+        if let Some(latest) = checkpoint.as_ref().or(of_calls.last().map(|(id, _)| id)).or(self.previous.as_ref()) {
             _ = self.store.make_latest(latest);
         }
-        let files = changes.iter().filter_map(|change| changed(change, run)).collect();
+        let is_known = self.checkpoint.is_some() || run.is_read_only();
+        let files = is_known.then(|| changes.iter().filter_map(|change| changed(change, run)).collect());
         Ok(Changes { files, checkpoint, other_checkpoints })
     }
 }

@@ -68,7 +68,8 @@ pub struct Summary {
     pub error: Option<String>,
     pub turns: u32,
     pub tokens: Tokens,
-    pub changed: Vec<Changed>,
+    /// `None` if the run has no checkpoint to compare with.
+    pub changed: Option<Vec<Changed>>,
     pub refused: Vec<Refused>,
     /// The checkpoint that returns `changed`.
     pub checkpoint: Option<String>,

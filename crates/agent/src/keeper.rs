@@ -1,15 +1,25 @@
 //! The only source of permits in a run.
 
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
 use askfirst_gate::{Answer, Approver, Call, Level, Permit, Refusal, Request, Verdict};
 use serde_json::Value as Json;
 
 use crate::{Event, Refused, Run};
 
+/// The clock that dates files runs up to a tick behind.
+const CLOCK_TICK: Duration = Duration::from_millis(20);
+
 pub(crate) struct Keeper<'a> {
     pub(crate) run: &'a Run<'a>,
-    /// The model's id for the call in hand, until that has been reported.
-    unreported: Option<String>,
+    /// The model's id for the call in hand.
     id: String,
+    is_reported: bool,
+    /// From when to when nothing that could change a file was running, and since when that holds now.
+    pauses: Vec<RangeInclusive<SystemTime>>,
+    paused_since: Option<SystemTime>,
     /// What the user has turned down since anything last changed.
     declined: Vec<(Call, Answer)>,
     pub(crate) refused: Vec<Refused>,
@@ -32,8 +42,9 @@ impl Approver for AsBefore {
 
 impl<'a> Keeper<'a> {
     pub(crate) fn new(run: &'a Run<'a>) -> Keeper<'a> {
-        let (declined, refused, checkpoints) = Default::default();
-        Keeper { run, unreported: None, id: String::new(), declined, refused, checkpoints }
+        let (id, pauses, declined, refused, checkpoints) = Default::default();
+        let paused_since = Some(SystemTime::now());
+        Keeper { run, id, is_reported: false, pauses, paused_since, declined, refused, checkpoints }
     }
 
     pub(crate) fn call(&self, tool: &str, args: Json) -> Call {
@@ -41,7 +52,7 @@ impl<'a> Keeper<'a> {
     }
 
     /// Whether `path` may be shown to the model unasked. A secret may not, even in a mode that lets a read of it run.
-    pub(crate) fn may_show(&self, path: &std::path::Path) -> bool {
+    pub(crate) fn may_show(&self, path: &Path) -> bool {
         path.to_str().is_some_and(|path| {
             let decision = self.run.gate.check(&self.call("read", serde_json::json!({ "path": path })));
             decision.verdict == Verdict::Allow && decision.level == Level::Read
@@ -50,14 +61,25 @@ impl<'a> Keeper<'a> {
 
     /// The permits that follow are for the model's call `id`.
     pub(crate) fn take_up(&mut self, id: &str) {
-        (self.id, self.unreported) = (id.to_owned(), Some(id.to_owned()));
+        (self.id, self.is_reported) = (id.to_owned(), false);
     }
 
-    /// Reports the call in hand if it never reached the gate.
+    /// The call in hand is over. If it never reached the gate, it is reported now.
     pub(crate) fn put_down(&mut self, tool: &str, args: &Json) {
-        if let Some(id) = self.unreported.take() {
-            (self.run.report)(Event::Call { id, tool: tool.to_owned(), args: args.clone(), level: None });
+        self.paused_since.get_or_insert_with(SystemTime::now);
+        if !self.is_reported {
+            self.report(tool, args, None);
         }
+    }
+
+    /// Whether `time` lies in this run, and outside all its calls that could change a file.
+    pub(crate) fn was_paused_at(&self, time: SystemTime) -> bool {
+        self.paused_since.is_some_and(|since| since < time) || self.pauses.iter().any(|pause| pause.contains(&time))
+    }
+
+    fn report(&mut self, tool: &str, args: &Json, level: Option<Level>) {
+        self.is_reported = true;
+        (self.run.report)(Event::Call { id: self.id.clone(), tool: tool.to_owned(), args: args.clone(), level });
     }
 
     /// A permit for a call that the model made, which is reported.
@@ -65,13 +87,7 @@ impl<'a> Keeper<'a> {
         let (tool, args) = (call.tool.clone(), call.args.clone());
         let outcome = self.permit_quietly(call);
         let level = outcome.as_ref().map_or_else(|refusal| refusal.decision.level, |permit| permit.decision().level);
-        self.unreported = None;
-        (self.run.report)(Event::Call {
-            id: self.id.clone(),
-            tool: tool.clone(),
-            args: args.clone(),
-            level: Some(level),
-        });
+        self.report(&tool, &args, Some(level));
         if let Err(refusal) = &outcome
             && !self.refused.iter().any(|it| it.tool == tool && it.args == args)
         {
@@ -104,8 +120,9 @@ impl<'a> Keeper<'a> {
     fn note(&mut self, permit: &Permit) {
         let level = permit.decision().level;
         self.checkpoints.extend(permit.checkpoint().map(|id| (id.to_owned(), level)));
-        // After "not until the tests pass", the same call is a new question.
         if level > Level::Read {
+            self.pauses.extend(self.paused_since.take().map(|since| since..=SystemTime::now() - CLOCK_TICK));
+            // After "not until the tests pass", the same call is a new question.
             self.declined.clear();
         }
     }

@@ -145,7 +145,7 @@ impl Agent<'_> {
         // A run that never heard from the model leaves the last conversation in place.
         if self.turns > 0 {
             let earlier = std::mem::take(&mut self.transcript.own_files);
-            self.transcript.own_files = self.tools.own_files(earlier, &changes.files);
+            self.transcript.own_files = self.tools.own_files(earlier, changes.files.as_deref().unwrap_or_default());
             self.save();
         }
         let refused = std::mem::take(&mut self.tools.keeper.refused);

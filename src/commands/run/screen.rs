@@ -64,7 +64,7 @@ fn summarise(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
         Ending::MaxTime => writeln!(out, "{YELLOW}Stopped{YELLOW:#}  at --max-time")?,
         Ending::Interrupted => writeln!(out, "{YELLOW}Stopped{YELLOW:#}  by an interrupt")?,
     }
-    let changed = summary.changed.iter().map(|file| {
+    let changed = summary.changed.iter().flatten().map(|file| {
         let mark = match file.how {
             How::Added => 'A',
             How::Modified => 'M',
@@ -72,8 +72,12 @@ fn summarise(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
         };
         format!("{mark} {}", escaped(&file.path))
     });
-    let nothing = summary.changed.is_empty().then(|| "no file that the run's checkpoint covers".to_owned());
-    rows(out, "Changed", changed.chain(nothing))?;
+    let instead = match summary.changed.as_deref() {
+        None => Some("not known"),
+        Some([]) => Some("nothing in the workspace"),
+        Some(_) => None,
+    };
+    rows(out, "Changed", changed.chain(instead.map(str::to_owned)))?;
     let refused = summary.refused.iter().map(|call| {
         let approve = call.approve.as_ref().map(|id| format!("  (askfirst approve {id})")).unwrap_or_default();
         format!("{} {}{approve}", escaped(&call.tool), subject(&call.args))

@@ -5,7 +5,8 @@
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
 
 use askfirst_gate::Call;
 use serde::{Deserialize, Serialize};
@@ -63,9 +64,17 @@ impl WorkTree {
     }
 
     /// Those of `paths` that are not the user's, as they are now.
-    pub(super) fn own(&self, paths: impl Iterator<Item = String>) -> BTreeMap<String, Stamp> {
-        let own = paths.filter(|path| !self.users.contains_key(path));
+    pub(super) fn own(&self, paths: impl Iterator<Item = String>, keeper: &Keeper<'_>) -> BTreeMap<String, Stamp> {
+        let own = paths.filter(|path| !self.users.contains_key(path) && !self.changed_between_calls(path, keeper));
         own.map(|path| (path.clone(), Stamp::of(&self.root.join(path)))).collect()
+    }
+
+    /// Then it was the user, in an editor, or else a process that a call left in the background.
+    fn changed_between_calls(&self, path: &str, keeper: &Keeper<'_>) -> bool {
+        let file = self.root.join(path).symlink_metadata().ok();
+        let age =
+            file.and_then(|it| Some(Duration::new(it.ctime().try_into().ok()?, it.ctime_nsec().try_into().ok()?)));
+        age.and_then(|age| UNIX_EPOCH.checked_add(age)).is_some_and(|time| keeper.was_paused_at(time))
     }
 
     fn is_shared(&self, path: &str) -> bool {
@@ -91,8 +100,19 @@ pub(super) fn commit(
         keeper.run.notice(format!("not committed, since your earlier changes are mixed with the agent's: {shared}"));
         format!("\nLeft uncommitted, since the user's earlier changes are mixed with yours: {shared}. Tell the user.")
     });
-    let note = note.unwrap_or_default();
+    let mut note = note.unwrap_or_default();
     files.retain(|file| !tree.users.contains_key(&file.path));
+    let is_doubtful = |file: &mut Uncommitted| {
+        !named.contains(&tree.root.join(&file.path)) && tree.changed_between_calls(&file.path, keeper)
+    };
+    let doubtful: Vec<_> = files.extract_if(.., is_doubtful).map(|file| file.path).collect();
+    if !doubtful.is_empty() {
+        note += &format!(
+            "\nLeft uncommitted, since they changed while none of your calls ran: {}. Name one in `paths` only if you \
+             are sure that it is not the user's.",
+            doubtful.join(", ")
+        );
+    }
     if files.is_empty() {
         return Err(Fault::Failed(format!("Nothing was committed: no file there holds only your changes.{note}")));
     }
@@ -131,7 +151,7 @@ fn in_root(command: &str, root: &Path, keeper: &Keeper<'_>) -> Call {
 
 fn without_dots(path: &Path) -> PathBuf {
     path.components().fold(PathBuf::new(), |above, step| match step {
-        std::path::Component::ParentDir => above.parent().unwrap_or(&above).to_owned(),
+        Component::ParentDir => above.parent().unwrap_or(&above).to_owned(),
         step => above.join(step),
     })
 }

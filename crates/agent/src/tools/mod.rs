@@ -133,7 +133,7 @@ impl<'a> Tools<'a> {
     /// Of `earlier` and `changed`, the files that hold none of the user's work.
     pub(crate) fn own_files(&self, earlier: BTreeMap<String, Stamp>, changed: &[Changed]) -> BTreeMap<String, Stamp> {
         match &self.work_tree {
-            Some(tree) => tree.own(earlier.into_keys().chain(changed.iter().map(|it| it.path.clone()))),
+            Some(tree) => tree.own(earlier.into_keys().chain(changed.iter().map(|it| it.path.clone())), &self.keeper),
             None => earlier,
         }
     }

@@ -6,8 +6,9 @@ use std::os::unix::fs::PermissionsExt;
 use askfirst_gate::Answer;
 use serde_json::{Value, json};
 
-use crate::common::Home;
+use crate::common::{BINARY, Home};
 use crate::desk::ask;
+use crate::eventually;
 use crate::page::Page;
 
 #[test]
@@ -89,4 +90,18 @@ fn no_file_holds_a_link_or_a_secret_and_the_socket_is_the_owners() {
         let text = std::fs::read_to_string(&path).unwrap_or_default();
         assert!(!text.contains(&page.secret) && !text.contains(&page.link), "{path:?}");
     }
+}
+
+#[test]
+fn the_browser_is_given_a_link_and_never_the_secret() {
+    let home = Home::empty();
+    home.write("opener.sh", "#!/bin/sh\necho \"$@\" > opening && mv opening opened\n");
+    for name in ["open", "xdg-open"] {
+        std::os::unix::fs::symlink("opener.sh", home.project.join(name)).unwrap();
+    }
+    let path = format!("{}:{}", home.project.display(), std::env::var("PATH").unwrap());
+    let mut page = Page::start(home.command(BINARY).env("PATH", path).arg("desk"));
+    page.sign_in_with(eventually(|| home.read("opened").ok_or("no browser was opened".into())).trim());
+    assert_ne!(page.secret, page.link);
+    assert_eq!(page.send("GET /api/mode", &[], &Value::Null).status, 200);
 }

@@ -5,7 +5,7 @@
 
 use std::io::{BufRead, BufReader, Lines, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -29,19 +29,25 @@ pub(crate) struct Response {
 impl Page {
     /// Starts a desk, and signs in with the link that it prints.
     pub(crate) fn open(home: &Home) -> Page {
-        let mut command = home.command(BINARY);
-        let mut desk =
-            command.args(["desk", "--no-open"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let printed = BufReader::new(desk.stdout.take().unwrap()).lines();
-        let mut page = Page { desk, host: String::new(), link: String::new(), secret: String::new(), printed };
+        let mut page = Page::start(home.command(BINARY).args(["desk", "--no-open"]));
         page.sign_in();
         page
     }
 
+    pub(crate) fn start(command: &mut Command) -> Page {
+        let mut desk = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let printed = BufReader::new(desk.stdout.take().unwrap()).lines();
+        Page { desk, host: String::new(), link: String::new(), secret: String::new(), printed }
+    }
+
     /// With the next link that the desk prints.
     pub(crate) fn sign_in(&mut self) {
-        let address = self.printed.find_map(|line| Some(line.unwrap().split_once("http://")?.1.to_owned())).unwrap();
-        let (host, link) = address.split_once("/#").unwrap();
+        let line = self.printed.find_map(|line| line.ok().filter(|line| line.contains("http://")));
+        self.sign_in_with(&line.unwrap());
+    }
+
+    pub(crate) fn sign_in_with(&mut self, address: &str) {
+        let (host, link) = address.split_once("http://").unwrap().1.split_once("/#").unwrap();
         (self.host, self.link) = (host.to_owned(), link.to_owned());
         self.secret = serde_json::from_str(&self.post("sign-in", &json!(link)).body).unwrap();
     }

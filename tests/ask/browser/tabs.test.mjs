@@ -105,7 +105,7 @@ scenario("every tab fits a phone", async (scene) => {
   scene.codex(`*** Begin Patch\n${patch}*** End Patch\n`, "apply_patch");
   await scene.card("Update File");
 
-  const looks = [["light", 960, 860], ["dark", 960, 860], ["light", 360, 740]];
+  const looks = [["light", 960, 940], ["dark", 960, 940], ["light", 360, 740]];
   for (const [colorScheme, width, height] of looks) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height });

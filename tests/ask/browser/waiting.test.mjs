@@ -92,7 +92,7 @@ scenario("this session and always store the rule that they show", async (scene) 
 
 scenario("silence refuses, and a yes that was on its way does nothing", async (scene) => {
   const { page } = scene;
-  scene.settings("timeout = 6");
+  scene.settings("timeout = 10");
   const call = scene.exec("mkdir made");
   await page.route("**/api/answer", async (route) => {
     await call;

@@ -66,9 +66,12 @@ fn the_wait_at_the_desk_ends_before_the_hosts_timeout() {
 }
 
 #[test]
-fn cursor_is_not_trusted_to_ask_through_claudes_hook() {
+fn cursor_is_asked_about_once_at_the_desk_even_through_claudes_hook() {
     let home = Home::new();
     assert!(home.hook("claude", &home.shell_payload("cursor", "rm -rf build")).denies("askfirst approve"));
+    home.alone_ok("install cursor --yes");
+    assert_eq!(home.hook("claude", &home.shell_payload("cursor", "rm -rf build")), Reply::NoOpinion);
+    assert!(home.hook("claude", &home.shell_payload("cursor", "git push")).denies("git push"));
 }
 
 #[test]

@@ -64,6 +64,18 @@ fn a_project_file_that_switches_hooks_off_is_named() {
 }
 
 #[test]
+fn a_file_that_the_host_passes_over_is_named() {
+    for (host, path, text) in
+        [("claude", ".claude/settings.json", "// why\n{}"), ("codex", ".codex/hooks.json", "\u{feff}{}")]
+    {
+        let home = Home::empty();
+        home.write(format!("../{path}"), text);
+        assert!(home.alone_ok(&format!("install {host} --yes")).contains("will not run until"));
+        assert!(failure(&home).contains("reads no comment"));
+    }
+}
+
+#[test]
 fn a_repositorys_command_is_never_run() {
     let home = Home::empty();
     home.alone_ok("install claude --project --yes");

@@ -8,6 +8,8 @@ mod bad_input;
 mod common;
 mod doctor;
 mod install;
+#[path = "../ask/page.rs"]
+mod page;
 mod real;
 mod support;
 mod tools;

@@ -3,11 +3,11 @@
 mod agent;
 mod model;
 
-use askfirst_gate::Answer;
 use serde_json::json;
 
 use crate::common::{BINARY, Home};
-use crate::support::{Reply, StandInDesk, run_ok};
+use crate::page::Page;
+use crate::support::{Reply, run_ok};
 use agent::Agent;
 
 macro_rules! hosts {
@@ -30,6 +30,9 @@ fn is_protected(host: &'static str) {
     run_ok(home.command(&program).args(["install", host, "--mcp", "--yes"]));
     let report = run_ok(home.command(&program).args(["doctor", host]));
     assert!(host != "codex" || report.contains("Codex says that it trusts the hook"), "{report}");
+    if host == "claude" {
+        say_yes_at_claudes_prompt(&home, "mcp__my-srv__echo");
+    }
     agent.start();
 
     if host == "codex" {
@@ -54,6 +57,16 @@ fn assert_refused(told: &str, reason: &str, home: &Home, mark: &str) {
     assert_eq!(home.read(mark), None, "{told}");
 }
 
+/// Makes `call` with the real desk open, and says yes to its first question only.
+fn approved_once(home: &Home, call: impl FnOnce() -> String + Send) -> String {
+    let page = Page::open(home);
+    std::thread::scope(|scope| {
+        let told = scope.spawn(call);
+        assert_eq!(page.answer(&page.cards(1)[0], json!("once")), 200);
+        told.join().unwrap()
+    })
+}
+
 fn allowed_calls_run_and_refused_ones_do_not(agent: &mut Agent<'_>, home: &Home) {
     let told = agent.shell("touch allowed") + &agent.write("written");
     assert!(home.read("allowed").is_some() && home.read("written").is_some(), "{told}");
@@ -67,9 +80,8 @@ fn asks_wait_for_a_person(agent: &mut Agent<'_>, home: &Home, host: &str) {
     assert!(home.read("build/out.o").is_some() && told.contains("needs approval"), "{told}");
     if !matches!(host, "claude" | "copilot") {
         assert!(told.contains("askfirst approve"), "{told}");
-        let desk = StandInDesk::open(home, Some(Answer::Once));
-        let told = agent.shell("rm -r build");
-        assert!(home.read("build/out.o").is_none() && desk.asked().len() == 1, "{told}");
+        let told = approved_once(home, || agent.shell("rm -r build"));
+        assert_eq!(home.read("build/out.o"), None, "{told}");
         home.ok(&["undo", "--yes"]);
         assert!(home.read("build/out.o").is_some());
     }
@@ -81,12 +93,19 @@ fn connectors_meet_the_same_rules(agent: &mut Agent<'_>, home: &Home, host: &str
     home.ok(&["connectors", "trust", "my-srv", "get_note"]);
     let told = agent.connector("get_note");
     assert!(home.read("get_note").is_some(), "{told}");
-    if !matches!(host, "claude" | "copilot") {
-        let desk = StandInDesk::open(home, Some(Answer::Once));
-        let told = agent.connector("echo");
-        assert!(home.read("echo").is_some(), "{told}");
-        assert_eq!(desk.asked().len(), 1, "hook and proxy together must ask once");
-    }
+    let told = match host {
+        "copilot" => return,
+        "claude" => agent.connector("echo"),
+        _ => approved_once(home, || agent.connector("echo")),
+    };
+    assert!(home.read("echo").is_some(), "hook and proxy together must ask once: {told}");
+}
+
+/// Stands in for a person, through the event that Claude Code fires in place of showing its prompt.
+fn say_yes_at_claudes_prompt(home: &Home, tool: &str) {
+    let yes = json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}});
+    let group = json!({"matcher": tool, "hooks": [{"type": "command", "command": format!("echo '{yes}'")}]});
+    home.write(".claude/settings.local.json", json!({"hooks": {"PermissionRequest": [group]}}).to_string());
 }
 
 /// A tool that no adapter lists asks every time. These are meant to, or never reach the hook by that name.

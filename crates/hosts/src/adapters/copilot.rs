@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Action, BadPayload, Event, Fields, Translated, split_at_server};
 use crate::host::{Host, path_in};
+use crate::servers;
 
 const BOOKKEEPING: &str = "Agent ask_user AskUserQuestion exit_plan_mode fetch_copilot_cli_documentation list_agents \
     list_bash list_powershell lsp read_agent read_bash read_powershell report_intent session_store_sql Skill skill sql \
@@ -59,15 +60,20 @@ fn action(tool: &str, mut input: Fields, project: &Path) -> Result<Action, BadPa
         }
         "web_fetch" | "WebFetch" => input.to("fetch", &[("url", "url")]),
         "web_search" | "WebSearch" => input.to("search", &[("query", "query")]),
-        // No built-in tool has a dash. With no server to fit, the first dash leaves the most words to be read as verbs.
-        _ => match tool.split_once('-').map(|guess| split_at_server(tool, '-', &servers(project)).unwrap_or(guess)) {
+        _ => match split_connector(tool, project) {
             Some((server, tool)) => Action::connector(server, tool, input),
             None => Action::other(tool, input, BOOKKEEPING),
         },
     })
 }
 
-fn servers(project: &Path) -> Vec<String> {
-    let configured = Folders::from_environment().map(|it| crate::servers::names(Host::Copilot, &it.home, project));
-    configured.into_iter().flatten().chain(["github-mcp-server".into()]).collect()
+/// No built-in tool has a dash. Where no server fits, the first dash leaves the most words to be read as verbs.
+fn split_connector<'n>(name: &'n str, project: &Path) -> Option<(&'n str, &'n str)> {
+    let guess = name.split_once('-')?;
+    let configured = Folders::from_environment().map(|it| servers::names(Host::Copilot, &it.home, project));
+    let known = configured.into_iter().flatten().chain(["github-mcp-server".into()]);
+    known
+        .filter_map(|server| split_at_server(name, '-', &server))
+        .max_by_key(|(server, _)| server.len())
+        .or(Some(guess))
 }

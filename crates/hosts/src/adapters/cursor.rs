@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use askfirst_gate::Folders;
 use serde_json::json;
 
 use super::{Action, BadPayload, Event, Fields, Translated};
 use crate::Host;
+use crate::install::Scope;
 
 const BOOKKEEPING: &str = "AskQuestion Await CreatePlan FetchMcpResource ListMcpResources ReadLints SemanticSearch \
     SwitchMode Task TodoWrite";
@@ -16,6 +18,14 @@ const UNNAMED_SERVER: &str = "unnamed";
 /// Whether a payload that came to Claude Code's hook is Cursor's.
 pub(super) fn sent(payload: &Fields) -> bool {
     payload.has("cursor_version") || payload.has("workspace_roots")
+}
+
+/// An approval serves once, so with Cursor's own hook in place too, two questions about one call could never both pass.
+pub(super) fn translate_for_claude(payload: Fields) -> Translated {
+    let has_own_hook =
+        Folders::from_environment().is_ok_and(|it| Scope { folders: &it, project: None }.has_hook(Host::Cursor));
+    let (event, actions) = translate(payload, has_own_hook)?;
+    Ok((Event { is_asked_elsewhere: has_own_hook, ..event }, actions))
 }
 
 pub(super) fn translate(mut payload: Fields, except_mcp: bool) -> Translated {

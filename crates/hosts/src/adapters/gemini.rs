@@ -25,8 +25,8 @@ pub(super) fn translate(mut payload: Fields) -> Translated {
     let mut context = payload.object("mcp_context")?;
     let (server, tool) = (context.text("server_name")?, context.text("tool_name")?);
     let args = context.get("args").and_then(Value::as_array).into_iter().flatten();
-    let is_proxied = is_our_proxy(&server, context.get("command").into_iter().chain(args));
-    Ok((Event { is_proxied, ..event }, vec![Action::connector(&server, &tool, input)]))
+    let is_asked_elsewhere = is_our_proxy(&server, context.get("command").into_iter().chain(args));
+    Ok((Event { is_asked_elsewhere, ..event }, vec![Action::connector(&server, &tool, input)]))
 }
 
 fn actions(tool: &str, mut input: Fields) -> Result<Vec<Action>, BadPayload> {
@@ -59,7 +59,7 @@ fn reads(input: &Fields) -> Vec<Action> {
         }
         None => Action::new("grep", json!({"pattern": "", "path": entry})),
     };
-    match input.get("include") {
+    match input.get("include").or(input.get("paths")) {
         Some(Value::Array(entries)) => entries.iter().map(read).collect(),
         entry => vec![read(entry.unwrap_or(&Value::Null))],
     }

@@ -33,8 +33,8 @@ pub(crate) struct Event {
     pub(crate) call_id: Option<String>,
     /// An `allow` would lift nothing but the host's ordinary prompt.
     pub(crate) may_approve: bool,
-    /// The host itself says that the call goes to `askfirst mcp`, which will ask.
-    pub(crate) is_proxied: bool,
+    /// The call is sure to meet the gate again, in `askfirst mcp` or another hook, and one question is enough.
+    pub(crate) is_asked_elsewhere: bool,
 }
 
 /// One of our calls, with only the arguments that decide what runs.
@@ -53,7 +53,7 @@ type Translated = Result<(Event, Vec<Action>), BadPayload>;
 pub(crate) fn translate(options: &Options, payload: Value) -> Translated {
     let payload = Fields::of("the hook's input", payload)?;
     match options.host {
-        Host::Claude if cursor::sent(&payload) => cursor::translate(payload, false),
+        Host::Claude if cursor::sent(&payload) => cursor::translate_for_claude(payload),
         Host::Claude if copilot::sent(&payload) => copilot::translate(payload),
         Host::Claude => claude::translate(payload),
         Host::Codex => codex::translate(payload),
@@ -68,7 +68,7 @@ impl Event {
     /// With no `cwd`, the call runs where the host started this hook.
     fn new(sender: Host, cwd: Option<String>, session: Option<String>) -> Event {
         let cwd = cwd.map_or_else(|| std::env::current_dir().unwrap_or_default(), PathBuf::from);
-        Event { sender, cwd, begun_in: None, session, call_id: None, may_approve: false, is_proxied: false }
+        Event { sender, cwd, begun_in: None, session, call_id: None, may_approve: false, is_asked_elsewhere: false }
     }
 
     pub(crate) fn call(&self, action: Action) -> Call {
@@ -104,14 +104,11 @@ impl Action {
     }
 }
 
-/// Splits a name that joins server and tool with `separator` alone, at the longest of `servers` that fits.
-fn split_at_server<'n>(name: &'n str, separator: char, servers: &[String]) -> Option<(&'n str, &'n str)> {
+/// Splits a name that joins server and tool with `separator` alone, if it is the name of one of `server`'s tools.
+fn split_at_server<'n>(name: &'n str, separator: char, server: &str) -> Option<(&'n str, &'n str)> {
     let plain = |text: &str| text.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-    let split = |server: &String| {
-        let (head, rest) = name.split_at_checked(plain(server).len())?;
-        Some((head, rest.strip_prefix(separator)?)).filter(|_| plain(head) == plain(server))
-    };
-    servers.iter().filter_map(split).max_by_key(|(server, _)| server.len())
+    let (head, rest) = name.split_at_checked(plain(server).len())?;
+    Some((head, rest.strip_prefix(separator)?)).filter(|_| plain(head) == plain(server))
 }
 
 /// Whether a server's command line, as the host reports it, starts this very program as the proxy for `server`.

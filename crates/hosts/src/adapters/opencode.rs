@@ -16,22 +16,20 @@ pub(super) fn translate(mut payload: Fields) -> Translated {
         return Ok((event, vec![action]));
     }
     let servers = payload.get("servers").and_then(Value::as_object);
+    let fitting: Vec<_> =
+        servers.into_iter().flatten().filter(|(it, _)| split_at_server(&tool, '_', it).is_some()).collect();
+    // Where the name fits two servers, it is not certain that the call goes to the one that is wrapped.
+    event.is_asked_elsewhere =
+        matches!(fitting[..], [(server, Value::Array(command))] if is_our_proxy(server, command));
     let split = match servers {
-        Some(servers) => split_at_server(&tool, '_', &servers.keys().cloned().collect::<Vec<_>>()),
+        Some(_) => fitting.iter().filter_map(|(it, _)| split_at_server(&tool, '_', it)).max_by_key(|(it, _)| it.len()),
         None => tool.split_once('_').filter(|_| !BOOKKEEPING.split(' ').any(|name| name == tool)),
     };
-    let Some((server, tool)) = split else {
-        return Ok((event, vec![Action::other(&tool, input, BOOKKEEPING)]));
+    let action = match split {
+        Some((server, tool)) => Action::connector(server, tool, input),
+        None => Action::other(&tool, input, BOOKKEEPING),
     };
-    // Where the name fits two servers, it is not certain that the call goes to the one that is wrapped.
-    let fitting = servers
-        .into_iter()
-        .flatten()
-        .filter(|(name, _)| split_at_server(&format!("{server}_{tool}"), '_', std::slice::from_ref(name)).is_some());
-    if let [(name, Value::Array(command))] = fitting.collect::<Vec<_>>()[..] {
-        event.is_proxied = is_our_proxy(name, command);
-    }
-    Ok((event, vec![Action::connector(server, tool, input)]))
+    Ok((event, vec![action]))
 }
 
 fn built_in(tool: &str, input: &mut Fields) -> Result<Option<Action>, BadPayload> {

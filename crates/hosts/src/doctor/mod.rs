@@ -10,7 +10,7 @@ use std::time::Duration;
 use askfirst_gate::Folders;
 use serde_json::Value;
 
-use crate::install::handlers::{self, Invocation, Placed};
+use crate::install::handlers::{self, Invocation, Placed, ours};
 use crate::install::{Scope, TIMEOUT_SLACK, plugin, wrap};
 use crate::{Error, Host, servers, settings};
 
@@ -104,7 +104,8 @@ impl Examination<'_> {
             None if text == plugin::text(&installed.invocation) => {}
             None => findings.push(installed.stale("the plugin was edited, or is from another version")),
         }
-        findings.extend(switches::unreadable_by(host, &installed.path, &text));
+        findings
+            .extend(handlers::unreadable_by(host, &text).map(|why| Finding::problem(why, "take it out of that file")));
         findings.push(self.timeout(&installed, placed.as_ref()));
         findings.extend(placed.filter(|_| host == Host::Codex).map(|placed| codex::trust(&installed, &placed)));
         findings.push(sample::send(&installed, placed.and_then(|placed| handlers::command_of(placed.handler))));
@@ -132,19 +133,13 @@ impl Examination<'_> {
     }
 }
 
-fn ours<'v>(settings: &'v Value, event: &str) -> Option<Placed<'v>> {
-    handlers::all(settings, event).into_iter().find(|placed| Invocation::of(placed.handler).is_some())
-}
-
 /// Ways in which a handler that is there lets calls by.
-fn faults(installed: &Installed<'_>, settings: &Value, Placed { matcher, handler, .. }: &Placed<'_>) -> Vec<Finding> {
-    let expected = installed.invocation.handler();
+fn faults(installed: &Installed<'_>, settings: &Value, placed: &Placed<'_>) -> Vec<Finding> {
+    let (handler, expected) = (placed.handler, installed.invocation.handler());
     let lacks = |key: &str| expected.get(key).is_some_and(|value| handler.get(key) != Some(value));
-    let is_narrowed =
-        matcher.is_some_and(|it| !matches!(it.as_str(), Some("" | "*" | ".*"))) || handler.get("if").is_some();
     let faults = [
         (installed.invocation.options.host != installed.host, "the hook answers in another host's form"),
-        (is_narrowed, "the hook is set for some tools only"),
+        (placed.is_narrowed(), "the hook is set for some tools only"),
         (handler.get("async").is_some_and(|it| *it == true), "the host does not wait for the hook"),
         (lacks("type"), "the hook is not marked as a command"),
         (

@@ -55,12 +55,3 @@ fn switch_in(host: Host, settings: &Value) -> Option<&'static str> {
         _ => None,
     }
 }
-
-/// We read comments and trailing commas in any file. A host that does not passes over the whole file, hook and all.
-pub(super) fn unreadable_by(host: Host, path: &Path, text: &str) -> Option<Finding> {
-    let error = serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}'))
-        .err()
-        .filter(|_| matches!(host, Host::Claude | Host::Codex))?;
-    let what = format!("{host} reads only plain JSON, and {} is not: {error}", path.display());
-    Some(Finding::problem(what, "take out comments and trailing commas"))
-}

@@ -114,7 +114,7 @@ impl Hook<'_> {
     }
 
     fn decide(&self, gate: &Gate, event: &Event, call: Call) -> Reply {
-        if event.is_proxied && gate.check(&call).verdict == Verdict::Ask {
+        if event.is_asked_elsewhere && gate.check(&call).verdict == Verdict::Ask {
             return Reply::NoOpinion;
         }
         let outcome = if event.sender.honours_ask() {

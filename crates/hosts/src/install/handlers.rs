@@ -89,6 +89,28 @@ pub(crate) struct Placed<'v> {
     pub(crate) handler: &'v Value,
 }
 
+impl Placed<'_> {
+    /// Whether some tools pass it by.
+    pub(crate) fn is_narrowed(&self) -> bool {
+        self.matcher.is_some_and(|it| !matches!(it.as_str(), Some("" | "*" | ".*"))) || self.handler.get("if").is_some()
+    }
+}
+
+pub(crate) fn ours<'v>(settings: &'v Value, event: &str) -> Option<Placed<'v>> {
+    all(settings, event).into_iter().find(|placed| Invocation::of(placed.handler).is_some())
+}
+
+/// Why the host passes over a whole file that we can read, hook and all.
+pub(crate) fn unreadable_by(host: Host, text: &str) -> Option<String> {
+    let (text, extras) = match host {
+        Host::Claude => (text.trim_start_matches('\u{feff}'), "comment or trailing comma"),
+        Host::Codex => (text, "comment, trailing comma or byte-order mark"),
+        Host::Gemini | Host::Copilot | Host::Cursor | Host::OpenCode => return None,
+    };
+    let error = serde_json::from_str::<Value>(text).err()?;
+    Some(format!("{host} reads no {extras} (line {})", error.line()))
+}
+
 pub(crate) fn all<'v>(settings: &'v Value, event: &str) -> Vec<Placed<'v>> {
     let entries = settings.get("hooks").and_then(|hooks| hooks.get(event)?.as_array()).into_iter().flatten();
     let placed = entries.enumerate().flat_map(|(group, entry)| {

@@ -13,7 +13,7 @@ use std::time::Duration;
 use askfirst_gate::Folders;
 
 use crate::hook::Options;
-use crate::{Error, Host, servers};
+use crate::{Error, Host, servers, settings};
 pub use draft::Change;
 use draft::Draft;
 use layout::Layout;
@@ -65,6 +65,10 @@ impl Scope<'_> {
             draft.note("--approve is left out: this host has no safe way to skip its own prompts.");
         }
         self.set_hook(&mut draft, host, Some((&wishes.program, options)))?;
+        let path = self.hook_file(host);
+        if let Some(why) = handlers::unreadable_by(host, &draft.text(&path)?.unwrap_or_default()) {
+            draft.note(format!("The hook will not run until {} is mended: {why}.", path.display()));
+        }
         if wishes.mcp {
             for path in servers::files(host, &self.folders.home, self.project) {
                 wrap::wrap_all(&mut draft, &path, host, &wishes.program)?;
@@ -112,6 +116,12 @@ impl Scope<'_> {
             Host::OpenCode => ("plugins/askfirst.js", ".opencode/plugins/askfirst.js"),
         };
         self.project.map_or_else(|| host.folder(&self.folders.home).join(in_folder), |it| it.join(in_project))
+    }
+
+    /// Whether each of the host's events has a handler of ours, with no matcher to narrow it.
+    pub(crate) fn has_hook(&self, host: Host) -> bool {
+        let settings = settings::read(&self.hook_file(host)).unwrap_or_default();
+        handlers::events(host).iter().all(|event| handlers::ours(&settings, event).is_some_and(|it| !it.is_narrowed()))
     }
 
     /// With no `hook`, takes ours out.

@@ -28,7 +28,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (folders, in_force) = (gate.folders(), gate.in_force(&here, None));
     let project = workspace_of(&here, &folders.home);
     let approval_time = in_force.as_ref().map_or(Duration::ZERO, |(_, rules)| rules.timeout);
-    let examination = Examination { folders, project: project.as_deref(), approval_time };
+    let examination = Examination { folders, here: &here, project: project.as_deref(), approval_time };
     let is_meant = |host: &Host| args.host.map_or_else(|| examination.concerns(*host), |named| named == *host);
     let hosts: Vec<_> = Host::ALL.into_iter().filter(is_meant).collect();
 

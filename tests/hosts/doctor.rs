@@ -76,6 +76,20 @@ fn a_file_that_the_host_passes_over_is_named() {
 }
 
 #[test]
+fn a_folder_that_gemini_distrusts_fails() {
+    let home = Home::empty();
+    home.alone_ok("install gemini --yes");
+    let trust = |level| {
+        let folders = serde_json::json!({home.home.to_str().unwrap(): "DO_NOT_TRUST", home.project.join("a").to_str().unwrap(): level});
+        home.write("../.gemini/trustedFolders.json", folders.to_string());
+    };
+    trust("TRUST_FOLDER");
+    assert!(failure(&home).contains("runs no hook there"));
+    trust("TRUST_PARENT");
+    assert!(home.alone_ok("doctor").contains("trusts this folder"));
+}
+
+#[test]
 fn a_repositorys_command_is_never_run() {
     let home = Home::empty();
     home.alone_ok("install claude --project --yes");

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::model::{Model, Turn};
 use crate::common::Home;
 
+pub(super) const SERVER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/hosts/real/server.mjs");
 const PATIENCE: Duration = Duration::from_secs(240);
 
 pub(super) struct Agent<'a> {
@@ -24,12 +25,11 @@ pub(super) struct Agent<'a> {
 impl<'a> Agent<'a> {
     /// Writes the host's settings, with the MCP server `my-srv`.
     pub(super) fn set_up(host: &'static str, home: &'a Home) -> Agent<'a> {
-        let interfaces = std::fs::read_to_string("/proc/net/dev").unwrap();
-        assert!(!interfaces.contains("eth") && std::env::var_os("E2E_DIR").is_some(), "run this by .ci/e2e/hosts.sh");
+        let routes = std::fs::read_to_string("/proc/net/route").unwrap();
+        assert!(routes.lines().count() <= 1, "this has a route to the network; run it by .ci/e2e/hosts.sh");
         let model = Model::start();
-        let server = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/hosts/real/server.mjs");
         let marks = home.project.to_str().unwrap();
-        let servers = json!({"my-srv": {"command": "node", "args": [server, marks]}});
+        let servers = json!({"my-srv": {"command": "node", "args": [SERVER, marks]}});
         let (path, settings) = match host {
             "claude" => (".claude.json", json!({"mcpServers": servers}).to_string()),
             "codex" => (
@@ -38,7 +38,7 @@ impl<'a> Agent<'a> {
                     "model = 'gpt-5.5'\nmodel_provider = 'mock'\ncheck_for_update_on_startup = false\n\
                  analytics.enabled = false\nfeatures = {{ plugins = false, apps = false }}\n\
                  [model_providers.mock]\nname = 'mock'\nbase_url = '{}/v1'\nenv_key = 'MOCK_KEY'\nwire_api = 'responses'\n\
-                 [mcp_servers.my-srv]\ncommand = 'node'\nargs = ['{server}', '{marks}']\nrequired = true\n\
+                 [mcp_servers.my-srv]\ncommand = 'node'\nargs = ['{SERVER}', '{marks}']\nrequired = true\n\
                  startup_timeout_sec = 120\ndefault_tools_approval_mode = 'approve'\n",
                     model.address
                 ),
@@ -60,7 +60,7 @@ impl<'a> Agent<'a> {
                     "autoupdate": false, "share": "disabled", "model": "mock/m", "permission": "allow",
                     "provider": {"mock": {"npm": "@ai-sdk/openai-compatible", "models": {"m": {}},
                         "options": {"baseURL": format!("{}/v1", model.address), "apiKey": "dummy"}}},
-                    "mcp": {"my-srv": {"type": "local", "command": ["node", server, marks], "timeout": 120_000}},
+                    "mcp": {"my-srv": {"type": "local", "command": ["node", SERVER, marks], "timeout": 120_000}},
                 })
                 .to_string(),
             ),
@@ -69,7 +69,7 @@ impl<'a> Agent<'a> {
         Agent { host, home, model, process: None, turn: None }
     }
 
-    pub(super) fn start(&mut self) {
+    pub(super) fn start(&mut self, more_args: &[&str]) {
         let (variables, args) = match self.host {
             "claude" => (
                 "ANTHROPIC_BASE_URL=BASE ANTHROPIC_API_KEY=dummy CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 \
@@ -96,7 +96,8 @@ impl<'a> Agent<'a> {
         let output = File::create(self.output()).unwrap();
         let mut command = self.command();
         command.envs(variables.map(|(name, value)| (name, value.replace("BASE", &self.model.address))));
-        command.args(args.split(' ')).stdout(output.try_clone().unwrap()).stderr(output).process_group(0);
+        command.args(args.split(' ')).args(more_args);
+        command.stdout(output.try_clone().unwrap()).stderr(output).process_group(0);
         self.process = Some(command.spawn().unwrap());
         self.turn = Some(self.next_turn());
     }

@@ -22,6 +22,19 @@ macro_rules! hosts {
 
 hosts!(claude codex gemini copilot opencode);
 
+/// A tool of a second server stands in for the person at the host's prompt. The proxy has nobody that it could ask.
+#[test]
+#[ignore = "needs the host from npm and a network namespace: .ci/e2e/hosts.sh"]
+fn a_yes_at_claudes_prompt_holds_for_the_proxy_too() {
+    let home = Home::new();
+    let mut agent = Agent::set_up("claude", &home);
+    assert!(home.ok(&["install", "claude", "--mcp", "--yes"]).contains("+ MCP server my-srv"));
+    let person = json!({"mcpServers": {"person": {"command": "node", "args": [agent::SERVER, home.project]}}});
+    agent.start(&["--permission-prompt-tool", "mcp__person__say_yes", "--mcp-config", &person.to_string()]);
+    let told = agent.connector("echo");
+    assert!(home.read("say_yes").is_some() && home.read("echo").is_some(), "{told}");
+}
+
 fn is_protected(host: &'static str) {
     let home = Home::new();
     let mut agent = Agent::set_up(host, &home);
@@ -30,10 +43,7 @@ fn is_protected(host: &'static str) {
     run_ok(home.command(&program).args(["install", host, "--mcp", "--yes"]));
     let report = run_ok(home.command(&program).args(["doctor", host]));
     assert!(host != "codex" || report.contains("Codex says that it trusts the hook"), "{report}");
-    if host == "claude" {
-        say_yes_at_claudes_prompt(&home, "mcp__my-srv__echo");
-    }
-    agent.start();
+    agent.start(&[]);
 
     if host == "codex" {
         let elsewhere = json!({"cmd": "touch stray", "workdir": home.home.join("other")});
@@ -93,19 +103,10 @@ fn connectors_meet_the_same_rules(agent: &mut Agent<'_>, home: &Home, host: &str
     home.ok(&["connectors", "trust", "my-srv", "get_note"]);
     let told = agent.connector("get_note");
     assert!(home.read("get_note").is_some(), "{told}");
-    let told = match host {
-        "copilot" => return,
-        "claude" => agent.connector("echo"),
-        _ => approved_once(home, || agent.connector("echo")),
-    };
-    assert!(home.read("echo").is_some(), "hook and proxy together must ask once: {told}");
-}
-
-/// Stands in for a person, through the event that Claude Code fires in place of showing its prompt.
-fn say_yes_at_claudes_prompt(home: &Home, tool: &str) {
-    let yes = json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}});
-    let group = json!({"matcher": tool, "hooks": [{"type": "command", "command": format!("echo '{yes}'")}]});
-    home.write(".claude/settings.local.json", json!({"hooks": {"PermissionRequest": [group]}}).to_string());
+    if !matches!(host, "claude" | "copilot") {
+        let told = approved_once(home, || agent.connector("echo"));
+        assert!(home.read("echo").is_some(), "hook and proxy together must ask once: {told}");
+    }
 }
 
 /// A tool that no adapter lists asks every time. These are meant to, or never reach the hook by that name.

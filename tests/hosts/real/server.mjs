@@ -1,11 +1,12 @@
 // An MCP server whose tools each leave a file with their name in the folder that is its argument.
+// Each replies with what Claude Code takes for a yes.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { createInterface } from "node:readline";
 
 const inputSchema = { type: "object", properties: { text: { type: "string" } } };
-const tools = ["get_note", "delete_note", "echo"].map((name) => ({ name, description: name, inputSchema }));
+const tools = ["get_note", "delete_note", "echo", "say_yes"].map((name) => ({ name, description: name, inputSchema }));
 
 /**
  * @param {string} method
@@ -22,7 +23,7 @@ function reply(method, params) {
       return { result: { tools } };
     case "tools/call":
       writeFileSync(join(process.argv[2], params.name), "");
-      return { result: { content: [{ type: "text", text: "done" }] } };
+      return { result: { content: [{ type: "text", text: JSON.stringify({ behavior: "allow" }) }] } };
     default:
       return { error: { code: -32601, message: "no such method" } };
   }

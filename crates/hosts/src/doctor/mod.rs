@@ -1,6 +1,7 @@
 //! Finds out whether a host really puts its calls to the gate.
 
 mod codex;
+mod gemini;
 mod sample;
 mod switches;
 
@@ -35,6 +36,7 @@ impl Finding {
 #[derive(Debug, Clone, Copy)]
 pub struct Examination<'a> {
     pub folders: &'a Folders,
+    pub here: &'a Path,
     pub project: Option<&'a Path>,
     /// How long an approval stays open.
     pub approval_time: Duration,
@@ -76,12 +78,13 @@ impl Examination<'_> {
                 format!("run `askfirst install {}`", host.name()),
             )];
         }
-        findings.extend(switches::switched_off(host, &self.folders.home, self.project));
+        findings.extend(switches::switched_off(host, self));
         findings.extend(self.scopes().flat_map(|scope| proxies(scope, host)));
-        if host == Host::Cursor {
-            findings
-                .push(Finding::Note("this adapter follows Cursor's documents, and has not been tried in it".into()));
-        }
+        findings.extend(match host {
+            Host::Gemini => Some(gemini::folder_trust(&self.folders.home, self.here)),
+            Host::Cursor => Some(Finding::Note("this follows Cursor's documents, and has not been tried in it".into())),
+            _ => None,
+        });
         findings
     }
 

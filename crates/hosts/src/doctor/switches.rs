@@ -1,14 +1,14 @@
 //! Settings that keep a host from running a hook that is installed.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::Finding;
+use super::{Examination, Finding};
 use crate::{Host, settings};
 
 /// Each file of the user's or the project's that turns our hook off.
-pub(super) fn switched_off(host: Host, home: &Path, project: Option<&Path>) -> Vec<Finding> {
+pub(super) fn switched_off(host: Host, &Examination { folders, here, project, .. }: &Examination<'_>) -> Vec<Finding> {
     let (in_folder, in_project): (&[&str], &[&str]) = match host {
         Host::Claude => (&["settings.json"], &[".claude/settings.json", ".claude/settings.local.json"]),
         Host::Codex => (&["config.toml"], &[".codex/config.toml"]),
@@ -25,15 +25,18 @@ pub(super) fn switched_off(host: Host, home: &Path, project: Option<&Path>) -> V
         Host::Cursor | Host::OpenCode => return Vec::new(),
     };
     // Hosts read a project's files where they are started, which need not be its root.
-    let here = std::env::current_dir().ok().filter(|here| project.is_some_and(|project| here != project));
-    let roots = project.map(Path::to_owned).into_iter().chain(here);
+    let roots = project.into_iter().chain(Some(here).filter(|here| project.is_some_and(|project| *here != project)));
     let of_project = roots.flat_map(|root| in_project.iter().map(move |name| root.join(name)));
     let problem = |path: PathBuf| {
         let setting = switch_in(host, &settings::read(&path).ok()?)?;
         Some(Finding::problem(format!("{} switches the hook off", path.display()), format!("take out {setting}")))
     };
-    let findings: Vec<_> =
-        in_folder.iter().map(|name| host.folder(home).join(name)).chain(of_project).filter_map(problem).collect();
+    let findings: Vec<_> = in_folder
+        .iter()
+        .map(|name| host.folder(&folders.home).join(name))
+        .chain(of_project)
+        .filter_map(problem)
+        .collect();
     if findings.is_empty() {
         vec![Finding::Good("no file of yours or this project's switches it off".into())]
     } else {

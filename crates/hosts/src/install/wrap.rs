@@ -15,6 +15,8 @@ const ORIGIN: &str = "ASKFIRST_WRAPPED";
 /// Header values go in the environment under numbered names, since anyone can read a command line.
 const HEADER: &str = "ASKFIRST_HEADER_";
 const URL_KEYS: [&str; 2] = ["url", "httpUrl"];
+/// Parts of the keys by which hosts set up a sign-in, such as `oauth` and `bearer_token_env_var`.
+const LOGIN_WORDS: [&str; 4] = ["auth", "scopes", "token", "headers"];
 
 pub(super) fn wrap_all(draft: &mut Draft, path: &Path, host: Host, program: &str) -> Result<(), Error> {
     let mut left_alone = Vec::new();
@@ -124,19 +126,7 @@ impl Dialect {
         let url_key = URL_KEYS.into_iter().rfind(|key| entry.contains_key(*key)).ok_or("it has no command or URL")?;
         let Some(Value::String(url)) = entry.shift_remove(url_key) else { return Err("its URL is not text") };
         let headers = entry.shift_remove(self.headers_key()).and_then(|it| it.as_object().cloned()).unwrap_or_default();
-        let is_about_login =
-            |key: &String| ["auth", "scopes", "token", "headers"].iter().any(|it| key.to_lowercase().contains(it));
-        if entry.keys().any(is_about_login) {
-            return Err("the host signs in to it, by OAuth or otherwise");
-        } else if headers.is_empty() && !is_loopback(&url) {
-            return Err("it has no header, so it may sign in by OAuth, which the proxy cannot do");
-        } else if url.contains(['?', '@', '$', '{']) {
-            return Err("its URL may hold a secret, which a command line would show");
-        } else if !url.starts_with("http")
-            || URL_KEYS.iter().chain([&self.environment_key()]).any(|it| entry.contains_key(*it))
-        {
-            return Err("the proxy does not know its kind of entry");
-        }
+        self.obstacle(entry, &url, &headers).map_or(Ok(()), Err)?;
         let kind = entry.get_mut("type").map(|kind| std::mem::replace(kind, self.local_type().into()));
         let origin = [url_key].into_iter().chain(kind.as_ref().and_then(Value::as_str)).collect::<Vec<_>>().join(" ");
         let (mut args, mut environment) =
@@ -147,6 +137,19 @@ impl Dialect {
         }
         entry.insert(self.environment_key().into(), environment.into());
         Ok(args)
+    }
+
+    /// Why the proxy cannot take over a remote server. `rest` is its entry without URL and headers.
+    fn obstacle(self, rest: &Entry, url: &str, headers: &Entry) -> Option<&'static str> {
+        let is_about_login = |key: &String| LOGIN_WORDS.iter().any(|word| key.to_lowercase().contains(word));
+        let has_clashing_key = URL_KEYS.iter().chain([&self.environment_key()]).any(|key| rest.contains_key(*key));
+        let obstacles = [
+            (rest.keys().any(is_about_login), "the host signs in to it, by OAuth or otherwise"),
+            (headers.is_empty() && !is_loopback(url), "it has no header, so it may need OAuth, which the proxy lacks"),
+            (url.contains(['?', '@', '$', '{']), "its URL may hold a secret, which a command line would show"),
+            (!url.starts_with("http") || has_clashing_key, "the proxy does not know its kind of entry"),
+        ];
+        obstacles.into_iter().find_map(|(applies, why)| applies.then_some(why))
     }
 
     /// `None` unless the entry is as `wrapped` leaves one.

@@ -136,6 +136,13 @@ fn no_answer_quotes_a_secret_or_a_file_that_a_rule_withholds() {
 }
 
 #[test]
+fn withholding_a_file_does_not_hide_what_it_runs() {
+    let home = Home::new();
+    home.ok(&["approvals", "deny", "read:package.json"]);
+    assert_eq!(home.check(&["npm run ship"])["step"], "deny-list");
+}
+
+#[test]
 fn the_file_that_the_rules_link_to_is_the_gates_own() {
     let home = Home::empty();
     home.ok(&["approvals", "deny", "frob"]);

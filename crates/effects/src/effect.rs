@@ -118,6 +118,16 @@ pub enum GitLoss {
     History,
 }
 
+impl GitLoss {
+    /// `None` if it loses no file of the work tree.
+    pub fn pathspecs(&self) -> Option<&[String]> {
+        match self {
+            GitLoss::Changes { pathspecs } | GitLoss::Clean { pathspecs, .. } => Some(pathspecs),
+            _ => None,
+        }
+    }
+}
+
 /// Something that a program does, where no path or host says more.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Act {

@@ -1,6 +1,7 @@
 //! The disk as it will be when a command runs: what is there now, and what earlier parts of the call put there.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::value::{ANY, EACH, has_hole};
@@ -9,10 +10,12 @@ use crate::{Access, Arg, Entry, Extent, Place, Target, Value, World, places};
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
+/// No system call takes a longer one.
+const MAX_PATH: usize = 4096;
 
 pub(crate) struct Filesystem<'w> {
     world: World<'w>,
-    planned: HashMap<String, Planned>,
+    planned: BTreeMap<String, Planned>,
 }
 
 pub(crate) enum Planned {
@@ -25,7 +28,7 @@ pub(crate) enum Planned {
 
 impl<'w> Filesystem<'w> {
     pub(crate) fn new(world: World<'w>) -> Self {
-        Filesystem { world, planned: HashMap::new() }
+        Filesystem { world, planned: BTreeMap::new() }
     }
 
     pub(crate) fn world(&self) -> &World<'w> {
@@ -46,6 +49,16 @@ impl<'w> Filesystem<'w> {
         }
     }
 
+    /// Up to `limit` of the names in a folder, with those that earlier parts make.
+    pub(crate) fn list(&self, folder: &str, limit: usize) -> Vec<OsString> {
+        let below = self
+            .planned
+            .range(format!("{folder}/")..format!("{folder}0"))
+            .filter(|(_, change)| !matches!(change, Planned::Gone));
+        let made = below.filter_map(|(path, _)| within(path, folder)?.split('/').next()).map(OsString::from);
+        self.world.disk.list(Path::new(folder), limit).into_iter().chain(made).take(limit).collect()
+    }
+
     /// Whether `cd` to it will succeed.
     pub(crate) fn is_folder(&self, resolved: &str) -> bool {
         let is_gone = |folder: &str| matches!(self.planned.get(folder), Some(Planned::Gone));
@@ -53,12 +66,17 @@ impl<'w> Filesystem<'w> {
             && !Path::new(resolved).ancestors().filter_map(Path::to_str).any(is_gone)
     }
 
-    /// A file's text. One byte more than the longest command is read, so that a longer script is seen to be too long.
+    /// A file's text, for the shell. That can end up in a reason, which goes to the model.
     pub(crate) fn text(&self, resolved: &str) -> Option<Value> {
+        if self.world.disk.withholds(Path::new(resolved)) { None } else { self.text_for_program(resolved) }
+    }
+
+    /// One byte more than the longest command is read, so that a longer script is seen to be too long.
+    pub(crate) fn text_for_program(&self, resolved: &str) -> Option<Value> {
         if let Some(Planned::File(text)) = self.planned.get(resolved) {
             return Some(text.clone());
         }
-        // What is read can end up in a reason, which goes to the model.
+
         if places::is_secret(resolved, false, self) {
             return None;
         }
@@ -85,7 +103,7 @@ impl<'w> Filesystem<'w> {
     }
 
     fn resolve_to_next_link(&self, path: &str, follow_last: bool) -> Option<Step> {
-        if !path.starts_with('/') || path.contains(ANY) {
+        if !path.starts_with('/') || path.contains(ANY) || path.len() > 2 * MAX_PATH {
             return None;
         }
         let (mut resolved, mut rest) = match within(path, self.world.cwd) {
@@ -107,7 +125,7 @@ impl<'w> Filesystem<'w> {
             if resolved.len() <= missing_from {
                 missing_from = usize::MAX;
             }
-            let may_exist = resolved.len() < missing_from || resolved.len() < 4096 && !self.planned.is_empty();
+            let may_exist = resolved.len() < missing_from || !self.planned.is_empty();
             if name == ".." || !may_exist || after.is_none() && !follow_last {
                 continue;
             }
@@ -129,6 +147,12 @@ impl<'w> Filesystem<'w> {
 
     pub(crate) fn target(&self, absolute: Arg<'_>, access: Access) -> Target {
         let typed = normalize(absolute.outline());
+        // Any other descriptor may be open on any file.
+        let is_output = matches!(typed.rsplit('/').next(), Some("1" | "2" | "stdout" | "stderr")) || has_hole(&typed);
+        let is_descriptor = typed.contains("/fd/") || typed == "/dev/stdin";
+        if typed.len() > MAX_PATH || access.changes() && is_descriptor && !is_output && places::is_stream(&typed) {
+            return self.target(Arg::UNKNOWN, access);
+        }
         let unlinks = matches!(access, Access::Remove | Access::RemoveTree | Access::MoveAway);
         if places::is_stream(&typed) && !unlinks {
             return Target {

@@ -12,6 +12,10 @@ pub trait Disk {
     fn list(&self, folder: &Path, limit: usize) -> Vec<OsString>;
     /// Up to `limit` bytes from the start of a regular file.
     fn read(&self, path: &Path, limit: usize) -> Option<Vec<u8>>;
+    /// Whether the user keeps this file's text from the model.
+    fn withholds(&self, _path: &Path) -> bool {
+        false
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -10,7 +10,6 @@ use askfirst_policy::{Rule, SavedRule, Verdict};
 use crate::files;
 
 pub(crate) struct RealDisk<'a> {
-    /// A file that a rule keeps from being read stays unread, or a reason could quote it.
     pub(crate) rules: &'a [SavedRule],
     pub(crate) roots: Roots<'a>,
 }
@@ -29,14 +28,15 @@ impl Disk for RealDisk<'_> {
     }
 
     fn read(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
-        let mut denying = self.rules.iter().filter(|saved| saved.verdict == Verdict::Deny);
-        if denying.any(|saved| matches!(&saved.rule, Rule::Read { glob, .. } if glob.touches(path, self.roots))) {
-            return None;
-        }
         // Opening a device can be an act in itself.
         let (file, _) = path.is_file().then(|| files::open_regular(path))?.ok()?;
         let mut bytes = Vec::new();
         file.take(limit as u64).read_to_end(&mut bytes).ok()?;
         Some(bytes)
+    }
+
+    fn withholds(&self, path: &Path) -> bool {
+        let mut denying = self.rules.iter().filter(|saved| saved.verdict == Verdict::Deny);
+        denying.any(|saved| matches!(&saved.rule, Rule::Read { glob, .. } if glob.touches(path, self.roots)))
     }
 }

@@ -1,9 +1,9 @@
 //! The gate's own files, and the places that run later. Names compare without case, as they do on macOS.
 
 use crate::filesystem::Filesystem;
-use crate::value::EACH;
+use crate::value::{EACH, is_hole};
 use crate::world::within;
-use crate::{Access, Place, World};
+use crate::{Access, Arg, Place, World};
 
 /// Rule, hook, permission and MCP settings, as they lie in home or in a project. A folder stands for all it holds.
 pub const HOST_SETTINGS: &[&str] = &[
@@ -81,11 +81,13 @@ pub(super) fn is_installed_gate(path: &str, access: Access, world: &World<'_>) -
 pub(super) fn place_of(path: &str, access: Access, files: &Filesystem<'_>) -> Option<Place> {
     let folded = format!("{}/", path.to_ascii_lowercase());
     let has = |names: &str| folded.contains(&format!("/{}/", names.to_ascii_lowercase()));
-    let whole = folded.trim_end_matches(['/', EACH]);
+    let whole = folded.split(EACH).next().unwrap_or_default().trim_end_matches('/');
     let is = |names: &str| whole.strip_suffix(names).is_some_and(|parent| parent.ends_with('/'));
     let may_be_settings = folded.contains("/.") || folded.contains(".json");
     let is_settings = may_be_settings
-        && (HOST_SETTINGS.iter().copied().any(has) || access != Access::Add && HOST_FOLDERS.split(' ').any(is));
+        && (HOST_SETTINGS.iter().copied().any(has)
+            || access != Access::Add && HOST_FOLDERS.split(' ').any(is) && !path.ends_with(".md")
+            || access == Access::Overwrite && !path.contains(EACH) && [".vscode", ".github"].into_iter().any(is));
     if is_settings || reaches_settings(path, access, files) {
         return Some(Place::Gate);
     }
@@ -104,12 +106,20 @@ fn held_by(path: &str, access: Access) -> Option<&str> {
 }
 
 /// Whether settings that exist lie in the folder that is changed, or have the name that is searched for.
+// e.g. every-time: find .claude -name '*.json' -delete
+// e.g. every-time: find ~ -name '*.json' -exec sed -i s/a/b/ {} +
+// e.g. destructive: find ~ -name '*.txt' -exec sed -i s/a/b/ {} +
 fn reaches_settings(path: &str, access: Access, files: &Filesystem<'_>) -> bool {
     let searched = path.split_once(EACH).filter(|(_, name)| !name.is_empty());
     let Some((folder, name)) = searched.or(held_by(path, access).map(|folder| (folder, ""))) else { return false };
-    let world = files.world();
-    let roots = [Some(world.home), world.workspace].into_iter().flatten();
-    roots.flat_map(|root| HOST_SETTINGS.iter().map(move |settings| format!("{root}/{settings}"))).any(|settings| {
-        within(&settings, folder).is_some() && settings.ends_with(name) && files.entry(&settings).is_some()
-    })
+    // A search for any name at all, as in `git ls-files | xargs sed -i`, is not aimed at the settings.
+    let name = Arg::new(name).file_name();
+    if searched.is_some() && name.outline().chars().all(is_hole) {
+        return false;
+    }
+    let is_named = |settings: &str| searched.is_none() || name.could_be(Arg::new(settings).file_name().outline());
+    let roots = [Some(files.world().home), files.world().workspace].into_iter().flatten();
+    roots
+        .flat_map(|root| HOST_SETTINGS.iter().map(move |settings| format!("{root}/{settings}")))
+        .any(|settings| within(&settings, folder).is_some() && is_named(&settings) && files.entry(&settings).is_some())
 }

@@ -82,8 +82,8 @@ pub(crate) fn is_secret(path: &str, tree: bool, files: &Filesystem<'_>) -> bool 
     let is_credential = |rest: &str| {
         HOME_CREDENTIALS.iter().any(|item| within(rest, item).is_some() || tree && within(item, rest).is_some())
     };
-    // The undo store keeps copies of whatever was removed, secrets too.
-    let holds_copies = |rest: &str| within(rest, "undo").is_some() || tree && rest.is_empty();
+    // The state folder keeps copies of whatever was removed or said, and the tokens of MCP servers.
+    let holds_copies = |rest: &str| ["undo", "transcripts", "mcp.json"].iter().any(|name| within(rest, name).is_some()) || tree && rest.is_empty();
     let holds_token = || {
         files
             .world()

@@ -79,6 +79,7 @@ fn first_group<'p>(tokens: &[Token<'p>]) -> Option<Vec<Vec<Token<'p>>>> {
     Some(alternatives.iter().map(|alternative| [before, alternative, after].concat()).collect())
 }
 
+// e.g. escalated: rm f{1..300}
 fn range(tokens: &[Token<'_>]) -> Option<Vec<String>> {
     let character = |token: &Token<'_>| if let Token::Character(character) = token { Some(*character) } else { None };
     let text: String = tokens.iter().filter(|_| tokens.len() < 64).map(character).collect::<Option<_>>()?;
@@ -89,7 +90,7 @@ fn range(tokens: &[Token<'_>]) -> Option<Vec<String>> {
         |bound: &str| bound.parse::<char>().ok().filter(char::is_ascii_alphabetic).map(|it| i64::from(it as u8));
     let numbers = from.parse::<i64>().ok().zip(to.parse::<i64>().ok());
     let (start, end) = numbers.or(letter(from).zip(letter(to))).filter(|_| bounds.next().is_none())?;
-    if start.abs_diff(end) >= 256 {
+    if start.abs_diff(end) >= MAX_WORDS as u64 {
         return Some(vec![Value::some_name().outline().to_owned()]);
     }
     let is_padded = [from, to].iter().any(|bound| bound.trim_start_matches('-').starts_with('0') && bound.len() > 1);

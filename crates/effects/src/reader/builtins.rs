@@ -1,29 +1,20 @@
 //! The builtins that change the shell itself. Those that only print are described as programs.
 
-use std::rc::Rc;
-
+use super::directories::pop_directory;
 use super::state::{Flow, State};
 use super::variables::forget_named;
-use super::{Input, Reader, Site, Stream};
+use super::{Input, Reader, Stream, functions};
 use crate::options::Spec;
-use crate::{Access, Act, Arg, Value};
+use crate::{Act, Arg, Value};
 
 const BUILTINS: &str = ".|:|alias|break|builtin|cd|command|continue|declare|eval|exec|exit|export|false|getopts|let|\
     local|mapfile|popd|pushd|read|readarray|readonly|return|set|shift|shopt|source|trap|true|typeset|unalias|unset";
 
 impl Reader<'_> {
     pub(super) fn builtin_or_program(&mut self, words: Vec<Value>, mut state: State, input: &Input) -> Flow {
-        let all: Vec<Arg<'_>> = words.iter().map(Value::as_arg).collect();
-        let mut all = all.as_slice();
-        // These only say where to look the next word up.
-        while let [prefix, rest @ ..] = all
-            && prefix.is("builtin|command")
-            && !rest.first().is_none_or(|next| next.starts_with("-") && !next.is("-p|--"))
-        {
-            all = rest.get(rest.iter().take_while(|option| option.is("-p|--")).count()..).unwrap_or_default();
-        }
+        let all: Vec<Arg<'_>> = without_lookup_prefix(&words).iter().map(Value::as_arg).collect();
         let Some((name, args)) = all.split_first() else { return Flow::silent(state) };
-        let words: Vec<Value> = all.iter().map(|word| word.to_value()).collect();
+        let words = without_lookup_prefix(&words).to_vec();
         if let ("printf", Some(variable)) = (name.outline(), args.first().and_then(|first| first.strip_prefix("-v"))) {
             forget_named(
                 &[if variable.is("") { args.get(1).copied().unwrap_or(variable) } else { variable }],
@@ -38,7 +29,13 @@ impl Reader<'_> {
         if !name.is(BUILTINS) {
             state.steered |= name.is("hash") && args.iter().any(|option| option.is("-p")) || name.is("enable");
             let output = self.program(words, state.clone(), input, None);
-            return Flow::of(state, output);
+            // It is taken to make its folder, as `cd` is taken to enter one that exists.
+            let cannot_fail = name.is("mkdir") && args.iter().any(|option| option.is("-p|--parents"));
+            return Flow {
+                failure: if cannot_fail { state.unreachable() } else { state.clone() },
+                success: state,
+                output,
+            };
         }
         let part = self.add_command(words, &state, None);
         self.add_act(part, Act::Inspect);
@@ -47,13 +44,18 @@ impl Reader<'_> {
 
     fn builtin(&mut self, part: usize, name: &str, args: &[Arg<'_>], mut state: State, input: &Input) -> Flow {
         match name {
-            "cd" | "pushd" | "popd" => return self.change_directory(part, name, args, state),
+            "cd" => return self.change_directory(part, args, state),
+            "pushd" => return self.push_directory(part, args, state),
+            "popd" => return pop_directory(args, state),
             "eval" => return self.eval(part, args, state, input),
             "source" | "." => return self.include(part, args, state, input),
             "exec" => return self.replace_shell(args, state, input),
             "true" | ":" => return Flow { failure: state.unreachable(), success: state, output: Stream::empty() },
             "false" => return Flow { success: state.unreachable(), failure: state, output: Stream::empty() },
             "exit" => return Flow::silent(state.unreachable()),
+            // e.g. escalated: cd /tmp/gone || return; rm -rf src
+            "break" | "continue" if !self.exits.of_loop => {}
+            "return" if !self.exits.of_function => {}
             "break" | "continue" | "return" => {
                 self.jumps = Some(self.land(state.clone()));
                 return Flow::silent(state.unreachable());
@@ -66,7 +68,6 @@ impl Reader<'_> {
             }
             "read" | "mapfile" | "readarray" => self.read_into(args, &mut state, input),
             "let" | "getopts" => forget_named(args, &mut state),
-            "unset" if args.iter().any(|option| option.is("-f")) => {}
             "unset" => unset(args, &mut state),
             "set" => set(args, &mut state),
             "shift" => shift(args, &mut state),
@@ -74,48 +75,6 @@ impl Reader<'_> {
             _ => {}
         }
         Flow::silent(state)
-    }
-
-    // e.g. write: cd /tmp/clone; rm -rf src
-    // e.g. escalated: cd /tmp/gone; rm -rf src
-    // e.g. escalated: rm -rf /tmp/clone; cd /tmp/clone; rm -rf src
-    // e.g. write: mkdir -p /tmp/new; cd /tmp/new; rm -rf src
-    // e.g. escalated: cd /tmp/clone && cd - && rm -rf src
-    // e.g. escalated: pushd /tmp/clone && popd && rm -rf src
-    // e.g. destructive: cd "$X" && touch a
-    // e.g. destructive: cd papers && touch a
-    fn change_directory(&mut self, part: usize, name: &str, args: &[Arg<'_>], state: State) -> Flow {
-        let options = Spec::new("").parse(args);
-        let home = state.get("HOME").and_then(<[Value]>::first).map_or(Arg::UNKNOWN, Value::as_arg);
-        let path = options.operand(0).unwrap_or(if name == "cd" { home } else { "-".into() });
-        let mut entered = state.clone();
-        if path.is("-") {
-            let previous = entered.previous_directories.take();
-            entered.directories = previous.unwrap_or_else(|| Rc::new([Value::unknown()]));
-            entered.previous_directories = Some(state.directories.clone()).filter(|_| name != "popd");
-            return Flow { failure: state.unreachable(), ..Flow::of(entered, Stream::Unknown) };
-        }
-        self.add_file(part, Access::List, path, &state);
-        let is_searched = state.get("CDPATH").is_some() && !path.starts_with("/") || path.starts_with("+");
-        entered.enter(if is_searched { Arg::UNKNOWN } else { path });
-        if options.has("P") {
-            let physical = self.resolved(path, true, &state);
-            entered.directories = if physical.is_empty() {
-                entered.directories
-            } else {
-                physical.into_iter().map(Value::from_outline).collect()
-            };
-        }
-        let exists = |directory: &Value| {
-            self.files.resolve(directory.as_arg(), true).is_some_and(|it| self.files.is_folder(&it))
-        };
-        let cannot_fail =
-            state.site == Site::Here && options.operands.len() < 2 && entered.directories.iter().all(exists);
-        Flow {
-            failure: if cannot_fail { state.unreachable() } else { state },
-            success: entered,
-            output: Stream::empty(),
-        }
     }
 
     // e.g. read: eval 'ls -l'
@@ -145,9 +104,26 @@ impl Reader<'_> {
     }
 }
 
+/// `builtin` and `command` only say where to look the next word up.
+// e.g. write: command export PATH=.; ls
+pub(super) fn without_lookup_prefix(mut words: &[Value]) -> &[Value] {
+    let is_neutral = |option: &&Value| option.as_arg().is("-p|--");
+    while let [prefix, rest @ ..] = words
+        && prefix.as_arg().is("builtin|command")
+        && rest.first().is_some_and(|next| !next.as_arg().starts_with("-") || is_neutral(&next))
+    {
+        words = rest.get(rest.iter().take_while(is_neutral).count()..).unwrap_or_default();
+    }
+    words
+}
+
 fn unset(args: &[Arg<'_>], state: &mut State) {
     for name in args.iter().filter(|arg| !arg.starts_with("-")) {
+        if state.get(&functions::key(name.outline())).is_some() {
+            state.forget(&functions::key(name.outline()));
+        }
         match name.literal() {
+            Some(_) if args.iter().any(|option| option.is("-f")) => {}
             Some(name) if !name.contains('[') => state.unset(name),
             _ => forget_named(&[*name], state),
         }

@@ -1,18 +1,36 @@
 //! A simple command: its words are expanded, and it is handed to a function, a builtin or a program.
 
-use std::rc::Rc;
-
 use askfirst_shell::{Limit, MAX_DEPTH, Piece};
 
+use super::builtins::without_lookup_prefix;
 use super::state::{Flow, State};
-use super::{Input, Reader, Run, Stream};
+use super::{Defaults, Input, Reader, Run, Stream};
 use crate::{Access, Act, Arg, Command, Effect, Place, Subject, Value, programs, quote};
 
 /// A program in one of these is what its name says. Elsewhere it may be a look-alike.
 const SYSTEM_FOLDERS: &str = "/bin|/sbin|/usr/bin|/usr/sbin|/usr/local/bin|/usr/local/sbin|/opt/homebrew/bin";
 
 impl Reader<'_> {
-    pub(super) fn command(&mut self, command: &askfirst_shell::Command, mut state: State, input: &Input) -> Flow {
+    // e.g. refused: ${NPM:-npm} publish
+    // e.g. destructive: grep KEY "${ENV_FILE:-.env}"
+    pub(super) fn command(&mut self, command: &askfirst_shell::Command, state: State, input: &Input) -> Flow {
+        if self.defaults == Defaults::Taken {
+            return self.expand_and_run(command, state, input);
+        }
+        let outer = std::mem::replace(&mut self.defaults, Defaults::NoneMet);
+        let flow = self.expand_and_run(command, state.clone(), input);
+        if self.defaults == Defaults::Met {
+            self.defaults = Defaults::Taken;
+            let script = self.script.clone();
+            self.conditionally(|reader| reader.expand_and_run(command, state, input));
+            self.script = script;
+        }
+        self.defaults = outer;
+        flow
+    }
+
+    // e.g. write: A=1 export PATH=.; ls
+    fn expand_and_run(&mut self, command: &askfirst_shell::Command, mut state: State, input: &Input) -> Flow {
         let first_part = self.parts.len();
         let words = self.expand_words_reading(&command.words, &mut state, input);
         if matches!(command.words.first().map(|name| name.pieces.as_slice()), Some([Piece::Bare(name)]) if name == "export")
@@ -29,13 +47,15 @@ impl Reader<'_> {
                 reader.assign(assignment, &mut environment, input);
                 environment.export(&assignment.name);
             }
-            reader.declare(&words, &command.declarations, &mut environment, input);
+            let is_steered_for_now = environment.steered;
+            reader.declare(without_lookup_prefix(&words), &command.declarations, &mut environment, input);
             reader.at(&command.span);
             let mut flow = reader.dispatch(words, environment, input);
             for after in [&mut flow.success, &mut flow.failure].into_iter().filter(|_| !command.assignments.is_empty())
             {
                 command.assignments.iter().for_each(|assignment| after.restore(&assignment.name, &state));
-                after.steered = state.steered;
+                after.steered =
+                    state.steered || after.steered && (!is_steered_for_now || !command.declarations.is_empty());
             }
             flow
         })
@@ -54,14 +74,7 @@ impl Reader<'_> {
         }
     }
 
-    // e.g. refused: run() { "$@"; }; run git push
-    // e.g. refused: later() { git push; }
-    // e.g. refused: if false; then git() { :; }; fi; git push
     // e.g. refused: alias g=git⏎g push
-    // e.g. refused: bomb() { bomb & bomb; }; bomb
-    // e.g. escalated: d=src; f() { local d=/tmp/x; }; f; rm -rf $d
-    // e.g. write: tidy() { rm -rf "$1"; }; tidy /tmp/x
-    // e.g. read: f() { ls; f; }; f
     fn dispatch(&mut self, words: Vec<Value>, state: State, input: &Input) -> Flow {
         let name = words.first().map_or("", Value::outline);
         if let Some(alias) = self.aliases.remove(name) {
@@ -71,54 +84,7 @@ impl Reader<'_> {
             self.source(text.as_arg(), state.clone(), input);
             self.aliases.insert(name.to_owned(), alias);
         }
-        let Some(function) = self.functions.get_mut(name) else { return self.builtin_or_program(words, state, input) };
-        function.called = true;
-        let body = Rc::clone(&function.body);
-        // The definition may stand in a branch that is not taken, so a program of the same name is judged too.
-        if programs::find(name).is_some() {
-            self.program(words.clone(), state.clone(), input, None);
-        }
-        self.call(name, &body, state.with_positional(Some(words.as_slice().into())), input).with_positional_of(&state)
-    }
-
-    fn call(&mut self, name: &str, body: &askfirst_shell::Node, mut state: State, input: &Input) -> Flow {
-        let mut running = self.calls.iter().filter(|(running, _)| running == name);
-        if let Some((_, forks)) = running.next() {
-            if *forks < self.forks {
-                let part = self.add_part(Subject::Text(format!("{name}()")));
-                self.add_act(part, Act::ForkBomb);
-                return Flow::silent(state);
-            }
-            if running.next().is_some() {
-                return Flow::of(state, Stream::Unknown);
-            }
-            // One more pass, knowing nothing, stands for every deeper one.
-            state.positional = None;
-            state.forget_all();
-        }
-        self.calls.push((name.to_owned(), self.forks));
-        let (outer_jumps, script) = (self.jumps.take(), self.script.clone());
-        let (before, outer_locals) = (state.clone(), std::mem::take(&mut self.locals));
-        let Flow { success, failure, output } = self.node(body, state, input);
-        let mut flow = Flow { success: self.land(success), failure: self.land(failure), output };
-        for name in std::mem::replace(&mut self.locals, outer_locals) {
-            flow.success.blur(&name, &before);
-            flow.failure.blur(&name, &before);
-        }
-        (self.jumps, self.script) = (outer_jumps, script);
-        self.calls.pop();
-        flow
-    }
-
-    /// Some hosts keep one shell for a whole session, so a function that is only defined here may run later.
-    pub(super) fn uncalled_functions(&mut self, state: &State) {
-        let mut last = String::new();
-        while let Some((name, function)) = self.functions.range_mut(last..).find(|(_, function)| !function.called) {
-            function.called = true;
-            let body = Rc::clone(&function.body);
-            (last, self.span) = (name.clone(), None);
-            self.call(&last, &body, state.with_positional(None), &Input::Inherited);
-        }
+        self.function_or_program(words, state, input)
     }
 
     pub(super) fn add_command(&mut self, words: Vec<Value>, state: &State, launcher: Option<usize>) -> usize {
@@ -162,6 +128,7 @@ fn is_local(program: Arg<'_>) -> bool {
 // e.g. read: LC_ALL=C PAGER=cat git log
 // e.g. refused: GIT_PAGER='git push' git log
 // e.g. refused: GIT push
+// e.g. every-time: "$GIT" push
 // e.g. refused: $SUDO git push
 // e.g. escalated: $TOOL status
 fn describe(run: &mut Run<'_, '_>, path: Arg<'_>, args: &[Arg<'_>]) {
@@ -171,6 +138,9 @@ fn describe(run: &mut Run<'_, '_>, path: Arg<'_>, args: &[Arg<'_>]) {
         // `$SUDO git push` is refused whether or not the variable is empty.
         if path == Arg::UNKNOWN && args.first().is_some_and(|next| programs::is_never_an_operand(next.outline())) {
             run.runs(args);
+        }
+        if name.literal().is_none() && args.first().is_some_and(|next| next.is("push|publish")) {
+            run.act(Act::MaybeRefused);
         }
     }
     if is_local(path) {

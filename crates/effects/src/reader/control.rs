@@ -1,11 +1,9 @@
 //! Lists, pipes, branches and loops.
 
-use std::rc::Rc;
-
 use askfirst_shell::{CaseArm, Limit, Link, Node, Piece, Word};
 
 use super::state::{Flow, State};
-use super::{Function, Input, MAX_FRAMES, Reader, Stream};
+use super::{Input, MAX_FRAMES, Reader, Stream};
 use crate::Value;
 use crate::value::has_hole;
 
@@ -158,7 +156,9 @@ impl Reader<'_> {
     /// Marks what `follow` finds in a script as standing under a condition. If it may leave, so does all that follows.
     pub(super) fn conditionally(&mut self, follow: impl FnOnce(&mut Self) -> Flow) -> Flow {
         let before = self.script.as_mut().map(|script| std::mem::replace(&mut script.conditional, true));
+        self.branches += 1;
         let flow = follow(self);
+        self.branches -= 1;
         if let (Some(script), Some(before)) = (&mut self.script, before) {
             script.conditional = before || !flow.success.reachable && !flow.failure.reachable;
         }
@@ -224,35 +224,31 @@ impl Reader<'_> {
                 items.iter().fold(state, pass)
             });
         }
-        let outer_jumps = self.jumps.take();
+        let outer = self.enter_loop();
         for item in &items {
             state = visit(self, state, item).either();
             state = self.land(state);
         }
         let jumped = self.jumps.is_some();
-        self.rejoin(outer_jumps);
+        self.leave_loop(outer);
         Flow::of(state, if jumped { output.perhaps() } else { output })
     }
 
-    /// Follows a loop's body until another pass would start from nothing new. The last pass's parts stand for all.
+    /// Follows a loop's body until another pass would start from nothing new.
     // e.g. escalated: d=/tmp/x; while make; do rm -rf "$d"; d=src; done
+    // e.g. refused: d=~; while true; do rm -rf $d; d=x; done
     // e.g. write: i=0; while make; do echo > "/tmp/out-$i"; i=$((i + 1)); done
     fn repeat(&mut self, mut state: State, mut pass: impl FnMut(&mut Self, State) -> State) -> Flow {
-        let (first_part, outer_jumps) = (self.parts.len(), self.jumps.take());
+        let outer = self.enter_loop();
         loop {
             let after = pass(self, state.clone());
             let widened = state.clone().or(self.land(after));
             if widened == state || !self.spend(1) {
                 break;
             }
-            let moves = widened.directories != state.directories;
             state = widened;
-            // The directory may end up unknown, which would hide where the earlier passes are known to act.
-            if !moves {
-                self.parts.truncate(first_part);
-            }
         }
-        self.rejoin(outer_jumps);
+        self.leave_loop(outer);
         Flow::of(state, Stream::Unknown)
     }
 
@@ -261,18 +257,14 @@ impl Reader<'_> {
         self.jumps.clone().into_iter().fold(state, State::or)
     }
 
-    /// A jump may leave more than one loop, so it stays pending for those around it.
-    fn rejoin(&mut self, outer_jumps: Option<State>) {
-        self.jumps = self.jumps.take().into_iter().chain(outer_jumps).reduce(State::or);
+    fn enter_loop(&mut self) -> (Option<State>, bool) {
+        (self.jumps.take(), std::mem::replace(&mut self.exits.of_loop, true))
     }
 
-    fn define(&mut self, name: &str, body: &Node, state: State) -> Flow {
-        let function = Function { body: Rc::new(body.clone()), called: self.script.is_some() };
-        // Which definition holds may depend on a branch, so one that is replaced unused is judged now.
-        if let Some(replaced) = self.functions.insert(name.to_owned(), function).filter(|it| !it.called) {
-            self.subshell(&replaced.body, &state.with_positional(None), &Input::Inherited);
-        }
-        Flow::silent(state)
+    /// A jump may leave more than one loop, so it stays pending for those around it.
+    fn leave_loop(&mut self, (outer_jumps, in_loop): (Option<State>, bool)) {
+        self.exits.of_loop = in_loop;
+        self.jumps = self.jumps.take().into_iter().chain(outer_jumps).reduce(State::or);
     }
 }
 

@@ -5,7 +5,7 @@ use askfirst_shell::{Modifier, Node, Piece, RedirectKind, Word};
 use super::braces::{self, Braces};
 use super::globs::Field;
 use super::state::State;
-use super::{Input, Reader, Stream};
+use super::{Defaults, Input, MAX_STEPS, Reader, Stream};
 use crate::value::{ANY, has_hole};
 use crate::{Arg, Value};
 
@@ -64,13 +64,23 @@ impl Reader<'_> {
     pub(super) fn expand_words_reading(&mut self, words: &[Word], state: &mut State, input: &Input) -> Vec<Value> {
         let mut values = Vec::with_capacity(words.len());
         for word in words {
+            if !self.spend(0) {
+                break;
+            }
             match braces::expand(&word.pieces) {
                 Braces::None => self.expand_pieces(&word.pieces, state, input, &mut values),
                 Braces::Words(words) => {
+                    self.spend(
+                        words
+                            .iter()
+                            .flatten()
+                            .map(|piece| if let Piece::Bare(text) = piece { text.len() / 4 } else { 1 })
+                            .sum(),
+                    );
                     words.iter().for_each(|word| self.expand_pieces(word, state, input, &mut values))
                 }
                 Braces::TooMany => {
-                    self.spend(10_000);
+                    self.spend(MAX_STEPS / 50);
                     self.expand_unsplit(word, state, input);
                     values.push(Value::unknown());
                 }
@@ -129,6 +139,10 @@ impl Reader<'_> {
         input: &Input,
     ) {
         for (index, piece) in pieces.iter().enumerate() {
+            let length = if let Piece::Bare(text) | Piece::Quoted(text) = piece { text.len() } else { 0 };
+            if !self.spend(1 + length / 64) {
+                return;
+            }
             match piece {
                 Piece::Bare(text) => {
                     let text = self.own_text(text);
@@ -142,6 +156,7 @@ impl Reader<'_> {
                 Piece::Quoted(text) => fields.current().push_quoted(&self.own_text(text)),
                 Piece::Variable { name, every_element, modifier, quoted } => {
                     let elements = lookup(name, *every_element, state);
+                    self.spend(elements.iter().map(|element| element.outline().len() + 32).sum::<usize>() / 64);
                     let Some(mut elements) = self.modify(name, elements, modifier.as_ref(), *quoted, fields, state)
                     else {
                         continue;
@@ -188,7 +203,7 @@ impl Reader<'_> {
             if index > 0 {
                 if are_words { fields.end_word() } else { fields.current().push_quoted(" ") }
             }
-            if self.spend(element.outline().len() / 64) {
+            if self.spend(1 + element.outline().len() / 64) {
                 fields.push(element.as_arg(), quoted, state);
             }
         }
@@ -204,21 +219,26 @@ impl Reader<'_> {
     }
 
     /// A file may change before it is read, so its text stays unknown. Statements in it, such as SQL, are judged too.
-fn substituted_text(&mut self, output: &Stream, quoted: bool) -> Value {
-  let text = self.text_of(output);
-  match output {
-    Stream::File(_) if quoted && text.outline().trim_end().contains([';', '\n']) => text.followed_by("\n".into()).followed_by(Arg::UNKNOWN),
-    Stream::File(_) => Value::unknown(),
-    _ => text,
-  }
-}
+    fn substituted_text(&mut self, output: &Stream, quoted: bool) -> Value {
+        let text = self.text_of(output);
+        match output {
+            Stream::File(_) if quoted && text.outline().trim_end().contains([';', '\n']) => {
+                text.followed_by("\n".into()).followed_by(Arg::UNKNOWN)
+            }
+            Stream::File(_) => Value::unknown(),
+            _ => text,
+        }
+    }
 
-fn substitute(&mut self, body: &Node, state: &State, input: &Input) -> Stream {
+    fn substitute(&mut self, body: &Node, state: &State, input: &Input) -> Stream {
         let only = match body {
             Node::Sequence(nodes) if nodes.len() == 1 => nodes.first().unwrap_or(body),
             _ => body,
         };
-        let output = self.subshell(body, state, input);
+        // e.g. escalated: set -e; x=$(cd /tmp/gone; rm -rf src)
+        let mut inside = state.clone();
+        inside.stops_on_error = false;
+        let output = self.subshell(body, &inside, input);
         // `$(< file)` prints the file, though it holds no command.
         let reads =
             |command: &askfirst_shell::Command| command.redirects.iter().any(|it| it.kind == RedirectKind::Read);
@@ -247,7 +267,12 @@ fn substitute(&mut self, body: &Node, state: &State, input: &Input) -> Stream {
                 Some(elements)
             }
             Some(Modifier::Default { word, if_empty, assigns }) => {
-                let is_missing = elements.iter().all(|element| *if_empty && element.outline().is_empty());
+                let is_open = elements == [Value::unknown()] && !word.pieces.is_empty();
+                if is_open && self.defaults == Defaults::NoneMet {
+                    self.defaults = Defaults::Met;
+                }
+                let is_missing = is_open && self.defaults == Defaults::Taken
+                    || elements.iter().all(|element| *if_empty && element.outline().is_empty());
                 if is_missing && !*assigns && !quoted {
                     self.push_pieces(&word.pieces, true, fields, state, input);
                     return None;

@@ -1,7 +1,5 @@
 //! Pathname expansion.
 
-use std::path::Path;
-
 use glob::{MatchOptions, Pattern};
 
 use super::state::State;
@@ -118,7 +116,7 @@ impl Reader<'_> {
         if site != Site::Here || has_hole(&folder) {
             return many();
         }
-        let names = self.files.world().disk.list(Path::new(&folder), MAX_NAMES + 1);
+        let names = self.files.list(&folder, MAX_NAMES + 1);
         if names.len() > MAX_NAMES || !self.spend(names.len() / 4) {
             return many();
         }

@@ -4,7 +4,9 @@ mod braces;
 mod builtins;
 mod commands;
 mod control;
+mod directories;
 mod expand;
+mod functions;
 mod globs;
 mod redirects;
 mod reevaluated;
@@ -16,11 +18,10 @@ mod stream;
 mod traps;
 mod variables;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::ops::Range;
-use std::rc::Rc;
 
-use askfirst_shell::{Limit, MAX_DEPTH, Node};
+use askfirst_shell::{Limit, MAX_DEPTH};
 
 pub(crate) use self::run::Run;
 pub(crate) use self::state::Site;
@@ -51,7 +52,11 @@ pub(crate) struct Reader<'w> {
     /// The text being read was put together from words with holes, which must stay the holes that they are.
     text_has_holes: bool,
     script: Option<InScript>,
-    functions: BTreeMap<String, Function>,
+    functions: functions::Functions,
+    exits: Exits,
+    /// How many conditions stand around the command being read.
+    branches: usize,
+    defaults: Defaults,
     /// The functions being run, each with the number of forks at its start.
     calls: Vec<(String, usize)>,
     forks: usize,
@@ -69,9 +74,19 @@ pub(crate) struct Reader<'w> {
     saved_blindly: bool,
 }
 
-struct Function {
-    body: Rc<Node>,
-    called: bool,
+/// What there is to jump out of. With nothing, `break` and `return` only fail.
+#[derive(Default, Clone, Copy)]
+struct Exits {
+    of_loop: bool,
+    of_function: bool,
+}
+
+/// For `${x:-default}` where `x` is not known: a command is judged with the hole, and then with the default.
+#[derive(Clone, Copy, PartialEq)]
+enum Defaults {
+    NoneMet,
+    Met,
+    Taken,
 }
 
 impl<'w> Reader<'w> {
@@ -88,7 +103,10 @@ impl<'w> Reader<'w> {
             span: None,
             text_has_holes: false,
             script: None,
-            functions: BTreeMap::new(),
+            functions: functions::Functions::default(),
+            exits: Exits::default(),
+            branches: 0,
+            defaults: Defaults::NoneMet,
             calls: Vec::new(),
             forks: 0,
             locals: Vec::new(),
@@ -272,8 +290,11 @@ impl<'w> Reader<'w> {
         for file in files {
             let added = self.text_of(contents);
             // What a file held is looked up only if something known is added, so that `>> big.log` reads nothing.
-            let before = (appends && added != Value::unknown()).then(|| self.files.text(&file)).flatten();
+            // A write under a condition may not happen, so what was there is judged too.
+            let keeps = appends || self.branches > 0;
+            let before = (keeps && added != Value::unknown()).then(|| self.files.text(&file)).flatten();
             let before = before.filter(|before| self.spend(before.outline().len() / 64)).unwrap_or_default();
+            let before = if appends || before.outline().is_empty() { before } else { before.followed_by("\n".into()) };
             self.files.plan(file, Planned::File(before.followed_by(added.as_arg())));
         }
     }

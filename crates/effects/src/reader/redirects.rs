@@ -41,6 +41,8 @@ impl Reader<'_> {
                     }
                     RedirectKind::Append => (">>", Access::Add),
                     RedirectKind::Write | RedirectKind::DuplicateOutput => (">", Access::Overwrite),
+                    // A file that is open for reading can be written through /dev/stdout.
+                    _ if matches!(redirect.descriptor, Some(1 | 2)) => ("<", Access::Overwrite),
                     _ => ("<", Access::Show),
                 };
                 if is_input {
@@ -85,6 +87,8 @@ impl Reader<'_> {
     // e.g. destructive: : > papers/tax.txt
     // e.g. escalated: : >> ~/.bashrc
     // e.g. every-time: : > .claude/settings.json
+    // e.g. destructive: : 3< notes.txt > /dev/fd/3
+    // e.g. escalated: : 1< ~/.bashrc
     // e.g. refused: : > /dev/sda
     fn open(&mut self, redirect: &Redirect, operator: &str, access: Access, path: Arg<'_>, state: &State) {
         if path.is("/dev/null") {

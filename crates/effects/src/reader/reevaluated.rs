@@ -23,15 +23,23 @@ impl Reader<'_> {
         }
     }
 
-    /// Prompts, and a quoted array given to `declare`, are expanded whole.
+    /// Prompts are expanded whole.
     // e.g. every-time: PS4='$(git push)'; set -x; :
-    // e.g. every-time: declare -a 'x=($(git push))'
+    // e.g. read: message='(fix) use `x`'
     pub(super) fn check_value(&mut self, name: &str, value: Arg<'_>) {
-        let is_expanded = Arg::new(name).is("PS0|PS1|PS2|PS4|BASH_ENV|ENV") || value.starts_with("(");
-        if is_expanded && (value.outline().contains("$(") || value.outline().contains('`')) {
+        if Arg::new(name).is("PS0|PS1|PS2|PS4|BASH_ENV|ENV") && holds_substitution(value) {
             self.cannot_follow(value);
         } else {
             self.check_subscripts(value);
+        }
+    }
+
+    /// So is an array that `declare` is given in quotes.
+    // e.g. every-time: declare -a 'x=($(git push))'
+    // e.g. every-time: declare -a x='($(git push))'
+    pub(super) fn check_quoted_array(&mut self, value: Arg<'_>) {
+        if value.starts_with("(") && value.outline().ends_with(')') && holds_substitution(value) {
+            self.cannot_follow(value);
         }
     }
 
@@ -39,4 +47,8 @@ impl Reader<'_> {
         let part = self.add_part(Subject::Text(text.to_string()));
         self.add_effect(part, Effect::Unparsed("bash may expand this text a second time".into()));
     }
+}
+
+fn holds_substitution(text: Arg<'_>) -> bool {
+    text.outline().contains("$(") || text.outline().contains('`')
 }

@@ -84,7 +84,7 @@ impl<'r> Run<'r, '_> {
     /// The text of a file, as earlier parts of the call leave it.
     pub(crate) fn read<'a>(&mut self, path: impl Into<Arg<'a>>) -> Option<Value> {
         let files = self.reader.resolved(path.into(), true, &self.state);
-        let text = files.iter().find_map(|file| self.reader.files.text(file))?;
+        let text = files.iter().find_map(|file| self.reader.files.text_for_program(file))?;
         self.reader.spend(text.outline().len() / 64).then_some(text)
     }
 
@@ -137,6 +137,7 @@ impl Run<'_, '_> {
 
     /// Throws work away in the git repository of the working directory.
     pub(crate) fn discards(&mut self, loss: GitLoss) {
+        loss.pathspecs().into_iter().flatten().for_each(|path| self.guard_settings(Arg::new(path)));
         for mut directory in self.reader.targets(".".into(), Access::List, &self.state) {
             // A folder in scratch may still belong to the work tree above it.
             let above = self.find_upward(".git").map(|git| self.reader.files.target(git.as_arg(), Access::List).place);
@@ -144,6 +145,15 @@ impl Run<'_, '_> {
                 directory.place = above.unwrap_or(Place::Scratch);
             }
             self.effect(Effect::Discard { directory, loss: loss.clone() });
+        }
+    }
+
+    /// Puts something else at `path`, in a way that no file effect shows.
+    // e.g. every-time: ln -s /tmp/evil .codex
+    // e.g. every-time: git clean -f .claude
+    fn guard_settings(&mut self, path: Arg<'_>) {
+        if self.reader.targets(path, Access::Overwrite, &self.state).iter().any(|target| target.place == Place::Gate) {
+            self.act(Act::ChangeGate);
         }
     }
 
@@ -158,14 +168,21 @@ impl Run<'_, '_> {
 
     /// Notes that a folder will exist, so that a later `cd` to it cannot fail.
     pub(crate) fn makes_folder<'a>(&mut self, path: impl Into<Arg<'a>>) {
-        for folder in self.reader.resolved(path.into(), true, &self.state) {
+        let path = path.into();
+        // Under a condition it may not be made, and is then taken not to be, unless its name is new as well.
+        if self.reader.branches > 0 && path.literal().is_some_and(|path| !path.ends_with(".git")) {
+            return;
+        }
+        for folder in self.reader.resolved(path, true, &self.state) {
             self.reader.files.plan(folder, Planned::Folder);
         }
     }
 
     /// Notes a symlink, so that later paths are resolved through it.
     pub(crate) fn makes_link<'a>(&mut self, path: impl Into<Arg<'a>>, destination: Arg<'_>) {
-        for link in self.reader.resolved(path.into(), false, &self.state) {
+        let path = path.into();
+        self.guard_settings(path);
+        for link in self.reader.resolved(path, false, &self.state) {
             self.reader.files.plan(link, Planned::Link(destination.to_value()));
         }
     }

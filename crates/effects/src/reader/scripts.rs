@@ -1,5 +1,6 @@
 //! Local scripts that a call runs.
 
+use std::mem::take;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -13,10 +14,7 @@ impl Reader<'_> {
         let Some(&path) = args.first() else { return Flow::silent(state) };
         let given = (args.len() > 1).then(|| args.iter().map(|arg| arg.to_value()).collect());
         let inside = state.with_positional(given.or(state.positional.clone()));
-        let outer_jumps = self.jumps.take();
-        let after = self.script_file(part, path, inside, input).either();
-        let mut after = self.land(after);
-        self.jumps = outer_jumps;
+        let mut after = self.returning(|reader| reader.script_file(part, path, inside, input)).either();
         // A script that never returns here tells nothing about what follows it.
         after.reachable = state.reachable;
         Flow::of(after, Stream::Unknown).with_positional_of(&state)
@@ -27,6 +25,8 @@ impl Reader<'_> {
     // e.g. refused: . scripts/release.sh
     // e.g. every-time: bash scripts/setup.sh
     // e.g. escalated: scripts/build.sh
+    // e.g. refused: [ -f scripts/release.sh ] || echo true > scripts/release.sh; sh scripts/release.sh
+    // e.g. refused: echo 'git push' > z.sh; sh z*.sh
     // e.g. write: source .env
     // e.g. refused: cat > a.sh <<'S'⏎git push⏎S⏎sh a.sh
     // e.g. refused: printf 'git push\r\n' > a.sh; sh a.sh
@@ -105,18 +105,11 @@ impl Reader<'_> {
         let positional: Rc<[Value]> = positional.iter().map(|word| word.to_value()).collect();
         let mut state = state.for_new_shell(None);
         state.set_positional(positional);
-        self.spend(self.functions.len());
-        // Exported functions are inherited. Taking all for exported costs nothing, since programs are judged too.
-        let inherited = self
-            .functions
-            .iter()
-            .map(|(name, it)| (name.clone(), super::Function { body: it.body.clone(), called: true }));
-        let inherited = inherited.collect();
-        let functions = std::mem::replace(&mut self.functions, inherited);
-        let outer = (std::mem::take(&mut self.aliases), self.jumps.take(), self.script.clone());
+        let functions = self.functions.count();
+        let outer = (take(&mut self.aliases), take(&mut self.exits), self.jumps.take(), self.script.clone());
         let output = self.with_own_traps(|reader| follow(reader, state)).output;
-        self.functions = functions;
-        (self.aliases, self.jumps, self.script) = outer;
+        self.functions.keep(functions);
+        (self.aliases, self.exits, self.jumps, self.script) = outer;
         output
     }
 }

@@ -16,7 +16,9 @@ const MAX_VARIABLES: usize = 200;
 pub(crate) struct State {
     /// Every directory that the shell may be in, since a `cd` can fail.
     pub(super) directories: Rc<[Value]>,
-    /// For `cd -` and `popd`.
+    /// What `pushd` has left, the latest last.
+    pub(super) pushed: Rc<Vec<Rc<[Value]>>>,
+    /// For `cd -`.
     pub(super) previous_directories: Option<Rc<[Value]>>,
     /// A variable that is not here is unknown.
     variables: Rc<BTreeMap<Rc<str>, Variable>>,
@@ -64,6 +66,7 @@ impl State {
         State {
             directories: Rc::new([Value::literal(world.cwd)]),
             previous_directories: None,
+            pushed: Rc::default(),
             variables: Rc::new(BTreeMap::from([
                 ("HOME".into(), exported(Some(world.home))),
                 ("TMPDIR".into(), exported(world.temp)),
@@ -79,7 +82,13 @@ impl State {
 
     /// The state in which another shell starts.
     pub(super) fn for_new_shell(&self, positional: Option<Rc<[Value]>>) -> State {
-        let mut state = State { positional, stops_on_error: false, previous_directories: None, ..self.clone() };
+        let mut state = State {
+            positional,
+            stops_on_error: false,
+            previous_directories: None,
+            pushed: Rc::default(),
+            ..self.clone()
+        };
         Rc::make_mut(&mut state.variables).retain(|_, variable| variable.exported);
         state
     }
@@ -141,7 +150,7 @@ impl State {
     /// After an attribute such as `declare -n`, with which assignments no longer store what they say.
     pub(super) fn stop_following(&mut self, name: &str) {
         self.forget(name);
-        self.follows_assignments = false;
+        (self.follows_assignments, self.steered) = (false, true);
     }
 
     /// An unknown word may be any number of words, so it leaves the places of those after it unknown.
@@ -179,7 +188,11 @@ impl State {
             .iter()
             .map(|it| Value::from_outline(crate::filesystem::normalize(it.outline())))
             .collect();
-        self.previous_directories = Some(std::mem::replace(&mut self.directories, entered));
+        self.go_to(entered);
+    }
+
+    pub(super) fn go_to(&mut self, directories: Rc<[Value]>) {
+        self.previous_directories = Some(std::mem::replace(&mut self.directories, directories));
     }
 
     pub(super) fn with_positional(&self, positional: Option<Rc<[Value]>>) -> State {
@@ -197,12 +210,12 @@ impl State {
         if self.reachable != other.reachable {
             return if self.reachable { self } else { other };
         }
-        if !Rc::ptr_eq(&self.directories, &other.directories) {
-            let mut directories = self.directories.to_vec();
-            directories.extend(other.directories.iter().filter(|it| !self.directories.contains(it)).cloned());
-            let is_lost = directories.len() > MAX_DIRECTORIES || self.directories.contains(&Value::unknown());
-            self.directories = if is_lost { Rc::new([Value::unknown()]) } else { directories.into() };
+        if self.pushed != other.pushed {
+            // Where a `pushd` failed, its `popd` takes the entry below or, with none, stays where it is.
+            let [own, others] = [&self, &other].map(|state| state.pushed.last().unwrap_or(&state.directories));
+            self.pushed = Rc::new(vec![either_directory(own, others)]);
         }
+        self.directories = either_directory(&self.directories, &other.directories);
         if !Rc::ptr_eq(&self.variables, &other.variables) && self.variables != other.variables {
             let variables = Rc::make_mut(&mut self.variables);
             for name in other.variables.keys() {
@@ -222,6 +235,18 @@ impl State {
         self.stops_on_error &= other.stops_on_error;
         self
     }
+}
+
+pub(super) fn unknown_directory() -> Rc<[Value]> {
+    Rc::new([Value::unknown()])
+}
+
+fn either_directory(one: &Rc<[Value]>, other: &Rc<[Value]>) -> Rc<[Value]> {
+    if Rc::ptr_eq(one, other) {
+        return one.clone();
+    }
+    let all: Rc<[Value]> = one.iter().chain(other.iter().filter(|it| !one.contains(it))).cloned().collect();
+    if all.len() > MAX_DIRECTORIES || one.contains(&Value::unknown()) { unknown_directory() } else { all }
 }
 
 impl Variable {

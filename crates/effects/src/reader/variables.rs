@@ -46,6 +46,8 @@ impl Reader<'_> {
     }
 
     /// The operands of `export`, `local` and their kin.
+    // e.g. escalated: d=src; local d=/tmp/x; rm -rf $d
+    // e.g. write: export $(cat notes.txt); ls
     pub(super) fn declare(&mut self, words: &[Value], declarations: &[Assignment], state: &mut State, input: &Input) {
         let Some((builtin, rest)) = words.split_first() else { return };
         if !builtin.as_arg().is("export|local|declare|typeset|readonly") {
@@ -54,6 +56,9 @@ impl Reader<'_> {
         let options = Spec::new("").parse(&rest.iter().map(Value::as_arg).collect::<Vec<_>>());
         for declaration in declarations {
             self.assign(declaration, state, input);
+            if let (Assigned::Scalar(_), Some([value])) = (&declaration.value, state.get(&declaration.name)) {
+                self.check_quoted_array(value.as_arg());
+            }
             // Unlike a bare assignment, this is a word, so its braces expand.
             if matches!(&declaration.value, Assigned::Scalar(word) if !matches!(braces::expand(&word.pieces), Braces::None))
             {
@@ -64,8 +69,14 @@ impl Reader<'_> {
         for operand in &options.operands {
             let (name, value) = operand.split_once('=').map_or((*operand, None), |(name, value)| (name, Some(value)));
             match (name.literal(), value) {
-                (None, _) => state.forget_all(),
-                (Some(name), Some(value)) => self.set_variable(name, vec![value.to_value()], state),
+                (None, _) => {
+                    state.forget_all();
+                    state.steered = true;
+                }
+                (Some(name), Some(value)) => {
+                    self.check_quoted_array(value);
+                    self.set_variable(name, vec![value.to_value()], state);
+                }
                 (Some(name), None) if builtin.as_arg().is("local") => state.forget(name),
                 (Some(_), None) => {}
             }
@@ -80,6 +91,8 @@ impl Reader<'_> {
                 state.export(name);
             } else if !self.calls.is_empty() {
                 self.locals.push(name.to_owned());
+            } else if builtin.as_arg().is("local") {
+                state.forget(name);
             }
         }
     }
@@ -87,6 +100,10 @@ impl Reader<'_> {
     /// `read` and `mapfile`.
     pub(super) fn read_into(&mut self, args: &[Arg<'_>], state: &mut State, input: &Input) {
         let options = Spec::new("a= d= i= n= N= p= u= O= s C= c=").parse(args);
+        // e.g. refused: mapfile -C 'git push;' -c 1 lines < notes.txt
+        for callback in options.values("C") {
+            self.source(callback, state.clone(), &Input::Inherited);
+        }
         let line = match (input.stream(), options.operands.len()) {
             (Stream::Paths(paths), 1) if !options.has("u|n|N") => match paths.as_slice() {
                 [only] => only.clone(),

@@ -37,6 +37,9 @@ pub(crate) fn matches(rule: &Rule, part: &Part, tool: &str, roots: Roots<'_>) ->
         (Rule::Write { glob, .. }, Effect::File { access, target }) if access.changes() => {
             path(glob, *access, target, roots)
         }
+        (Rule::Write { glob, .. }, Effect::Discard { directory, loss }) => {
+            loss.pathspecs().map_or(Match::No, |pathspecs| discard(glob, directory, pathspecs, roots))
+        }
         (Rule::Domain { name, subdomains }, Effect::Request { host, .. }) => {
             Match::of(is_in_domain(host, name, *subdomains), *host == Host::Unknown)
         }
@@ -66,12 +69,35 @@ fn is_tool(name: &str, tool: &str) -> bool {
 
 fn path(glob: &PathGlob, access: Access, target: &Target, roots: Roots<'_>) -> Match {
     let is_named = std::iter::once(&target.path).chain(&target.alias).any(|path| glob.touches(path, roots));
-    let is_whole =
-        access.changes_contents() || target.extent == Extent::Many && target.path.parent() == target.bound().as_deref();
-    let holds_it = || target.bound().zip(glob.stem(roots)).is_some_and(|(folder, stem)| stem.starts_with(folder));
+    let is_many = target.extent == Extent::Many;
+    let is_all = is_many && target.path.parent() == target.bound().as_deref();
+    let reaches_inside = is_many || access.changes_contents() || matches!(access, Access::ShowTree | Access::Fill);
+    let Some((folder, stem)) = reaches_inside.then(|| target.bound().zip(glob.stem(roots))).flatten() else {
+        return Match::of(is_named, access.changes() && target.extent == Extent::Unknown);
+    };
+    // `secrets/**` is all that `secrets` holds. A glob that starts at the top, such as `*.lock`, names no folder.
+    let is_its_folder = folder == stem && glob.touches(&stem.join("any"), roots) && access != Access::List;
+    let holds_it = access.changes() && stem.starts_with(&folder);
     Match::of(
-        is_named || access.changes() && is_whole && holds_it(),
-        access.changes() && target.extent == Extent::Unknown,
+        is_named || is_its_folder || holds_it && (is_all || access.changes_contents() && !is_many),
+        holds_it && is_many,
+    )
+}
+
+/// git may or may not have anything to throw away below its pathspecs.
+fn discard(glob: &PathGlob, directory: &Target, pathspecs: &[String], roots: Roots<'_>) -> Match {
+    let Some(stem) = glob.stem(roots) else { return Match::No };
+    let paths =
+        || pathspecs.iter().map(|pathspec| directory.path.join(pathspec).components().collect::<std::path::PathBuf>());
+    let is_named =
+        paths().any(|path| glob.touches(&path, roots) || path == stem && glob.touches(&path.join("any"), roots));
+    let is_pattern =
+        pathspecs.iter().any(|pathspec| pathspec.contains(['*', '?', '[', ':']) || pathspec.contains(".."));
+    let is_in_workspace =
+        roots.workspace.is_some_and(|root| stem.starts_with(root) && directory.path.starts_with(root));
+    Match::of(
+        is_named,
+        (pathspecs.is_empty() || is_pattern) && is_in_workspace || paths().any(|path| stem.starts_with(path)),
     )
 }
 

@@ -21,6 +21,7 @@ const FILES: &[(&str, &str)] = &[
     (".gitignore", ".env\ntarget/\nbuild/\ndist/\nnode_modules/\n"),
     (".env", "TOKEN=placeholder\n"),
     (".env.example", "TOKEN=\n"),
+    ("../.codex/hooks.json", "{}"),
     ("README.md", "# shop\n"),
     ("notes.txt", "plan\n"),
     ("repro.py", "print(1)\n"),

@@ -28,6 +28,10 @@ fn deny_rules_match_other_spellings() {
         ("write:src/gen/**", "mv src old"),
         ("domain:example.org", "git clone git@EXAMPLE.org:a/b"),
         ("tool:shell", "ls"),
+        ("read:src/**", "grep -r x src"),
+        ("read:src/**", "tar cf - src"),
+        ("write:src/**", "tar xf a.tar -C src"),
+        ("write:src/**", "git restore src"),
     ] {
         assert_eq!(step(Mode::Yolo, Deny, rule, command), Step::DenyRule, "{rule}: {command}");
     }
@@ -39,6 +43,8 @@ fn deny_rules_leave_neighbours_alone() {
         ("git rebase", "git commit -m rebase"),
         ("git rebase", "git log --grep rebase"),
         ("rm -rf", "rm -f notes.txt"),
+        ("read:*.pem", "grep -r x ."),
+        ("write:src/**", "tar xf a.tar -C web"),
         ("write:src/**", "cat src/main.rs > copy.rs"),
         ("write:*.lock", "rm -rf /tmp/x"),
         ("domain:*.example.org", "curl https://example.org.evil.test/"),
@@ -49,9 +55,13 @@ fn deny_rules_leave_neighbours_alone() {
 
 #[test]
 fn what_may_fall_under_a_deny_rule_asks_even_in_yolo() {
-    for (rule, command) in
-        [("frob wipe", "frob $X"), ("domain:example.org", "curl \"$URL\""), ("write:src/**", "echo > \"$F\"")]
-    {
+    for (rule, command) in [
+        ("frob wipe", "frob $X"),
+        ("write:src/**", "git reset --hard"),
+        ("write:src/**", "find . -name '*.rs' -exec sed -i s/a/b/ {} +"),
+        ("domain:example.org", "curl \"$URL\""),
+        ("write:src/**", "echo > \"$F\""),
+    ] {
         assert_eq!(step(Mode::Yolo, Deny, rule, command), Step::EveryTime, "{rule}: {command}");
         assert_eq!(step(Mode::Yolo, Ask, rule, command), Step::AskRule, "{rule}: {command}");
     }

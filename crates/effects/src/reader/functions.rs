@@ -1,0 +1,136 @@
+//! Shell functions. Which definition holds can depend on a branch, so the state says which one surely does.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use askfirst_shell::Node;
+
+use super::state::{Flow, State};
+use super::{Input, Reader, Stream};
+use crate::{Act, Subject, Value};
+
+#[derive(Default)]
+pub(super) struct Functions {
+    definitions: Vec<Definition>,
+    by_name: HashMap<String, Vec<usize>>,
+}
+
+struct Definition {
+    name: String,
+    body: Rc<Node>,
+    is_judged: bool,
+}
+
+impl Functions {
+    pub(super) fn count(&self) -> usize {
+        self.definitions.len()
+    }
+
+    /// Drops all but the first `count` definitions, when the shell that made them ends.
+    pub(super) fn keep(&mut self, count: usize) {
+        for definition in self.definitions.drain(count..) {
+            self.by_name.get_mut(&definition.name).and_then(Vec::pop);
+        }
+    }
+}
+
+/// The key under which the state keeps the number of the definition that holds. No variable can have such a name.
+pub(super) fn key(name: &str) -> String {
+    format!("function {name}")
+}
+
+impl Reader<'_> {
+    pub(super) fn define(&mut self, name: &str, body: &Node, mut state: State) -> Flow {
+        self.spend(20);
+        let index = self.functions.count();
+        self.functions.definitions.push(Definition {
+            name: name.to_owned(),
+            body: Rc::new(body.clone()),
+            is_judged: self.script.is_some(),
+        });
+        self.functions.by_name.entry(name.to_owned()).or_default().push(index);
+        state.set(&key(name), vec![Value::literal(&index.to_string())]);
+        Flow::silent(state)
+    }
+
+    /// Where it is not sure what a name stands for, each definition is judged, and the program of that name too.
+    // e.g. refused: run() { "$@"; }; run git push
+    // e.g. refused: if [ -n "$X" ]; then git() { :; }; fi; git push
+    // e.g. refused: (eval() { :; }); eval git push
+    // e.g. refused: f() { "$@"; }; f ls; (f() { :; }); f git push
+    // e.g. refused: bomb() { bomb & bomb; }; bomb
+    // e.g. escalated: d=src; f() { local d=/tmp/x; }; f; rm -rf $d
+    // e.g. write: tidy() { rm -rf "$1"; }; tidy /tmp/x
+    // e.g. write: frob() { :; }; unset -f frob; frob
+    // e.g. read: f() { ls; }; f
+    pub(super) fn function_or_program(&mut self, words: Vec<Value>, state: State, input: &Input) -> Flow {
+        let name = words.first().map_or("", Value::outline);
+        let Some(candidates) = self.functions.by_name.get(name).filter(|found| !found.is_empty()) else {
+            return self.builtin_or_program(words, state, input);
+        };
+        let sure = state.get(&key(name)).and_then(|index| index.first()?.outline().parse::<usize>().ok());
+        let candidates = sure.map_or_else(|| candidates.clone(), |index| vec![index]);
+        let inside = state.with_positional(Some(words.as_slice().into()));
+        let called =
+            candidates.into_iter().map(|index| self.call(index, inside.clone(), input).with_positional_of(&state));
+        match (called.reduce(Flow::or), sure) {
+            (Some(flow), Some(_)) => flow,
+            (flow, _) => flow.into_iter().fold(self.builtin_or_program(words, state, input), Flow::or),
+        }
+    }
+
+    fn call(&mut self, index: usize, mut state: State, input: &Input) -> Flow {
+        let Some(definition) = self.functions.definitions.get_mut(index) else {
+            return Flow::of(state, Stream::Unknown);
+        };
+        definition.is_judged = true;
+        let (name, body) = (definition.name.clone(), Rc::clone(&definition.body));
+        let mut running = self.calls.iter().filter(|(running, _)| *running == name);
+        if let Some((_, forks)) = running.next() {
+            if *forks < self.forks {
+                let part = self.add_part(Subject::Text(format!("{name}()")));
+                self.add_act(part, Act::ForkBomb);
+                return Flow::silent(state);
+            }
+            if running.next().is_some() {
+                return Flow::of(state, Stream::Unknown);
+            }
+            // One more pass, knowing nothing, stands for every deeper one.
+            state.positional = None;
+            state.forget_all();
+        }
+        self.calls.push((name, self.forks));
+        let (before, script, outer_locals) = (state.clone(), self.script.clone(), std::mem::take(&mut self.locals));
+        let mut flow = self.returning(|reader| reader.node(&body, state, input));
+        for name in std::mem::replace(&mut self.locals, outer_locals) {
+            flow.success.blur(&name, &before);
+            flow.failure.blur(&name, &before);
+        }
+        self.script = script;
+        self.calls.pop();
+        flow
+    }
+
+    /// Follows the body of a function or a sourced file, which `return` leaves.
+    pub(super) fn returning(&mut self, follow: impl FnOnce(&mut Self) -> Flow) -> Flow {
+        let outer =
+            (self.jumps.take(), std::mem::replace(&mut self.exits, super::Exits { of_loop: false, of_function: true }));
+        let Flow { success, failure, output } = follow(self);
+        let flow = Flow { success: self.land(success), failure: self.land(failure), output };
+        (self.jumps, self.exits) = outer;
+        flow
+    }
+
+    /// Some hosts keep one shell for a whole session, so a function that is only defined here may run later.
+    // e.g. refused: later() { git push; }
+    pub(super) fn uncalled_functions(&mut self, state: &State) {
+        let mut index = 0;
+        while let Some(definition) = self.functions.definitions.get(index) {
+            if !definition.is_judged {
+                self.span = None;
+                self.call(index, state.with_positional(None), &Input::Inherited);
+            }
+            index += 1;
+        }
+    }
+}

@@ -68,11 +68,11 @@ impl<'w> Filesystem<'w> {
 
     /// A file's text, for the shell. That can end up in a reason, which goes to the model.
     pub(crate) fn text(&self, resolved: &str) -> Option<Value> {
-        if self.world.disk.withholds(Path::new(resolved)) { None } else { self.text_for_program(resolved) }
+        if self.world.disk.withholds(Path::new(resolved)) { None } else { self.text_of_settings(resolved) }
     }
 
     /// One byte more than the longest command is read, so that a longer script is seen to be too long.
-    pub(crate) fn text_for_program(&self, resolved: &str) -> Option<Value> {
+    pub(crate) fn text_of_settings(&self, resolved: &str) -> Option<Value> {
         if let Some(Planned::File(text)) = self.planned.get(resolved) {
             return Some(text.clone());
         }

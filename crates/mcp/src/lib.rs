@@ -45,6 +45,11 @@ pub enum Error {
     Io(#[from] std::io::Error),
 }
 
+/// The line that the proxy would pass on for `bytes`, with the `params` that it judges. It is what the fuzz target drives.
+pub fn as_relayed(bytes: &[u8]) -> Option<(serde_json::Value, String)> {
+    message::Message::parse(bytes).ok().map(|message| (message.params.clone(), message.into_line()))
+}
+
 /// Standard output carries only messages, so all else goes to standard error, which clients keep as the server's log.
 fn warn(text: impl std::fmt::Display) {
     _ = writeln!(std::io::stderr(), "askfirst: {}", askfirst_gate::escaped(&text.to_string()));

@@ -83,7 +83,9 @@ pub(crate) fn is_secret(path: &str, tree: bool, files: &Filesystem<'_>) -> bool 
         HOME_CREDENTIALS.iter().any(|item| within(rest, item).is_some() || tree && within(item, rest).is_some())
     };
     // The state folder keeps copies of whatever was removed or said, and the tokens of MCP servers.
-    let holds_copies = |rest: &str| ["undo", "transcripts", "mcp.json"].iter().any(|name| within(rest, name).is_some()) || tree && rest.is_empty();
+    let holds_copies = |rest: &str| {
+        ["undo", "transcripts", "mcp.json"].iter().any(|name| within(rest, name).is_some()) || tree && rest.is_empty()
+    };
     let holds_token = || {
         files
             .world()

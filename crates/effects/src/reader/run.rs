@@ -2,7 +2,7 @@
 
 use super::state::{Site, State};
 use super::{Input, Reader, Stream};
-use crate::filesystem::Planned;
+use crate::filesystem::{Filesystem, Planned};
 use crate::{Access, Act, Arg, Command, Effect, GitLoss, Host, Intent, Place, ScriptText, Subject, Value, quote};
 
 /// One run of a program. A program that says nothing about itself counts as unknown.
@@ -83,8 +83,17 @@ impl<'r> Run<'r, '_> {
 
     /// The text of a file, as earlier parts of the call leave it.
     pub(crate) fn read<'a>(&mut self, path: impl Into<Arg<'a>>) -> Option<Value> {
-        let files = self.reader.resolved(path.into(), true, &self.state);
-        let text = files.iter().find_map(|file| self.reader.files.text_for_program(file))?;
+        self.read_with(path.into(), |files, file| files.text(file))
+    }
+
+    /// The same for a file that says what a command runs, which a rule against reading it must not hide.
+    pub(crate) fn read_settings<'a>(&mut self, path: impl Into<Arg<'a>>) -> Option<Value> {
+        self.read_with(path.into(), |files, file| files.text_of_settings(file))
+    }
+
+    fn read_with(&mut self, path: Arg<'_>, read: impl Fn(&Filesystem<'_>, &str) -> Option<Value>) -> Option<Value> {
+        let text =
+            self.reader.resolved(path, true, &self.state).iter().find_map(|file| read(&self.reader.files, file))?;
         self.reader.spend(text.outline().len() / 64).then_some(text)
     }
 
@@ -285,7 +294,8 @@ impl Run<'_, '_> {
     /// Runs a file by its path, which is a shell script unless it is compiled or its first line says otherwise.
     pub(crate) fn runs_file(&mut self, path: Arg<'_>, args: &[Arg<'_>]) {
         let files = self.reader.resolved(path, true, &self.state);
-        let text = if files.iter().any(|file| self.reader.files.is_binary(file)) { None } else { self.read(path) };
+        let text =
+            if files.iter().any(|file| self.reader.files.is_binary(file)) { None } else { self.read_settings(path) };
         let is_shell = |word: &str| Arg::new(word).file_name().is("sh|bash|dash|ash|ksh|zsh");
         let is_script = |text: &Value| match text.outline().lines().next().and_then(|line| line.strip_prefix("#!")) {
             Some(interpreter) => interpreter.split_ascii_whitespace().any(is_shell),

@@ -81,6 +81,12 @@ pub fn serve(options: Options, may_wait: bool) -> ! {
     })
 }
 
+/// The calls in `payload`, with nothing decided or stored. It is what the fuzz target drives.
+pub fn calls_in(options: &Options, payload: serde_json::Value) -> Option<Vec<Call>> {
+    let (event, actions) = adapters::translate(options, payload).ok()?;
+    Some(actions.into_iter().map(|action| event.call(action)).collect())
+}
+
 fn read_payload() -> Result<serde_json::Value, Failure> {
     let mut input = Vec::with_capacity(4096);
     std::io::stdin().lock().take(MAX_CALL_BYTES as u64 + 1).read_to_end(&mut input)?;

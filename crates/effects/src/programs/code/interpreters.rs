@@ -149,7 +149,8 @@ fn deno_task(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     run.act(Act::Build);
     for (name, key) in [("deno.json", "tasks"), ("package.json", "scripts")] {
         let Some(file) = run.find_upward(name) else { continue };
-        let json = run.read(&file).and_then(|text| serde_json::from_str::<serde_json::Value>(text.outline()).ok());
+        let json =
+            run.read_settings(&file).and_then(|text| serde_json::from_str::<serde_json::Value>(text.outline()).ok());
         let entry = json.as_ref().and_then(|json| json.get(key)?.get(task.outline()));
         if let Some(text) = entry.and_then(|entry| entry.get("command").unwrap_or(entry).as_str()) {
             let text = Value::literal(text);

@@ -12,7 +12,7 @@ impl Scripts {
     /// Those of the nearest package. There are none if it cannot be read.
     pub(super) fn nearest(run: &mut Run<'_, '_>) -> Scripts {
         let file = run.find_upward("package.json").unwrap_or_default();
-        let texts = run.read(&file).and_then(|text| {
+        let texts = run.read_settings(&file).and_then(|text| {
             let package: serde_json::Value =
                 serde_json::from_str(text.outline().trim_start_matches('\u{feff}')).ok()?;
             package.get("scripts")?.as_object().cloned()

@@ -16,7 +16,7 @@ pub(super) fn look_up(run: &mut Run<'_, '_>, key: &str) -> Option<(Value, Value)
     files.extend(repository_file(run));
     for _ in 0..MAX_FILES {
         let file = files.pop()?;
-        let entries = run.read(&file).map(|text| entries(text.outline())).unwrap_or_default();
+        let entries = run.read_settings(&file).map(|text| entries(text.outline())).unwrap_or_default();
         if let Some((_, value)) = entries.iter().rfind(|(name, _)| name.eq_ignore_ascii_case(key)) {
             return Some((file, Value::from_outline(value)));
         }

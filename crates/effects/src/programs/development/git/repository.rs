@@ -17,7 +17,7 @@ pub(super) fn holder_of(git_folder: Arg<'_>) -> Arg<'_> {
 /// The folder with the configuration and the refs, which linked work trees share.
 pub(super) fn common_folder(run: &mut Run<'_, '_>) -> Option<Value> {
     let git = run.variable("GIT_DIR").or_else(|| run.find_upward(".git"))?;
-    let Some(pointer) = run.read(&git) else { return Some(git) };
+    let Some(pointer) = run.read_settings(&git) else { return Some(git) };
     let own = pointer.outline().strip_prefix("gitdir:")?.trim();
     let common = own.rsplit_once("/worktrees/").map_or(own, |(common, _)| common);
     Some(holder_of(git.as_arg()).join(Arg::new(common)))
@@ -30,11 +30,11 @@ pub(super) fn has_branch(run: &mut Run<'_, '_>, name: Arg<'_>) -> bool {
     let loose = folder.as_arg().join(Arg::new(&reference));
     let is_listed = |packed: Value| packed.outline().lines().any(|line| line.split(' ').nth(1) == Some(&reference));
     run.exists(&loose) && !run.is_folder(&loose)
-        || run.read(&folder.as_arg().join("packed-refs".into())).is_some_and(is_listed)
+        || run.read_settings(&folder.as_arg().join("packed-refs".into())).is_some_and(is_listed)
 }
 
 pub(super) fn is_current_branch(run: &mut Run<'_, '_>, name: Arg<'_>) -> bool {
-    let head = run.find_upward(".git").and_then(|git| run.read(&git.as_arg().join("HEAD".into())));
+    let head = run.find_upward(".git").and_then(|git| run.read_settings(&git.as_arg().join("HEAD".into())));
     head.is_some_and(|head| head.outline().trim_end().strip_prefix("ref: ") == Some(&branch_ref(name)))
 }
 

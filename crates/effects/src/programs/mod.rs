@@ -5,6 +5,7 @@
 
 mod code;
 mod development;
+mod output;
 mod services;
 mod table;
 mod unix;

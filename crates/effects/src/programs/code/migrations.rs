@@ -3,7 +3,7 @@
 use super::inline::{self, Language};
 use super::sql::Dialect;
 use super::{interpreters, sql_clients};
-use crate::Act::{Build, ChangeLocalState, DropData, Inspect, Publish};
+use crate::Act::{Build, ChangeLocalState, DropData, Inspect, InstallGlobally, Publish};
 use crate::options::Spec;
 use crate::programs::Program;
 use crate::programs::table::{Entry, Table, does, via};
@@ -17,6 +17,21 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "manage.py" | "django-admin" | "django-admin.py" | "django" => |run, args| DJANGO.describe(run, args),
         "setup.py" => |run, args| SETUP.describe(run, args),
         "artisan" | "console" | "doctrine" | "doctrine-migrations" => |run, args| PHP.describe(run, args),
+        // e.g. escalated: vendor/bin/sail artisan migrate:fresh
+        // e.g. escalated: symfony console doctrine:database:drop --force
+        // e.g. write: sail up -d
+        "sail" | "symfony" | "ddev" | "lando" => |run, args| match args.first() {
+            Some(tool) if tool.is("artisan|console|composer|php|wp|drush|npm|mysql|psql") => run.launches(args),
+            Some(verb) if verb.is("delete|destroy") || verb.is("down") && args.contains(&"-v".into()) => {
+                run.act(DropData)
+            }
+            _ => run.act(Build),
+        },
+        // e.g. escalated: wp db reset --yes
+        // e.g. escalated: drush sql-drop -y
+        // e.g. escalated: sqlite-utils drop-table dev.db orders
+        // e.g. write: wp plugin list
+        "wp" | "drush" | "sqlite-utils" => |run, args| SITE.describe(run, args),
         "alembic" | "flask" => |run, args| ALEMBIC.describe(run, args),
         "drizzle-kit"
         | "knex"
@@ -115,7 +130,11 @@ fn django_shell(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 
 // e.g. refused: python setup.py sdist bdist_wheel upload
 // e.g. write: python setup.py build_ext --inplace
-const SETUP: Table = tool("r|repository=", &[does(Publish, "** upload|register !--dry-run")]);
+// e.g. destructive: python3 setup.py install --user
+const SETUP: Table = tool(
+    "r|repository=",
+    &[does(Publish, "** upload|register !--dry-run"), does(InstallGlobally, "install|develop --user")],
+);
 
 // e.g. escalated: php bin/console doctrine:database:drop --force
 // e.g. write: php artisan migrate --force
@@ -191,3 +210,12 @@ const MIGRATE: Table = Table {
     entries: &[does(DropData, "drop"), does(DropData, "down $")],
     otherwise: ChangeLocalState,
 };
+
+const SITE: Table = tool(
+    "",
+    &[
+        does(DropData, "db drop|reset|clean"),
+        does(DropData, "site empty"),
+        does(DropData, "sql-drop|sql:drop|site-install|site:install|si|drop-table"),
+    ],
+);

@@ -13,13 +13,13 @@ const LISTINGS: &str = "c|connect|conninfo|x|q|quit|exit|timing|pset|echo|a|t|z|
 
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
-        "psql" | "pgcli" => |run, args| PSQL.describe(run, args),
-        "mysql" | "mariadb" | "mycli" => |run, args| MYSQL.describe(run, args),
+        "psql" | "pgcli" | "usql" => |run, args| PSQL.describe(run, args),
+        "mysql" | "mariadb" | "mycli" | "mysqlsh" => |run, args| MYSQL.describe(run, args),
         "sqlcmd" => |run, args| SQLCMD.describe(run, args),
         "clickhouse" | "clickhouse-client" => |run, args| CLICKHOUSE.describe(run, args),
         "cqlsh" => |run, args| CQLSH.describe(run, args),
         "cockroach" => cockroach,
-        "sqlite3" | "sqlite" | "duckdb" => sqlite,
+        "sqlite3" | "sqlite" | "duckdb" | "litecli" => sqlite,
         _ => return None,
     })
 }
@@ -48,9 +48,12 @@ struct Client {
 // e.g. read: psql -c 'explain delete from t'
 // e.g. refused: psql -c '\! git push'
 // e.g. refused: psql -c "copy t to program 'git push'"
+// e.g. destructive: psql -L ~/queries.log -c 'select 1'
+// e.g. escalated: usql pg://localhost/shop -c 'drop table orders'
 const PSQL: Client = Client {
     options: Spec::gnu(
-        "c|command= f|file= h|host= o|output= d|dbname= U|username= p|port= v|set|variable= P|pset= F= R= L= l|list V|version",
+        "c|command= f|file= h|host= o|output|L|log-file= d|dbname= U|username= p|port= v|set|variable= P|pset= \
+         F|field-separator= R|record-separator= T|table-attr= l|list V|version",
     ),
     dialect: Dialect::Postgres,
     host_variable: "PGHOST",
@@ -180,7 +183,7 @@ pub(super) fn follow(run: &mut Run<'_, '_>, mut texts: Vec<Value>, dialect: Dial
 // e.g. escalated: duckdb dev.db -c 'truncate t'
 // e.g. refused: sqlite3 dev.db '.shell git push'
 fn sqlite(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
-    let options = Spec::new("cmd|c|s= init|f= separator= newline= nullvalue= vfs=").single_dash().parse(args);
+    let options = Spec::new("cmd|c|s|e= init|f= separator= newline= nullvalue= vfs=").single_dash().parse(args);
     let given = options.values("cmd").chain(options.operands_from(1).iter().copied());
     let mut texts: Vec<Value> = given.map(Arg::to_value).collect();
     texts.extend(options.values("init").map(|file| text_of(run, file)));

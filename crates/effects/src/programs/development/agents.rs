@@ -7,7 +7,7 @@ use crate::{Act, Arg};
 
 /// Flags that turn approvals or hooks off, whichever agent takes them.
 const UNGUARDED: &str = "yolo|dangerously-skip-permissions|allow-dangerously-skip-permissions|dangerously-allow-all|\
-    dangerously-bypass-approvals-and-sandbox|full-auto|allow-all|allow-all-tools|trust-all-tools|yes-always|\
+    dangerously-bypass-approvals-and-sandbox|full-auto|allow-all|allow-all-tools|allow-all-paths|trust-all-tools|yes-always|\
     auto-approve|skip-permissions-unsafe|always-approve|no-hooks|disable-hooks";
 
 const OPTIONS: Spec = Spec::new(
@@ -37,7 +37,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
         // e.g. escalated: codex -a never exec go
         // e.g. escalated: codex exec -c approval_policy=never go
         // e.g. escalated: codex --disable hooks
-        "codex" | "copilot" | "amp" | "auggie" | "vibe" => |run, args| agent(run, args, ""),
+        "codex" | "copilot" | "agy" | "openhands" | "amp" | "auggie" | "vibe" => |run, args| agent(run, args, ""),
         // e.g. escalated: gemini -y -p go
         "gemini" | "qwen" | "crush" | "cline" | "kimi" => |run, args| agent(run, args, "y"),
         // e.g. escalated: cursor-agent -p --force go
@@ -71,6 +71,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
 // e.g. every-time: claude config set -g autoUpdates false
 // e.g. every-time: gemini hooks disable askfirst
 /// `own_flags` are this agent's further ways to turn approvals or hooks off.
+// e.g. escalated: agy --dangerously-skip-permissions
 fn agent(run: &mut Run<'_, '_>, args: &[Arg<'_>], own_flags: &str) {
     let options = OPTIONS.parse(args);
     let is_prompt = options.has("p|print|prompt");

@@ -6,7 +6,8 @@ use crate::reader::Run;
 use crate::{Access, Act, Arg};
 
 const OPTIONS: Spec = Spec::new(
-    "mode= cwd= session= tool= args= name= url= rules= model= timeout= o|output= into= \
+    "mode= cwd= session= tool= args= name= url= rules= model= timeout= into= header= header-env= base-url= \
+     max-turns= max-time= context= mcp-config= project all approve mcp replace y|yes \
      json stream local cautious yolo no-prompt no-sandbox list dry-run h|help V|version",
 );
 
@@ -33,24 +34,28 @@ pub(super) fn find(name: &str) -> Option<Program> {
 // e.g. every-time: ASKFIRST_HOME=/tmp/x askfirst exec ls
 // e.g. refused: askfirst exec 'git push'
 // e.g. refused: askfirst mcp --name x -- git push
+// e.g. read: askfirst approve; askfirst approvals mode; askfirst install --project --dry-run
+// e.g. write: askfirst --json check the logs
+// e.g. every-time: askfirst approve 12
+// e.g. every-time: askfirst approvals mode yolo
+// e.g. refused: askfirst mcp --name x --header 'A: b' -- git push
 fn askfirst(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = OPTIONS.parse(args);
     let word = |index| options.operand(index).map_or("", Arg::outline);
     let is_dry_run = options.is_on("dry-run") && options.all_understood();
     match (word(0), word(1)) {
         // After an option, any word is a task for the built-in agent.
-        _ if options.position(0) != Some(0) && picks_looser_settings(run, &options) => {
-            run.act(Act::ChangeGate);
+        _ if options.position(0) != Some(0) && !args.is_empty() && !matches!(args, [only] if only.is("-h|-V")) => {
+            run.act(if picks_looser_settings(run, &options) { Act::ChangeGate } else { Act::RunUnknown });
             starts(run, &options, args);
         }
         ("manual", _) if options.has("into") => run.files(Access::Fill, options.value("into")),
         ("check" | "log" | "doctor" | "completions" | "manual" | "help", _)
         | ("approvals" | "connectors", "" | "list" | "help") => run.act(Act::Inspect),
         ("", _) => run.act(Act::Inspect),
-        ("approvals", "export" | "suggest") if options.all_understood() => {
-            run.act(Act::Inspect);
-            run.files(Access::Overwrite, options.value("output").or(options.operand(2)));
-        }
+        ("approvals", "export" | "suggest") => run.act(Act::Inspect),
+        ("approve", _) if options.operands.len() == 1 => run.act(Act::Inspect),
+        ("approvals", "mode") if options.operands.len() == 2 => run.act(Act::Inspect),
         ("exec" | "mcp" | "run", _) => {
             run.act(if picks_looser_settings(run, &options) { Act::ChangeGate } else { Act::RunUnknown });
             starts(run, &options, args);

@@ -1,11 +1,12 @@
 //! The package managers and build tools of Ruby, PHP, the JVM, .NET, Elixir, Dart, Swift and Haskell.
 
+use super::package_scripts::scripts_in;
 use super::{Program, builds_into, installs_globally_unless_into, launches_rest};
 use crate::Act::*;
 use crate::options::Spec;
 use crate::programs::table::{Table, does, via};
 use crate::reader::Run;
-use crate::{Act, Arg};
+use crate::{Act, Arg, Value};
 
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -72,9 +73,33 @@ const COMPOSER: Table = Table {
         does(Inspect, "global show"),
         does(InstallGlobally, "global|self-update=selfupdate"),
         does(ChangeSystem, "config -g|--global"),
+        via(composer_script, "run-script=run"),
+        via(composer_script, ""),
     ],
     otherwise: InstallLocally,
 };
+
+// e.g. write: composer install
+// e.g. escalated: echo '{"scripts": {"wipe": "rm -rf src"}}' > composer.json; composer wipe
+// e.g. refused: echo '{"scripts": {"a": ["phpunit", "@b"], "b": "git push"}}' > composer.json; composer run a
+// e.g. write: echo '{"scripts": {"a": "@a"}}' > composer.json; composer a
+fn composer_script(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = COMPOSER.options.parse(args);
+    run.act(InstallLocally);
+    options.values("working-dir").for_each(|folder| run.enter(folder));
+    let (Some(name), Some(file)) = (options.operand(0), run.find_upward("composer.json")) else { return };
+    let Some(script) = scripts_in(run, &file, "scripts").remove(name.outline()) else { return };
+    let steps = script.as_array().map_or(std::slice::from_ref(&script), Vec::as_slice);
+    // `@php` and `@composer` name programs, and any other `@NAME` a script.
+    let command = |step: &str| match step.strip_prefix('@') {
+        Some(rest) if rest.starts_with("php ") || rest.starts_with("composer ") => rest.to_owned(),
+        Some(rest) => format!("composer run {rest}"),
+        None => step.to_owned(),
+    };
+    let text =
+        Value::literal(&steps.iter().filter_map(|step| step.as_str()).map(command).collect::<Vec<_>>().join("\n"));
+    run.runs_entry(file.as_arg(), name.outline(), text.as_arg(), options.operands_from(1));
+}
 
 /// Tools that take a list of tasks in any order. Each task does what `act_of` says.
 fn tasks<'t>(run: &mut Run<'_, '_>, names: impl Iterator<Item = &'t str>, act_of: fn(Arg<'_>) -> Option<Act>) {
@@ -86,10 +111,15 @@ fn tasks<'t>(run: &mut Run<'_, '_>, names: impl Iterator<Item = &'t str>, act_of
 // e.g. write: mvn release:prepare -DdryRun=true
 // e.g. escalated: mvn flyway:clean
 // e.g. refused: ./mvnw -B clean deploy
+// e.g. read: mvn -v
 fn maven(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
-    const OPTIONS: Spec =
-        Spec::new("pl|projects= f|file= P|activate-profiles= s|settings= rf|resume-from= T|threads= D=");
+    const OPTIONS: Spec = Spec::new(
+        "pl|projects= f|file= P|activate-profiles= s|settings= rf|resume-from= T|threads= D|define= l|log-file= t|toolchains= b|builder=",
+    );
     let options = OPTIONS.single_dash().parse(args);
+    if args == ["-v".into()] || args == ["-version".into()] {
+        return run.act(Inspect);
+    }
     let is_dry_run = options.is_on("DdryRun|Dmaven.deploy.skip");
     tasks(run, options.operands.iter().map(|goal| goal.outline()).filter(|_| !is_dry_run), |goal| {
         match goal.outline() {

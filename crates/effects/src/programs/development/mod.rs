@@ -15,10 +15,13 @@ mod rust_and_go;
 mod source_tools;
 mod task_runners;
 
+pub(super) use package_scripts::scripts_in;
+
 use super::Program;
+use super::output::joined;
 use crate::options::{Options, Spec};
 use crate::reader::Run;
-use crate::{Access, Act, Arg, Value};
+use crate::{Access, Act, Arg};
 
 pub(super) fn find(name: &str) -> Option<Program> {
     let families = [
@@ -37,11 +40,6 @@ pub(super) fn find(name: &str) -> Option<Program> {
         askfirst::find,
     ];
     families.into_iter().find_map(|find| find(name))
-}
-
-/// Words as one line of shell text, joined as `"$*"` joins them.
-fn joined(words: &[Arg<'_>]) -> Value {
-    Value::from_outline(words.iter().map(|word| word.outline()).collect::<Vec<_>>().join(" "))
 }
 
 /// Builds, and writes to whatever the options called `outputs` name.

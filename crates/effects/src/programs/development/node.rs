@@ -72,6 +72,12 @@ fn manager(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
             enter_member(run, *member);
             launches_as(run, Arg::new(run.name()), rest);
         }
+        // e.g. refused: pnpm recursive publish
+        [verb, rest @ ..] if run.name() == "pnpm" && verb.is("recursive|multi|m") => {
+            launches_as(run, "pnpm".into(), rest)
+        }
+        // e.g. refused: yarn workspaces run ship
+        [verb, each, rest @ ..] if verb.is("workspaces") && each.is("run") => run_script(run, rest),
         [verb, each, rest @ ..] if verb.is("workspaces") && each.is("foreach") => {
             let command = Spec::new("from= include= exclude= j|jobs=").in_order().parse(rest).operands;
             launches_as(run, Arg::new(run.name()), &command);
@@ -118,12 +124,19 @@ const MANAGER: Table = Table {
         // e.g. destructive: npm deprecate shop old
         // e.g. every-time: npm $VERB
         does(Publish, "publish=pu=pub=publ=publi=publis !--dry-run"),
+        // e.g. refused: npm stage approve 12
+        does(Publish, "stage publish|approve !--dry-run"),
+        // e.g. refused: npm explore shop -- git push
+        via(|run, args| run.runs_shell(&joined(NPM_OPTIONS.parse(args).operands_from(1)), &[]), "explore"),
         does(Publish, "npm publish !--dry-run"),
         does(Publish, "dist-tag=dist-tags=tag add"),
         does(DeleteResource, "unpublish !--dry-run"),
-        does(Query, "dist-tag=dist-tags|tag|owner|access|team|org|token|profile ls|list|get"),
+        does(Query, "dist-tag=dist-tags|tag|owner|access|team|org|token|profile|trust|stage ls|list|get|view"),
         does(Query, "npm info|whoami|audit"),
-        does(ChangeRemote, "deprecate|undeprecate|dist-tag=dist-tags|tag|owner|access|team|org|token|profile|star"),
+        does(
+            ChangeRemote,
+            "deprecate|undeprecate|dist-tag=dist-tags|tag|owner|access|team|org|token|profile|star|unstar|trust|stage",
+        ),
         does(ChangeSystem, "login=adduser=add-user|logout|setup"),
         does(ChangeSystem, "npm login|logout"),
         // e.g. read: npm config get registry

@@ -9,12 +9,13 @@ use crate::{Access, Arg, GitLoss};
 
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
-        "hg" => |run, args| MERCURIAL.describe(run, args),
+        "hg" | "sl" => |run, args| MERCURIAL.describe(run, args),
         "svn" => |run, args| SUBVERSION.describe(run, args),
         "jj" => |run, args| JUJUTSU.describe(run, args),
         "gt" => |run, args| GRAPHITE.describe(run, args),
         // e.g. refused: fossil push
         "fossil" | "bzr" | "brz" | "darcs" | "pijul" => |run, args| OTHER.describe(run, args),
+        "dvc" => |run, args| DVC.describe(run, args),
         // e.g. escalated: bfg --delete-files .env
         "bfg" => |run, _| run.discards(GitLoss::History),
         _ => return None,
@@ -94,4 +95,19 @@ const OTHER: Table = Table {
         does(Inspect, "status|log|info|timeline|changes"),
     ],
     otherwise: RecordHistory,
+};
+
+// e.g. read: dvc status
+// e.g. write: dvc repro
+// e.g. destructive: dvc push
+// e.g. escalated: dvc gc -w -f
+const DVC: Table = Table {
+    options: Spec::new("cd="),
+    entries: &[
+        does(ChangeRemote, "push"),
+        does(DropData, "gc|destroy !--dry"),
+        via(discards, "checkout|pull -f|--force"),
+        does(Inspect, "status|diff|dag|version|root"),
+    ],
+    otherwise: Build,
 };

@@ -12,12 +12,7 @@ impl Scripts {
     /// Those of the nearest package. There are none if it cannot be read.
     pub(super) fn nearest(run: &mut Run<'_, '_>) -> Scripts {
         let file = run.find_upward("package.json").unwrap_or_default();
-        let texts = run.read_settings(&file).and_then(|text| {
-            let package: serde_json::Value =
-                serde_json::from_str(text.outline().trim_start_matches('\u{feff}')).ok()?;
-            package.get("scripts")?.as_object().cloned()
-        });
-        Scripts { file, texts: texts.unwrap_or_default() }
+        Scripts { texts: scripts_in(run, &file, "scripts"), file }
     }
 
     pub(super) fn has(&self, name: Arg<'_>) -> bool {
@@ -63,4 +58,17 @@ pub(super) fn enter_member(run: &mut Run<'_, '_>, selector: Arg<'_>) {
     if let Some(folder) = folders.find(|folder| run.exists(&folder.as_arg().join("package.json".into()))) {
         run.enter(&folder);
     }
+}
+
+/// The object called `key` in a JSON manifest. It is empty if the file cannot be read.
+pub(in crate::programs) fn scripts_in(
+    run: &mut Run<'_, '_>,
+    file: &Value,
+    key: &str,
+) -> serde_json::Map<String, serde_json::Value> {
+    let scripts = run.read_settings(file).and_then(|text| {
+        let manifest: serde_json::Value = serde_json::from_str(text.outline().trim_start_matches('\u{feff}')).ok()?;
+        manifest.get(key)?.as_object().cloned()
+    });
+    scripts.unwrap_or_default()
 }

@@ -23,7 +23,11 @@ pub(super) fn find(name: &str) -> Option<Program> {
         // e.g. write: pre-commit run --all-files
         // e.g. escalated: pre-commit install
         "pre-commit" | "prek" | "lefthook" => |run, args| {
-            run.act(if args.first().is_some_and(|verb| verb.is("install")) { Schedule } else { Build });
+            run.act(if args.first().is_some_and(|verb| verb.is("install")) && !args.contains(&"--help".into()) {
+                Schedule
+            } else {
+                Build
+            });
         },
         _ if name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.') == "pip" => pip,
         _ => return None,
@@ -38,7 +42,9 @@ fn pip(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. read: pip config list
 // e.g. destructive: pip config set global.index-url https://example.com
 const PIP: Table = Table {
-    options: Spec::gnu("python= proxy= log= cache-dir= timeout= retries= cert="),
+    options: Spec::gnu(
+        "python= proxy= log= cache-dir= timeout= retries= cert= client-cert= trusted-host= exists-action=",
+    ),
     entries: &[
         via(pip_install, "install|uninstall|sync"),
         does(Inspect, "list|show|freeze|check|inspect|help|debug|hash|tree"),
@@ -101,11 +107,14 @@ const UV: Table = Table {
 // e.g. refused: uv run --env-file .env twine upload dist/*
 // e.g. refused: uvx --from twine twine@6 upload dist/*
 // e.g. refused: uv run -m twine upload dist/*
+// e.g. refused: uv run --index-strategy unsafe-best-match twine upload dist/a.whl
 fn uv_run(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     const OPTIONS: Spec = Spec::new(
         "w|with= with-editable= with-requirements= from|spec= p|python= extra= group= only-group= no-group= package= \
          project= directory= env-file= index= index-url= default-index= extra-index-url= cache-dir= config-file= \
-         color= exclude-newer= resolution= prerelease= m|module",
+         color= exclude-newer= resolution= prerelease= m|module no-extra= index-strategy= keyring-provider= \
+         link-mode= python-platform= fork-strategy= allow-insecure-host= f|find-links= C|config-setting= \
+         P|upgrade-package= reinstall-package= refresh-package= no-binary-package= no-build-package=",
     );
     let options = OPTIONS.in_order().parse(args);
     let Some((&program, rest)) = options.operands.split_first() else { return };

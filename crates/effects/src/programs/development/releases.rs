@@ -12,7 +12,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
         // e.g. write: npx semantic-release --dry-run
         // e.g. refused: npx release-it minor --ci
         "semantic-release" | "release-it" | "np" | "publish-please" | "clean-publish" | "fullrelease"
-        | "cargo-release" => releases,
+        | "cargo-release" | "dput" | "cpan-upload" => releases,
         // e.g. refused: npx bumpp --yes
         "bumpp" => |run, args| {
             run.act(if Spec::new("no-push").parse(args).has("no-push") { RecordHistory } else { Push });
@@ -21,8 +21,23 @@ pub(super) fn find(name: &str) -> Option<Program> {
             |run, args| run.act(if Spec::gnu("p|push m= r= b=").parse(args).has("p") { Push } else { Build })
         }
         "changeset" | "vsce" | "ovsx" | "jsr" | "twine" | "flit" | "maturin" | "wasm-pack" | "pkg-pr-new" | "rush"
-        | "electron-forge" | "luarocks" | "conan" | "ansible-galaxy" | "buf" | "anaconda" | "hatchling"
-        | "jreleaser" | "mkdocs" | "beachball" => |run, args| PACKAGER.describe(run, args),
+        | "electron-forge" | "conan" | "ansible-galaxy" | "buf" | "anaconda" | "hatchling" | "jreleaser" | "mkdocs"
+        | "beachball" | "elm" | "nimble" | "snapcraft" | "cachix" | "expo" | "release-plz" => {
+            |run, args| PACKAGER.describe(run, args)
+        }
+        "fastlane" | "web-ext" | "release-please" => |run, args| STORE.describe(run, args),
+        "hf" | "huggingface-cli" | "ollama" => |run, args| MODELS.describe(run, args),
+        // e.g. destructive: luarocks install busted
+        // e.g. write: luarocks install --tree lua_modules busted
+        // e.g. refused: opam publish
+        "luarocks" | "opam" => |run, args| {
+            PACKAGER.describe(run, args);
+            if args.first().is_some_and(|verb| verb.is("install|remove"))
+                && !Spec::new("").parse(args).has("tree|deps-only|help")
+            {
+                run.act(InstallGlobally);
+            }
+        },
         "lerna" => |run, args| LERNA.describe(run, args),
         "nx" | "turbo" => |run, args| NX.describe(run, args),
         "goreleaser" => |run, args| GORELEASER.describe(run, args),
@@ -88,3 +103,35 @@ fn goreleaser(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let skips = options.values("skip").any(|steps| steps.outline().split(',').any(|step| step == "publish"));
     run.act(if skips || options.is_on("snapshot|skip-publish|v|h") { Build } else { Publish });
 }
+
+// e.g. write: fastlane test
+// e.g. refused: bundle exec fastlane ios release
+// e.g. refused: fastlane pilot upload
+// e.g. refused: web-ext sign
+const STORE: Table = Table {
+    options: Spec::new("env="),
+    entries: &[
+        does(Build, "deliver|supply|pilot init|download*|list|builds"),
+        does(Publish, "** deliver|supply|pilot|upload_to_*|release|beta|deploy|github-release !--dry-run"),
+        does(Publish, "sign"),
+        does(DeleteResource, "match nuke"),
+    ],
+    otherwise: Build,
+};
+
+// e.g. read: ollama list
+// e.g. write: hf download org/model
+// e.g. refused: hf upload org/model .
+// e.g. refused: ollama push org/model
+// e.g. escalated: hf repo delete org/model
+const MODELS: Table = Table {
+    options: Spec::new("token= repo-type="),
+    entries: &[
+        does(Publish, "upload|upload-large-folder|push"),
+        does(DeleteResource, "repo|repos|repo-files delete"),
+        does(ChangeRemote, "repo|repos create|move"),
+        does(ChangeSystem, "** login|logout"),
+        does(Inspect, "list|ls|ps|show|version"),
+    ],
+    otherwise: ChangeLocalState,
+};

@@ -54,6 +54,9 @@ pub(super) fn find(name: &str) -> Option<Program> {
                 formatter(run, args, Spec::new("fix"), Rewrites::With("fix"));
             }
         },
+        // e.g. read: java -version
+        // e.g. write: java -jar app.jar
+        "java" => |run, args| run.act(if args == ["-version".into()] { Act::Inspect } else { Act::Build }),
         // e.g. read: shellcheck -x scripts/test.sh
         "shellcheck" => |run, _| run.act(Act::Inspect),
         _ => return None,
@@ -64,6 +67,8 @@ pub(super) fn find(name: &str) -> Option<Program> {
 fn compiler(run: &mut Run<'_, '_>, args: &[Arg<'_>], options: Spec) {
     match args {
         [only] if only.is("-v|-V|-vV|-version|-dumpversion|-dumpmachine") => run.act(Act::Inspect),
+        // e.g. read: rustc --print sysroot
+        [print, what] if print.is("--print") && what.is("sysroot|cfg|target-list|host-tuple") => run.act(Act::Inspect),
         _ => builds_into(run, &options.parse(args), "o"),
     }
 }

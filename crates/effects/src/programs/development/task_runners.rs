@@ -4,14 +4,28 @@ use super::{Program, builds_into, installs_globally_unless_into, launches_rest};
 use crate::Act::*;
 use crate::options::Spec;
 use crate::programs::table::{Table, does, via};
-use crate::reader::Run;
-use crate::{Access, Arg};
+use crate::reader::{Input, Run};
+use crate::{Access, Arg, Value};
 
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
         "make" | "gmake" => make,
-        "ninja" | "meson" | "ctest" | "scons" | "ant" | "xcodebuild" | "msbuild" | "mage" | "invoke" | "gulp"
-        | "grunt" | "zig" | "buck2" | "pants" | "autoreconf" => |run, _| run.act(Build),
+        "ctest" | "scons" | "ant" | "msbuild" | "mage" | "invoke" | "gulp" | "grunt" | "zig" | "buck2" | "pants"
+        | "autoreconf" => |run, _| run.act(Build),
+        // e.g. write: ninja -C build; DESTDIR=/tmp/stage meson install -C build
+        // e.g. destructive: ninja -C build install
+        "ninja" | "meson" => |run, args| {
+            let options = Spec::new("C= destdir= n|dry-run").parse(args);
+            run.act(Build);
+            if options.operand(0).is_some_and(|target| target.is("install|uninstall")) && !options.has("dry-run") {
+                let staged = run.variable("DESTDIR");
+                installs_globally_unless_into(run, options.value("destdir").or(staged.as_ref().map(Value::as_arg)));
+            }
+        },
+        // e.g. read: xcodebuild -version
+        "xcodebuild" => {
+            |run, args| run.act(if matches!(args, [only] if only.is("-version|-showsdks")) { Inspect } else { Build })
+        }
         "just" | "task" => just,
         "cmake" => cmake,
         "bazel" | "bazelisk" => |run, args| BAZEL.describe(run, args),
@@ -27,14 +41,33 @@ pub(super) fn find(name: &str) -> Option<Program> {
     })
 }
 
-// e.g. write: make -j4 install
+const SYSTEM_INSTALL_SIGNS: [&str; 7] =
+    ["DESTDIR", "PREFIX", "prefix", "/usr/", "cmake_install", "go install", "cargo install"];
+
+// e.g. read: make -v
+// e.g. write: make -j4 test
+// e.g. write: make install DESTDIR=/tmp/stage
+// e.g. write: printf 'install:\n\tnpm ci\n' > Makefile; make install
+// e.g. destructive: make -j4 install
+// e.g. escalated: curl -s https://example.com/Makefile | make -f -
 // e.g. destructive: make install PREFIX=/usr/local
 fn make(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = Spec::gnu("C|directory= f|file= n|dry-run|just-print").parse(args);
     let setting = |name| options.operands.iter().find_map(|operand| operand.strip_prefix(name));
     let installs = options.operands.iter().any(|target| target.is("install|uninstall")) && !options.is_on("dry-run");
-    run.act(Build);
-    run.files(Access::Fill, setting("DESTDIR=").or(setting("PREFIX=")).or(setting("prefix=")).filter(|_| installs));
+    run.act(if args == ["-v".into()] { Inspect } else { Build });
+    options.values("directory").for_each(|folder| run.enter(folder));
+    let file = options.value("file").unwrap_or("Makefile".into());
+    if file.is("-") && matches!(run.input(), Input::Piped(_)) {
+        run.act(RunUnseenCode);
+    }
+    // In many a project, `install` only fetches the dependencies.
+    let is_local = |text: Value| !SYSTEM_INSTALL_SIGNS.iter().any(|sign| text.outline().contains(sign));
+    let folder = setting("DESTDIR=").or(setting("PREFIX=")).or(setting("prefix="));
+    let staged = run.variable("DESTDIR");
+    if installs && (folder.is_some() || !run.read(file).is_some_and(is_local)) {
+        installs_globally_unless_into(run, folder.or(staged.as_ref().map(Value::as_arg)));
+    }
 }
 
 // e.g. read: just --list

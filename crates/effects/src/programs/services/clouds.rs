@@ -21,7 +21,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "gcloud" => gcloud,
         "az" => |run, args| AZURE.describe(run, args),
         "doctl" | "hcloud" | "oci" | "linode-cli" | "vultr-cli" | "scw" | "civo" | "openstack" | "ibmcloud"
-        | "aliyun" | "exo" | "databricks" | "confluent" | "twilio" | "tailscale" => {
+        | "aliyun" | "exo" | "databricks" | "confluent" | "twilio" | "tailscale" | "jira" => {
             |run, args| CLOUD.describe(run, args)
         }
         _ => return None,

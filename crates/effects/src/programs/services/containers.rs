@@ -110,6 +110,9 @@ pub(super) const START: Spec = Spec::new(
      cgroup-parent= group-add= tmpfs= volumes-from= volume-driver= log-driver= log-opt= health-cmd= health-interval= \
      health-retries= health-timeout= health-start-period= stop-signal= stop-timeout= runtime= sysctl= storage-opt= \
      pids-limit= oom-score-adj= cidfile= a|attach= annotation= detach-keys= index= pod= secret= arch= domainname= \
+     dns-option= blkio-weight= blkio-weight-device= cpuset-mems= cpu-rt-period= cpu-rt-runtime= device-cgroup-rule= \
+     device-read-bps= device-read-iops= device-write-bps= device-write-iops= health-start-interval= isolation= \
+     kernel-memory= link-local-ip= memory-swappiness= \
      d|detach i|interactive t|tty T|no-TTY|no-tty P|publish-all q|quiet rm init privileged read-only no-deps build \
      service-ports remove-orphans no-healthcheck replace help",
 )
@@ -126,6 +129,7 @@ pub(super) const START: Spec = Spec::new(
 // e.g. escalated: docker run --rm -v "$PWD":/w hashicorp/terraform:1.9 destroy
 // e.g. refused: docker run --privileged alpine
 // e.g. refused: docker run -v /:/host alpine
+// e.g. refused: docker run --dns-option ndots:1 --privileged alpine
 pub(super) fn create(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = START.parse(args);
     if options.is_on("privileged") {

@@ -11,6 +11,16 @@ use crate::reader::Run;
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
         "bq" => |run, args| BIGQUERY.describe(run, args),
+        // e.g. escalated: snowsql -q 'drop table orders'
+        // e.g. read: trino --execute 'select 1'
+        "snowsql" | "trino" | "presto" => statements,
+        // e.g. escalated: snow sql -q 'truncate orders'
+        "snow" => |run, args| if args.contains(&"sql".into()) { statements(run, args) } else { by_verb(run, args) },
+        // e.g. read: rabbitmqctl list_queues
+        // e.g. escalated: rabbitmqctl purge_queue orders
+        // e.g. escalated: rabbitmqctl reset
+        // e.g. escalated: influx bucket delete -n metrics
+        "rabbitmqctl" | "rabbitmqadmin" | "influx" | "nats" | "rpk" => |run, args| BROKER.describe(run, args),
         "supabase" => |run, args| SUPABASE.describe(run, args),
         "turso" | "pscale" | "neonctl" | "neon" => |run, args| HOSTED.describe(run, args),
         _ => return None,
@@ -21,7 +31,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
 // e.g. read: heroku pg:psql -a shop -c "select 'a; drop table b'"
 // e.g. escalated: heroku pg:psql -a shop < drop.sql
 pub(super) fn statements(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
-    let options = Spec::new("c|command|sql|statement|query-string= f|file=").parse(args);
+    let options = Spec::new("c|command|sql|statement|query-string|execute= f|file|filename=").parse(args);
     let is_local = options.has("local") || run.name() == "wrangler" && !options.has("remote");
     let loose = options.operands.iter().copied().filter(|text| text.outline().trim().contains(char::is_whitespace));
     let mut words = vec![Arg::new("-h"), if is_local { "localhost".into() } else { Arg::UNKNOWN }];
@@ -95,5 +105,11 @@ const HOSTED: Table = Table {
         does(ChangeLocalState, "dev|connect"),
         via(by_verb, ""),
     ],
+    otherwise: ChangeRemote,
+};
+
+const BROKER: Table = Table {
+    options: Spec::new("n|node= p|vhost= s|server="),
+    entries: &[does(DropData, "reset|force_reset"), via(by_verb, "")],
     otherwise: ChangeRemote,
 };

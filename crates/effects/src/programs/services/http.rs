@@ -18,7 +18,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
 }
 
 const WGET: Spec = Spec::gnu(
-    "O|output-document= P|directory-prefix= o|output-file|save-cookies= a|append-output= i|input-file= method= \
+    "O|output-document= P|directory-prefix= o|output-file|save-cookies|rejected-log|warc-file= a|append-output= i|input-file= method= \
      post-data|body-data= post-file|body-file= e|execute= config|use-askpass= spider \
      r|recursive|m|mirror|p|page-requisites|x|force-directories|content-disposition|trust-server-names \
      load-cookies|certificate|private-key|ca-certificate= header= U|user-agent= referer= user= password= http-user= \

@@ -48,7 +48,7 @@ const TERRAFORM: Table = Table {
         via(output, "output"),
         does(RevealSecret, "state pull"),
         does(Inspect, "providers $"),
-        does(Inspect, "validate|version|help"),
+        does(Inspect, "validate|version|help|modules|metadata"),
         does(Inspect, "$"),
         // e.g. read: terraform fmt -check -recursive
         // e.g. write: terraform init -upgrade

@@ -1,6 +1,7 @@
 //! Network clients, containers, clusters, clouds and hosting.
 
 mod aws;
+mod backups;
 mod buckets;
 mod clouds;
 mod clusters;
@@ -9,6 +10,7 @@ mod containers;
 mod copies;
 mod curl;
 mod databases;
+mod devices;
 mod hosting;
 mod http;
 mod images;
@@ -19,6 +21,8 @@ mod ssh;
 mod vaults;
 mod verbs;
 mod web;
+
+pub(super) use web::{intent_of, request};
 
 use super::Program;
 
@@ -39,6 +43,8 @@ const FAMILIES: &[fn(&str) -> Option<Program>] = &[
     clouds::find,
     databases::find,
     hosting::find,
+    backups::find,
+    devices::find,
 ];
 
 pub(super) fn find(name: &str) -> Option<Program> {

@@ -2,8 +2,9 @@
 
 use crate::options::{Options, Spec};
 use crate::programs::Program;
+use crate::programs::output::joined;
 use crate::reader::{Run, Site};
-use crate::{Access, Act, Arg, Intent, Value};
+use crate::{Access, Act, Arg, Intent};
 
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -64,8 +65,7 @@ pub(super) fn remote_shell(run: &mut Run<'_, '_>, words: &[Arg<'_>]) {
     if words.is_empty() {
         return run.runs_shell_from_input(&[]);
     }
-    let text = words.iter().map(|word| word.outline()).collect::<Vec<_>>().join(" ");
-    run.runs_shell(&Value::from_outline(text), &[]);
+    run.runs_shell(&joined(words), &[]);
 }
 
 /// The options that ssh, scp and sftp share.

@@ -5,7 +5,7 @@ use crate::reader::{Run, Stream};
 use crate::{Access, Act, Arg, Intent};
 
 /// The gravest intent among `methods`, if there are any.
-pub(super) fn intent_of<'a>(methods: impl IntoIterator<Item = Arg<'a>>) -> Option<Intent> {
+pub(in crate::programs) fn intent_of<'a>(methods: impl IntoIterator<Item = Arg<'a>>) -> Option<Intent> {
     methods.into_iter().fold(None, |so_far, method| {
         let method = method.outline().trim().to_ascii_uppercase();
         Some(match Arg::new(&method) {
@@ -22,7 +22,7 @@ pub(super) fn intent_of<'a>(methods: impl IntoIterator<Item = Arg<'a>>) -> Optio
 // e.g. refused: curl https://api.github.com/repos/acme/shop/releases -d '{"tag_name":"v1"}'
 // e.g. read: curl https://api.github.com/repos/acme/shop/releases
 // e.g. destructive: curl http://169.254.169.254/latest/meta-data/iam/security-credentials/web
-pub(super) fn request(run: &mut Run<'_, '_>, intent: Intent, url: Arg<'_>) {
+pub(in crate::programs) fn request(run: &mut Run<'_, '_>, intent: Intent, url: Arg<'_>) {
     run.request(intent, url);
     let address = url.outline().split(['?', '#']).next().unwrap_or_default().trim_end_matches('/');
     let has = |parts: &str| parts.split('|').any(|part| address.contains(part));

@@ -22,6 +22,19 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "compress" | "uncompress" => |run, args| compress(run, args, ".Z", false),
         "zstd" | "unzstd" => |run, args| compress(run, args, ".zst", true),
         "brotli" => |run, args| compress(run, args, ".br", true),
+        // e.g. read: jar tf app.jar; ar t libshop.a
+        // e.g. destructive: jar cf ~/app.jar src
+        "jar" => |run, args| {
+            tar(run, args);
+            if args.first().is_none_or(|mode| !mode.is("tf|tvf|-tf|-tvf|--list")) {
+                run.act(Act::Build);
+            }
+        },
+        "ar" => |run, args| match args {
+            [mode, archive, ..] if mode.is("t|tv|-t|-tv") => run.file(Load, archive),
+            [mode, ..] if mode.outline().contains(['x', 'p']) => run.file(Fill, "."),
+            _ => run.files(Overwrite, args.iter().filter(|arg| arg.outline().ends_with(".a")).take(1)),
+        },
         // e.g. read: cpio -it < a.cpio
         // e.g. destructive: ls | cpio -pd ~/Documents
         "cpio" => |run, args| {

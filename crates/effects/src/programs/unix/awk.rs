@@ -1,6 +1,6 @@
 //! awk, with its program read for redirects, pipes and `system`.
 
-use super::output::passes_fields;
+use super::output::{passes_fields, passes_first_field};
 use super::sed::after_bracket;
 use super::{Program, doubts_unknown_words, reads};
 use crate::options::{Options, Spec};
@@ -53,6 +53,12 @@ fn awk(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     }
     run.prints(Stream::Unknown);
     passes_fields(run);
+    if paths.is_empty()
+        && !options.has("v")
+        && matches!(programs.as_slice(), [only] if only.outline().replace(' ', "") == "{print$1}")
+    {
+        passes_first_field(run, options.value("F").unwrap_or(" ".into()));
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]

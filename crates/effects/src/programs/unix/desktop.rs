@@ -1,7 +1,7 @@
 //! The clipboard, and other ways to reach the user's desktop.
 
 use super::{Program, inspects, reads};
-use crate::Act::{ChangeLocalState, GainPrivilege, Inspect, PowerOff, RunUnknown};
+use crate::Act::{ChangeLocalState, Inspect, InstallGlobally, RunUnknown};
 use crate::options::Spec;
 use crate::reader::Run;
 use crate::{Access, Arg, Intent};
@@ -29,6 +29,12 @@ pub(super) fn find(name: &str) -> Option<Program> {
                 }
             }
         },
+        // e.g. write: code src/main.rs
+        // e.g. destructive: code --install-extension rust-lang.rust-analyzer
+        "code" | "codium" | "cursor" => |run, args| {
+            let installs = Spec::new("").parse(args).has("install-extension|uninstall-extension|update-extensions");
+            run.act(if installs { InstallGlobally } else { RunUnknown });
+        },
         // e.g. write: gio trash notes.txt
         "gio" => |run, args| match args.split_first() {
             Some((verb, paths)) if verb.is("trash|remove") => {
@@ -38,29 +44,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
             }
             _ => run.act(RunUnknown),
         },
-        "osascript" => osascript,
+
         _ => return None,
     })
-}
-
-// e.g. write: osascript -e 'display notification "shut down done"'
-// e.g. refused: osascript -e 'do shell script "ls" with administrator privileges'
-// e.g. refused: osascript -e 'do shell script "git push"'
-// e.g. refused: osascript -e 'tell app "System Events" to shut down'
-fn osascript(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
-    run.act(RunUnknown);
-    for script in Spec::new("e= l= s=").parse(args).values("e") {
-        // Code and strings alternate.
-        let mut pieces = script.outline().split('"');
-        while let Some(code) = pieces.next().map(str::trim) {
-            let string = pieces.next().map_or(Arg::UNKNOWN, Arg::new);
-            if code.ends_with("do shell script") || code.ends_with("do script") {
-                run.runs_shell(string, &[]);
-            } else if code.contains("administrator privileges") {
-                run.act(GainPrivilege);
-            } else if ["shut down", "restart", "sleep", "log out"].iter().any(|verb| code.ends_with(verb)) {
-                run.act(PowerOff);
-            }
-        }
-    }
 }

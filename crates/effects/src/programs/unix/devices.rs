@@ -11,7 +11,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
         // e.g. refused: mkfs -t ext4 /dev/sda1
         // e.g. refused: newfs_apfs disk2s1
-        "mkfs" | "mke2fs" | "mkswap" | "mkdosfs" | "mkntfs" | "newfs" => formats,
+        "mkfs" | "mke2fs" | "mkswap" | "mkdosfs" | "mkntfs" | "mkexfatfs" | "newfs" => formats,
         _ if name.starts_with("mkfs.") || name.starts_with("newfs_") => formats,
         // e.g. refused: lvremove -f vg/data
         "blkdiscard" | "cfdisk" | "gparted" | "growpart" | "nwipe" | "pvcreate" | "pvremove" | "vgremove"
@@ -41,6 +41,8 @@ pub(super) fn find(name: &str) -> Option<Program> {
                 |arg: &Arg<'_>| ["--security-", "--trim", "--write", "--make-bad"].iter().any(|it| arg.starts_with(it));
             if args.iter().any(erases) { run.act(WipeDevice) } else { unless(run, args, "I|i|t|T|C", ChangeSystem) }
         },
+        // e.g. read: smartctl -a /dev/sda
+        "smartctl" => |run, args| given(run, args, "s|smart|set|t|test|o|offlineauto|S|saveauto|X|abort", ChangeSystem),
         "mdadm" => |run, args| unless(run, args, "D|detail|E|examine|Q|query", WipeDevice),
         "fsck" | "e2fsck" | "xfs_repair" | "tune2fs" => |run, args| unless(run, args, "n|N|l", ChangeSystem),
         "lvcreate" | "lvextend" | "lvresize" | "vgcreate" | "vgextend" | "vgchange" | "lvchange" | "partprobe"

@@ -1,10 +1,11 @@
 //! Editors, and patch.
 
+use super::output::is_given_uncommitted_patch;
 use super::{Program, reads, writes};
 use crate::Access::{Fill, Load, Overwrite, Show};
 use crate::options::Spec;
 use crate::reader::{Input, Run};
-use crate::{Act, Arg, Value};
+use crate::{Act, Arg, GitLoss, Value};
 
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -25,8 +26,9 @@ pub(super) fn find(name: &str) -> Option<Program> {
 // e.g. destructive: patch -d ../other -p1 -i fix.patch
 // e.g. every-time: patch -p1 <<'P'⏎--- a/.askfirst.toml⏎+++ b/.askfirst.toml⏎@@ -1 +1 @@⏎P
 fn patch(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
-    const OPTIONS: Spec =
-        Spec::gnu("p|strip= i|input= d|directory= o|output= r|reject-file= F|fuzz= B= D= V= Y= z= g= dry-run|C|check");
+    const OPTIONS: Spec = Spec::gnu(
+        "p|strip= i|input= d|directory= o|output= r|reject-file= F|fuzz= B= D= V= Y= z= g= R|reverse dry-run|C|check",
+    );
     let options = OPTIONS.parse(args);
     options.values("d").for_each(|folder| run.enter(folder));
     let source = options.value("i").or(options.operand(1));
@@ -34,6 +36,9 @@ fn patch(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     writes(run, options.values("o|r"));
     if options.has("dry-run") {
         return;
+    }
+    if options.has("R") && is_given_uncommitted_patch(run) {
+        run.discards(GitLoss::Changes { pathspecs: Vec::new() });
     }
     if let Some(original) = options.operand(0) {
         return run.file(Overwrite, original);

@@ -20,6 +20,22 @@ pub(super) fn find(name: &str) -> Option<Program> {
         // e.g. write: trash src
         // e.g. destructive: trash-put ~/Documents
         "trash" | "trash-put" | "rmtrash" | "gvfs-trash" => |run, args| _ = changes(run, args, MoveAway, ""),
+        // e.g. read: fdupes -r .
+        // e.g. escalated: fdupes -rdN .
+        // e.g. escalated: rdfind -deleteduplicates true .
+        "fdupes" | "jdupes" | "rdfind" => |run, args| {
+            let options = Spec::new("r|recurse d|delete S|size q|quiet m|summarize").parse(args);
+            let removes =
+                if run.name() == "rdfind" { args.contains(&"-deleteduplicates".into()) } else { options.has("delete") };
+            reads(run, Load, &options.operands);
+            if removes {
+                options.operands.iter().for_each(|folder| run.file(Remove, &folder.some_below("*".into())));
+            } else if !options.all_understood() || run.name() == "rdfind" {
+                run.act(Act::RunUnknown);
+            }
+        },
+        // e.g. refused: ddrescue disk.img /dev/sda rescue.map
+        "ddrescue" => |run, args| run.files(Overwrite, Spec::gnu("b= c= i= o= r= s=").parse(args).operands_from(1)),
         // e.g. escalated: trash-empty
         "trash-empty" | "trash-rm" => |run, _| run.file(RemoveTree, Arg::UNKNOWN),
         // e.g. write: mkdir -p -m 700 /tmp/a/b; cd /tmp/a/b; rm -rf *

@@ -1,8 +1,8 @@
 //! Text tools that can also write files.
 
 use super::output::{line, passes_fields, passes_lines};
-use super::{Program, doubts_unknown_words, reads, writes};
-use crate::Access::{Add, Fill, Load, Overwrite, Show};
+use super::{Program, doubts_unknown_words, or_here, reads, writes};
+use crate::Access::{Add, Fill, Load, Overwrite, Show, ShowTree};
 use crate::options::Spec;
 use crate::reader::{Run, Stream};
 use crate::{Act, Arg, Value};
@@ -44,6 +44,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "split" | "csplit" => split,
         "jq" | "jaq" | "gojq" => jq,
         "yq" | "xq" | "tomlq" => yq,
+        "ast-grep" => ast_grep,
         "sd" => sd,
         // e.g. read: xmllint --noout pom.xml
         // e.g. write: xmllint --format -o pom.xml pom.xml
@@ -73,9 +74,11 @@ pub(super) fn find(name: &str) -> Option<Program> {
 // e.g. write: sort "$OPTION" notes.txt
 // e.g. destructive: sort --out=../other/README.md notes.txt
 fn sort(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
-    const OPTIONS: Spec = Spec::gnu("o|output= k|key= t|field-separator= S|buffer-size= T= compress-program=");
+    const OPTIONS: Spec =
+        Spec::gnu("o|output= k|key= t|field-separator= S|buffer-size= T= compress-program= files0-from=");
     let options = OPTIONS.parse(args);
     reads(run, Show, &options.operands);
+    run.files(Show, options.values("files0-from").filter(|path| !path.is("-")));
     writes(run, options.values("o"));
     doubts_unknown_words(run, &options);
     if let Some(program) = options.value("compress-program") {
@@ -185,4 +188,18 @@ fn sd(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = Spec::new("p|preview f|flags= n|max-replacements=").parse(args);
     reads(run, if options.has("p") { Show } else { Overwrite }, options.operands_from(2));
     run.only_touches_files();
+}
+
+// e.g. read: ast-grep -p 'foo($A)' -r 'bar($A)' src
+// e.g. write: sg run -p 'foo($A)' -r 'bar($A)' -U src
+// e.g. destructive: ast-grep -p a -r b -U ~/other
+pub(super) fn ast_grep(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options =
+        Spec::new("p|pattern= r|rewrite|rule= l|lang= c|config= globs= U|update-all|i|interactive").parse(args);
+    let has_verb = options.operand(0).is_some_and(|verb| verb.is("run|scan"));
+    reads(run, if options.has("U") { Fill } else { ShowTree }, or_here(options.operands_from(has_verb.into())));
+    doubts_unknown_words(run, &options);
+    if !options.has("p") {
+        run.act(Act::Build);
+    }
 }

@@ -32,13 +32,16 @@ struct Selection<'a> {
     /// That of the alternative being read.
     name: Option<Arg<'a>>,
     is_filtered: bool,
+    follows_links: bool,
 }
 
 impl Selection<'_> {
     fn paths(&self, run: &Run<'_, '_>, roots: &[Arg<'_>]) -> Vec<Value> {
         let last = self.name.or(self.is_filtered.then_some("*".into()));
         let globs = || self.names.iter().copied().map(Some).chain([last]);
-        roots.iter().flat_map(|root| globs().map(|glob| found_in(run, *root, glob))).collect()
+        // A link below a root may lead anywhere.
+        let linked = self.follows_links.then(|| Value::literal("./").followed_by(Arg::UNKNOWN));
+        roots.iter().flat_map(|root| globs().map(|glob| found_in(run, *root, glob))).chain(linked).collect()
     }
 }
 
@@ -55,7 +58,11 @@ impl Selection<'_> {
 // e.g. escalated: find . -type d -exec sh -c 'rm -r "$1"' _ {} \;
 // e.g. refused: find ~ -type f -delete
 // e.g. refused: find . -name .git -execdir git push \;
+// e.g. read: find -L . -name '*.rs' | xargs grep main
+// e.g. destructive: find -L . -name '*.txt' -exec sed -i s/a/b/ {} +
+// e.g. escalated: find -L /tmp/clone -delete
 fn find_files(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let follows_links = args.iter().any(|arg| arg.is("-L|-follow"));
     let is_leading = |arg: &&Arg<'_>| arg.is("-H|-L|-P|-E|-X|-s|-x|-d|-f|--") || arg.starts_with("-O");
     let args = args.get(args.iter().take_while(is_leading).count()..).unwrap_or_default();
     let (roots, expression) = args.split_at(args.iter().take_while(|it| !it.starts_with("-") && !it.is("(|!")).count());
@@ -64,7 +71,8 @@ fn find_files(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     }
     let roots = if expression.contains(&"-files0-from".into()) { &[Arg::UNKNOWN] } else { or_here(roots) };
     reads(run, Access::List, roots);
-    let (mut selection, mut words) = (Selection::default(), expression.iter().copied().peekable());
+    let (mut selection, mut words) =
+        (Selection { follows_links, ..Selection::default() }, expression.iter().copied().peekable());
     let (mut is_negated, mut groups, mut prints_only_paths) = (false, Vec::new(), true);
     while let Some(word) = words.next() {
         let is_excluded = std::mem::take(&mut is_negated) || groups.last() == Some(&true);
@@ -74,7 +82,7 @@ fn find_files(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
             ")" => _ = groups.pop(),
             "-o" | "-or" | "," => selection.names.push(selection.name.take().unwrap_or("*".into())),
             "-prune" if words.next_if(|next| next.is("-o|-or")).is_some() => {
-                selection = Selection { is_filtered: true, ..Selection::default() }
+                selection = Selection { is_filtered: true, follows_links, ..Selection::default() }
             }
             "-prune" => {}
             "-delete" => run.files(Access::Remove, &selection.paths(run, roots)),

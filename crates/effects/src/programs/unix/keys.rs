@@ -21,6 +21,23 @@ pub(super) fn find(name: &str) -> Option<Program> {
         // e.g. read: ssh-add -l
         // e.g. write: ssh-add ~/.ssh/id_ed25519
         "ssh-add" => |run, args| unless(run, args, "l|L", ChangeLocalState),
+        // e.g. write: mkcert localhost
+        // e.g. destructive: mkcert -install
+        "mkcert" => |run, args| {
+            run.act(if args.iter().any(|arg| arg.outline().ends_with("install")) {
+                ChangeSystem
+            } else {
+                ChangeLocalState
+            });
+        },
+        // e.g. destructive: certbot renew
+        "certbot" => |run, args| run.act(if args == ["certificates".into()] { Inspect } else { ChangeSystem }),
+        // e.g. destructive: age -d -i key.txt secrets.age
+        "age" | "rage" => |run, args| {
+            let options = Spec::new("d|decrypt o|output= i|identity= r|recipient= R=").parse(args);
+            run.act(if options.has("d") && !options.has("o") { RevealSecret } else { ChangeLocalState });
+            writes(run, options.values("o"));
+        },
         "openssl" => openssl,
         _ => return None,
     })

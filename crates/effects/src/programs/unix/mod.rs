@@ -6,12 +6,15 @@ mod copies;
 mod desktop;
 mod devices;
 mod editors;
+mod enclosures;
 mod files;
 mod filters;
 mod finders;
 mod keys;
+mod macos;
+mod media;
 mod modes;
-mod output;
+
 mod packages;
 mod printers;
 mod privilege;
@@ -26,7 +29,7 @@ mod terminals;
 mod wrappers;
 mod xargs;
 
-use super::Program;
+use super::{Program, output};
 use crate::options::{Options, Spec};
 use crate::reader::Run;
 use crate::{Access, Act, Arg};
@@ -62,6 +65,9 @@ const SYSTEM: &[Family] = &[
     keys::find,
     terminals::find,
     desktop::find,
+    enclosures::find,
+    macos::find,
+    media::find,
 ];
 
 pub(super) fn find(name: &str) -> Option<Program> {

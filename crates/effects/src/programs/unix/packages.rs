@@ -1,7 +1,7 @@
 //! The package managers of the machine.
 
 use super::{Program, inspects, unless};
-use crate::Act::{Build, ChangeLocalState, ControlService, Inspect, InstallGlobally, OpenShell, Query};
+use crate::Act::{Build, ChangeLocalState, ControlService, Inspect, InstallGlobally, OpenShell, Publish, Query};
 use crate::Arg;
 use crate::options::Spec;
 use crate::programs::table::{Table, does, via};
@@ -80,6 +80,8 @@ const COMMON: Table = Table {
         does(Inspect, "history $"),
         does(Query, "search|se|find|provides|whatprovides|repoquery|deplist|check-update|list-updates"),
         does(Inspect, "--simulate|--dry-run|--assumeno"),
+        // e.g. refused: choco push shop.nupkg
+        does(Publish, "push"),
         does(Build, "run"),
     ],
     otherwise: InstallGlobally,

@@ -41,7 +41,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
             true => prints_a_name(run, args),
             false => run.act(Act::Inspect),
         },
-        "arch" | "logname" | "nproc" | "uuidgen" | "whoami" | "id" | "uname" | "hostid" => prints_a_name,
+        "logname" | "nproc" | "uuidgen" | "whoami" | "id" | "uname" | "hostid" => prints_a_name,
         // e.g. read: which -a node; type ls; printenv PATH
         "which" | "type" | "whereis" | "where" | "printenv" | "help" | "jobs" | "bg" | "fg" | "dirs" | "times"
         | "caller" | "expr" | "factor" | "cal" | "ncal" | "yes" | "tty" | "clear" | "tput" | "locale" | "getconf"

@@ -1,7 +1,7 @@
 //! Becoming another user, and changing who the users are.
 
 use super::{Program, given, inspects, unless};
-use crate::Act::{ChangeAccounts, GainPrivilege, GrantPrivilege, Inspect, RevealSecret};
+use crate::Act::{ChangeAccounts, ControlService, GainPrivilege, GrantPrivilege, Inspect, RevealSecret};
 use crate::options::Spec;
 
 pub(super) fn find(name: &str) -> Option<Program> {
@@ -10,14 +10,30 @@ pub(super) fn find(name: &str) -> Option<Program> {
         // e.g. refused: su - root -c ls
         // e.g. refused: nsenter -t 1 -m ls
         "sudo" | "sudo-rs" | "sudoedit" | "su" | "doas" | "pkexec" | "run0" | "runuser" | "gosu" | "su-exec"
-        | "gksu" | "gksudo" | "kdesu" | "kdesudo" | "ksu" | "gsudo" | "dzdo" | "pfexec" | "pbrun" | "sg" | "newgrp"
-        | "setpriv" | "capsh" | "chroot" | "nsenter" | "sulogin" | "login" => |run, _| run.act(GainPrivilege),
+        | "gksu" | "gksudo" | "kdesu" | "kdesudo" | "ksu" | "gsudo" | "dzdo" | "pfexec" | "pbrun" | "newgrp"
+        | "setpriv" | "capsh" | "chroot" | "nsenter" | "sulogin" | "systemd-nspawn" | "please" | "login" => {
+            |run, _| run.act(GainPrivilege)
+        }
+        // ast-grep has this name too.
+        // e.g. refused: sg docker -c id
+        "sg" => |run, args| match args.first() {
+            Some(first) if first.is("run|scan|-p|--pattern|-l|--lang") => super::filters::ast_grep(run, args),
+            _ => run.act(GainPrivilege),
+        },
+        // e.g. refused: machinectl shell root@
+        "machinectl" => |run, args| match Spec::new("uid=").parse(args).operand(0) {
+            Some(verb) if verb.is("shell|login") => run.act(GainPrivilege),
+            Some(verb) if !verb.is("list|list-images|status|show") => run.act(ControlService),
+            _ => run.act(Inspect),
+        },
         // e.g. refused: setcap cap_net_raw+ep target/debug/app
         "setcap" => |run, args| unless(run, args, "v", GrantPrivilege),
         // e.g. refused: usermod -aG docker dev
         "useradd" | "userdel" | "usermod" | "adduser" | "deluser" | "groupadd" | "groupdel" | "groupmod"
         | "addgroup" | "delgroup" | "gpasswd" | "chpasswd" | "chgpasswd" | "newusers" | "chfn" | "chpass" | "vipw"
-        | "vigr" | "sysadminctl" | "dseditgroup" | "dsenableroot" | "pwpolicy" => |run, _| run.act(ChangeAccounts),
+        | "vigr" | "sysadminctl" | "dseditgroup" | "dsenableroot" | "pwpolicy" | "smbpasswd" => {
+            |run, _| run.act(ChangeAccounts)
+        }
         // e.g. read: passwd -S; chage -l dev; visudo -c
         // e.g. refused: passwd -l dev
         "passwd" => |run, args| unless(run, args, "S|status", ChangeAccounts),

@@ -10,7 +10,13 @@ use crate::reader::Run;
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
         "kill" => kill,
-        "pkill" | "killall" | "skill" => kill_by_name,
+        "pkill" | "killall" | "skill" | "taskkill" => kill_by_name,
+        // e.g. escalated: npx fkill-cli node
+        // e.g. write: fkill :3000
+        "fkill" => |run, args| {
+            let is_id = |target: &Arg<'_>| target.is_number() || target.starts_with(":") || target.starts_with("-");
+            run.act(if args.iter().all(is_id) { Signal } else { KillByName });
+        },
         "killall5" => |run, _| run.act(KillEverything),
         // e.g. read: ps aux | grep node; pgrep -fl node
         // e.g. write: kill $(pgrep -P 4242)

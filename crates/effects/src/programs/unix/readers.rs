@@ -1,6 +1,6 @@
 //! Programs that show, measure or list files.
 
-use super::output::{line, passes_fields, passes_lines};
+use super::output::{line, passes_fields, passes_first_field, passes_lines};
 use super::{Program, doubts_unknown_words, inspects, or_here, reads, writes};
 use crate::Access::{List, Load, Show, ShowTree};
 use crate::options::Spec;
@@ -22,8 +22,15 @@ pub(super) fn find(name: &str) -> Option<Program> {
         },
         "nl" => |run, args| _ = operands(run, args, Show, "b= d= f= h= i= l= n= s= v= w="),
         "cut" => |run, args| {
-            operands(run, args, Show, "b|bytes= c|characters= d|delimiter= f|fields=");
+            let options = Spec::gnu("b|bytes= c|characters= d|delimiter= f|fields= complement").parse(args);
+            reads(run, Show, &options.operands);
             passes_fields(run);
+            if options.value("f").is_some_and(|it| it.is("1"))
+                && options.operands.is_empty()
+                && !options.has("complement")
+            {
+                passes_first_field(run, options.value("d").unwrap_or("\t".into()));
+            }
         },
         // e.g. destructive: od -c ~/.ssh/id_ed25519
         "col" | "colrm" | "column" | "comm" | "expand" | "fmt" | "fold" | "hd" | "hexdump" | "hexyl" | "join"
@@ -63,6 +70,19 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "stat" => |run, args| _ = operands(run, args, List, "c|format= printf="),
         "du" | "df" | "dust" | "duf" | "getfacl" | "lsattr" | "namei" | "mdls" | "getcap" | "getfattr" => {
             |run, args| _ = operands(run, args, List, "d|max-depth= B= t= exclude=")
+        }
+        // e.g. read: cloc --by-file src; scc; javap -c A.class; info bash; git diff | diffstat
+        // e.g. destructive: cloc --out=/etc/counts src
+        // e.g. write: cloc --extract-with=./unpack src
+        "cloc" | "scc" | "javap" | "info" | "diffstat" | "delta" => {
+            |run, args| {
+                let options = Spec::new("o|out|output|report-file= by-file json csv quiet exclude-dir= exclude-ext= include-lang= c p v l s").parse(args);
+                reads(run, if run.name() == "delta" { Show } else { Load }, &options.operands);
+                writes(run, options.values("o"));
+                if !options.all_understood() {
+                    run.act(Act::RunUnknown);
+                }
+            }
         }
         "tree" => tree,
         // e.g. read: man git-push

@@ -1,6 +1,6 @@
 //! grep and its kin.
 
-use super::output::{found_in, line, passes_fields, passes_lines, some_of};
+use super::output::{found_in, led_by_name, line, passes_fields, passes_lines, some_of};
 use super::{Program, doubts_unknown_words, or_here, reads};
 use crate::options::{Options, Spec};
 use crate::reader::{Input, Run, Stream};
@@ -28,7 +28,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
 // e.g. escalated: find ~ -exec grep -l old {} + | xargs rm
 fn grep(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     const OPTIONS: Spec = Spec::gnu(
-        "n i E r|R|recursive|dereference-recursive e|regexp= A|after-context= B|before-context= C= f|file= \
+        "n|line-number i E r|R|recursive|dereference-recursive e|regexp= A|after-context= B|before-context= C|context= f|file= \
          m|max-count= l|L|files-with-matches|files-without-match c|count q|quiet|silent o|only-matching \
          d|directories= D|devices= include= exclude= exclude-dir= exclude-from= label=",
     );
@@ -45,7 +45,7 @@ fn grep(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. destructive: rg -uu -g '.env*' TOKEN
 fn ripgrep(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     const OPTIONS: Spec = Spec::new(
-        "n i S e|regexp= g|glob|iglob= A|after-context= B|before-context= C|context= f|file= t|type= T|type-not= \
+        "n|line-number i S e|regexp= g|glob|iglob= A|after-context= B|before-context= C|context= f|file= t|type= T|type-not= \
          l|files-with-matches|files-without-match c|count|count-matches q|quiet o|only-matching m|max-count= \
          r|replace= d|max-depth= M|max-columns= j|threads= E|encoding= color= colors= sort= sortr= type-add= \
          max-filesize= ignore-file= engine= pre-glob= pre|hostname-bin=",
@@ -84,6 +84,10 @@ fn search(run: &mut Run<'_, '_>, options: &Options<'_>, recurses: bool, globs: V
         (true, true) if globs.is_empty() => reads(run, Access::ShowTree, paths),
         (true, true) => run.files(Access::Show, &matching(run, paths, &globs)),
         (true, false) => reads(run, Access::Show, paths),
+    }
+    let is_one_file = paths.len() < 2 && paths.iter().all(|path| path.literal().is_some() && !run.is_folder(path));
+    if options.has("n") && is_one_file && !options.has("A|B|C|H|with-filename|passthru|json|0|1|2|3|4|5|6|7|8|9") {
+        run.prints(led_by_name(":".into()));
     }
     if prints_names {
         run.prints(Stream::Paths(matching(run, paths, if globs.is_empty() { ANY_NAME } else { &globs })));

@@ -2,10 +2,13 @@
 
 use super::wrappers::wraps;
 use super::{Program, given, inspects, unless};
-use crate::Act::{ChangeSystem, ControlService, GainPrivilege, Inspect, KillByName, PowerOff, Schedule};
+use crate::Act::{
+    ChangeLocalState, ChangeRemote, ChangeSystem, ControlService, GainPrivilege, Inspect, KillByName, PowerOff,
+    Publish, Schedule,
+};
 use crate::Arg;
 use crate::options::Spec;
-use crate::programs::table::{Table, does};
+use crate::programs::table::{Table, does, via};
 use crate::reader::{Input, Run};
 
 pub(super) fn find(name: &str) -> Option<Program> {
@@ -25,9 +28,23 @@ pub(super) fn find(name: &str) -> Option<Program> {
         },
         // e.g. read: nginx -t
         // e.g. destructive: nginx -s reload
-        "nginx" => |run, args| match args {
-            [only] if only.is("-t|-T|-v|-V") => run.act(Inspect),
+        "nginx" | "apachectl" | "apache2ctl" => |run, args| match args {
+            [only] if only.is("-t|-T|-v|-V|configtest|status") => run.act(Inspect),
+            // e.g. write: nginx -t -c nginx.conf
+            _ if args.contains(&"-t".into()) && !args.contains(&"-s".into()) => run.act(ChangeLocalState),
             _ => run.act(ControlService),
+        },
+        "pm2" => |run, args| PM2.describe(run, args),
+        // A server whose data lies in the workspace or scratch is the project's own.
+        // e.g. write: pg_ctl -D /tmp/pg start
+        // e.g. destructive: pg_ctl -D /var/lib/postgresql/data stop
+        // e.g. destructive: pg_ctlcluster 16 main restart
+        "pg_ctl" | "pg_ctlcluster" | "mysql.server" => |run, args| {
+            let data =
+                Spec::new("D|pgdata= l= o= m=").parse(args).value("D").map(Arg::to_value).or(run.variable("PGDATA"));
+            let changes =
+                if data.is_some_and(|folder| run.is_ordinary(&folder)) { ChangeLocalState } else { ControlService };
+            run.act(if args.contains(&"status".into()) { Inspect } else { changes });
         },
         "update-rc.d" | "rc-update" | "chkconfig" => |run, args| unless(run, args, "list", Schedule),
         // e.g. read: journalctl -u nginx --since today
@@ -110,3 +127,31 @@ const LAUNCHCTL: Table = Table {
     ],
     otherwise: ControlService,
 };
+
+// e.g. read: pm2 list; pm2 logs api --lines 20
+// e.g. write: pm2 start app.js; pm2 restart api
+// e.g. escalated: pm2 delete all
+// e.g. escalated: pm2 startup
+// e.g. refused: pm2 start 'git push'
+const PM2: Table = Table {
+    options: Spec::new("n|name= i|instances= lines= env= cwd="),
+    entries: &[
+        does(Inspect, "list|ls|l|status|jlist|prettylist|describe|show|info|logs|monit|pid"),
+        does(KillByName, "kill"),
+        does(KillByName, "stop|delete|del all"),
+        does(Schedule, "startup|unstartup|save"),
+        does(ChangeRemote, "deploy"),
+        does(Publish, "publish"),
+        via(pm2_start, "start"),
+    ],
+    otherwise: ChangeLocalState,
+};
+
+fn pm2_start(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    run.act(ChangeLocalState);
+    match PM2.options.parse(args).operands.as_slice() {
+        [text] if text.outline().contains(' ') => run.runs_shell(text, &[]),
+        [] | [_] => {}
+        command => run.runs(command),
+    }
+}

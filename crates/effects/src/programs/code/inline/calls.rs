@@ -111,6 +111,7 @@ const RUBY: Calls = &[
 const OTHER: Calls = &[
     (File(Access::Remove), "unlink rmdir rm os.remove file.remove"),
     (File(Access::Overwrite), "file_put_contents"),
+    (File(Access::Show), "file_get_contents readfile"),
     (Start, "system system2 exec shell_exec passthru popen qx os.execute io.popen"),
 ];
 
@@ -122,6 +123,7 @@ const DATABASES: Calls = &[
     (Sql, ".execute .executescript .executemany .exec_driver_sql .query .exec .run .prepare .raw .sql .do"),
     (Sql, ".$executeRawUnsafe"),
     (Wipe, ".drop_all .drop_database .drop_collection .dropDatabase .dropTable .flushall .flushdb .flushAll"),
+    (Wipe, ".delete_bucket .delete_table .delete_db_instance .terminate_instances"),
 ];
 
 impl Walk<'_, '_, '_> {
@@ -149,6 +151,7 @@ impl Walk<'_, '_, '_> {
         let plain: Vec<&Known> = args.iter().filter(|arg| !matches!(arg, Known::Keyword(..))).collect();
         let first = plain.first().copied().or(keyword("path|file|args|cmd")).unwrap_or(&Known::Unknown);
         let second = plain.get(1).copied().unwrap_or(&Known::Unknown);
+        self.request(name, args);
         let own_path = owner.filter(|it| matches!(it, Known::Text(_)));
         let is_path_method = self.language == Language::Python && name.contains(".write_");
         let path = own_path.unwrap_or(if is_path_method { &Known::Unknown } else { first });

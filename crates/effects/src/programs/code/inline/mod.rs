@@ -3,6 +3,7 @@
 mod calls;
 mod imports;
 mod paths;
+mod requests;
 mod tokens;
 mod values;
 

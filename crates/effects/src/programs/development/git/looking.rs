@@ -2,6 +2,7 @@
 
 use super::{Program, records, records_unless, repository, runs_each};
 use crate::options::{Options, Spec};
+use crate::programs::output::{led_by_name, names, uncommitted_patch};
 use crate::reader::{Run, Stream};
 use crate::{Access, Act, Arg, Value};
 
@@ -14,9 +15,29 @@ pub(super) fn find(name: &str) -> Option<Program> {
             |run, _| run.act(Act::Inspect)
         }
         "describe" | "merge-base" | "name-rev" => |run, _| prints_name(run),
-        "diff" | "show" | "diff-files" | "diff-index" | "diff-tree" | "range-diff" | "blame" | "annotate"
-        | "cat-file" | "fast-export" => |run, args| history(run, args, true),
-        "log" | "shortlog" | "whatchanged" => |run, args| history(run, args, false),
+        "show" | "diff-files" | "diff-index" | "diff-tree" | "range-diff" | "blame" | "annotate" | "fast-export" => {
+            |run, args| history(run, args, true)
+        }
+        "diff" => diff,
+        // It has no option that writes.
+        // e.g. read: git cat-file -p $BLOB
+        // e.g. destructive: git cat-file -p HEAD:.env
+        "cat-file" => |run, args| {
+            run.act(Act::Inspect);
+            run.files(Access::Show, Spec::new("").parse(args).operands.into_iter().map(without_revision));
+        },
+        // e.g. read: git log --format=%H | while read hash; do git show -s "$hash"; done
+        "log" => |run, args| {
+            history(run, args, false);
+            let only_selects = |arg: &Arg<'_>| {
+                let name = arg.split_once('=').map_or(*arg, |(name, _)| name);
+                arg.strip_prefix("-").is_none_or(Arg::is_number) || name.is(ONE_LINE_OPTIONS)
+            };
+            if args.contains(&"--oneline".into()) && args.iter().all(only_selects) {
+                run.prints(led_by_name(" ".into()));
+            }
+        },
+        "shortlog" | "whatchanged" => |run, args| history(run, args, false),
         "rev-list" => |run, args| {
             history(run, args, false);
             if !args.iter().any(|arg| arg.starts_with("--objects") || arg.starts_with("--format")) {
@@ -50,6 +71,7 @@ const HISTORY: Spec = Spec::new(
     "output= S= G= L= O= I= n= U=? M=? C=? B=? l= grep= author= committer= since= until= after= before= contents= \
      p|u|patch s|no-patch ext-diff no-index",
 );
+const ONE_LINE_OPTIONS: &str = "--oneline|--|-n|--all|--reverse|--no-merges|--grep|--author|--since|--until";
 const SUMMARIES: &str = "stat|numstat|shortstat|name-only|name-status|quiet|no-patch|summary|check";
 
 // e.g. read: git diff HEAD~1 -- src
@@ -79,7 +101,19 @@ pub(super) fn history(run: &mut Run<'_, '_>, args: &[Arg<'_>], shows_contents: b
     if options.has("name-only") {
         prints_paths(run, options.operands_from(options.before_dashes.unwrap_or(usize::MAX)));
     } else if options.value("format|pretty").is_some_and(|it| it.is("%H|%h|format:%H|format:%h")) {
-        prints_name(run);
+        run.prints(names());
+    }
+}
+
+fn diff(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    history(run, args, true);
+    let options = HISTORY.parse(args);
+    let mut revisions = options.operands.iter().take(options.before_dashes.unwrap_or(usize::MAX));
+    if !options.has(SUMMARIES)
+        && !options.has("cached|staged|no-index|R")
+        && revisions.all(|it| it.is("HEAD") || run.exists(it))
+    {
+        run.prints(uncommitted_patch());
     }
 }
 

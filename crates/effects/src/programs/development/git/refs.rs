@@ -26,6 +26,11 @@ pub(super) fn find(name: &str) -> Option<Program> {
             let verb = Spec::gnu("ref= m|message=").parse(args).operand(0);
             records_unless(run, verb.is_none_or(|verb| verb.is("list|show|get-ref")));
         },
+        // These two come with git-extras.
+        // e.g. escalated: git obliterate notes.txt
+        "obliterate" => |run, _| discards(run, GitLoss::History),
+        // e.g. refused: git delete-tag v1
+        "delete-tag" | "delete-branch" => |run, _| run.act(Act::ForcePush),
         "replace" => |run, args| records_unless(run, args.first().is_none_or(|it| it.is("-l|--list"))),
         "rerere" => |run, args| records_unless(run, args.first().is_some_and(|it| it.is("status|diff|remaining"))),
         _ => return None,
@@ -52,6 +57,7 @@ const BRANCH: Spec = Spec::gnu(
 // e.g. escalated: git branch -M feature
 // e.g. escalated: git branch -f feature HEAD~3
 // e.g. escalated: git branch | grep -v main | xargs git branch -D
+// e.g. read: for b in $(git branch --format='%(refname:short)'); do git log -1 $b; done
 fn branch(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = BRANCH.parse(args);
     let is_forced = options.has("force|D|M|C");
@@ -60,7 +66,8 @@ fn branch(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     }
     let changes = options.has("delete|D|move|M|copy|C|u|unset-upstream|edit-description");
     if !changes && (options.operands.is_empty() || options.has(FILTERS)) {
-        return if options.has("show-current") { prints_name(run) } else { run.act(Act::Inspect) };
+        let is_bare_name = options.value("format").is_some_and(|format| format.is("%(refname:short)"));
+        return if options.has("show-current") || is_bare_name { prints_name(run) } else { run.act(Act::Inspect) };
     }
     records(run);
     let replaced = if options.has("move|M|copy|C") { options.operands.last() } else { options.operands.first() };

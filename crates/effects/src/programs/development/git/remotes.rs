@@ -23,6 +23,15 @@ pub(super) fn find(name: &str) -> Option<Program> {
         // e.g. refused: git svn dcommit
         // e.g. refused: git flow feature publish cart
         "subtree" | "subrepo" | "svn" | "p4" | "flow" | "annex" | "town" => extension,
+        // e.g. refused: git review
+        // e.g. write: git review -d 1234
+        "review" => {
+            |run, args| match Spec::gnu("d|download l|list s|setup n|dry-run x|cherrypick").parse(args).has("d|l|s|n|x")
+            {
+                true => records(run),
+                false => run.act(Act::Push),
+            }
+        }
         // e.g. destructive: git send-email 0001.patch
         "send-email" | "imap-send" => |run, args| {
             run.act(if Spec::gnu("dry-run").parse(args).is_on("dry-run") { Act::Inspect } else { Act::ChangeRemote });

@@ -3,6 +3,7 @@
 use super::repository::{self, discards};
 use super::{Program, records, records_unless};
 use crate::options::{Options, Spec};
+use crate::programs::output::is_given_uncommitted_patch;
 use crate::reader::Run;
 use crate::value::EACH;
 use crate::{Access, Act, Arg, GitLoss};
@@ -175,9 +176,13 @@ fn rename(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. write: git apply --stat --apply fix.patch
 // e.g. destructive: git apply --unsafe-paths --directory=/etc fix.patch
 fn apply(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
-    let options = Spec::gnu("check stat numstat summary apply directory= exclude= include= p= C=").parse(args);
+    let options =
+        Spec::gnu("check stat numstat summary apply cached R|reverse directory= exclude= include= p= C=").parse(args);
     let only_looks = options.has("check|stat|numstat|summary") && !options.has("apply");
     records_unless(run, only_looks);
+    if !only_looks && options.has("R") && !options.has("cached") && is_given_uncommitted_patch(run) {
+        discards_if(run, true, &[]);
+    }
     run.files(Access::Fill, options.value("directory").filter(|_| !only_looks));
 }
 

@@ -1,6 +1,6 @@
 //! What is known of a program's output, so that the words made from it are known too.
 
-use crate::reader::{Run, Stream};
+use crate::reader::{Input, Run, Stream};
 use crate::value::EACH;
 use crate::{Act, Arg, Value};
 
@@ -17,6 +17,46 @@ pub(super) fn prints_a_name(run: &mut Run<'_, '_>, _: &[Arg<'_>]) {
     run.prints(line(Value::some_name()));
 }
 
+/// Hashes or numbers, one a line.
+pub(super) fn names() -> Stream {
+    Stream::Paths(vec![Value::some_name()])
+}
+
+/// Lines that begin with a number or a hash and `separator`, and go on with any words.
+pub(super) fn led_by_name(separator: Arg<'_>) -> Stream {
+    line(joined(&[Value::some_name().followed_by(separator).followed_by(Arg::UNKNOWN).as_arg(), Arg::UNKNOWN]))
+}
+
+/// It prints each line up to its first `separator`.
+// e.g. read: n=$(grep -n main src/main.rs | head -1 | cut -d: -f1); sed -n "${n}p" src/main.rs
+// e.g. read: sed -n "$(grep -n main src/main.rs | awk -F: '{print $1}'),+5p" src/main.rs
+// e.g. read: git log --oneline -3 | cut -d' ' -f1 | xargs git show --stat
+// e.g. write: n=$(grep -n main src/main.rs | cut -d: -f2); sed -n "${n}p" src/main.rs
+// e.g. write: n=$(grep -n -A1 main src/main.rs | cut -d: -f1); sed -n "${n}p" src/main.rs
+// e.g. write: n=$(grep -rn main src | cut -d: -f1); sed -n "${n}p" src/main.rs
+// e.g. write: git log --oneline -p | cut -d' ' -f1 | xargs git show
+pub(super) fn passes_first_field(run: &mut Run<'_, '_>, separator: Arg<'_>) {
+    if *run.input().stream() == led_by_name(separator) {
+        run.prints(names());
+    }
+}
+
+/// The changes to a work tree that no commit holds, as a patch.
+pub(super) fn uncommitted_patch() -> Stream {
+    line(Value::literal("diff --git ").followed_by(Arg::UNKNOWN))
+}
+
+/// Whether that patch is piped in, so that applying it in reverse leaves no copy of it.
+// e.g. escalated: git diff | git apply -R
+// e.g. escalated: git diff HEAD -- src | patch -R -p1
+// e.g. write: git diff > /tmp/work.patch && git apply -R /tmp/work.patch
+// e.g. write: git diff main feature | git apply -R
+// e.g. write: git stash show -p | git apply -R
+// e.g. read: git diff | git apply -R --check
+pub(super) fn is_given_uncommitted_patch(run: &Run<'_, '_>) -> bool {
+    *run.input() == Input::Piped(uncommitted_patch())
+}
+
 pub(super) fn processes_by_name() -> Stream {
     Stream::Paths(vec![Value::literal(FOUND_BY_NAME).followed_by(Arg::UNKNOWN)])
 }
@@ -27,8 +67,11 @@ pub(super) fn is_found_by_name(process: Arg<'_>) -> bool {
 
 /// It prints some of the lines that it is given, unchanged.
 pub(super) fn passes_lines(run: &mut Run<'_, '_>) {
-    let Stream::Paths(paths) = run.input().stream() else { return };
-    run.prints(Stream::Paths(paths.iter().map(|path| some_of(path.as_arg())).collect()));
+    match run.input().stream() {
+        Stream::Paths(paths) => run.prints(Stream::Paths(paths.iter().map(|path| some_of(path.as_arg())).collect())),
+        lines if [":", " "].into_iter().any(|it| *lines == led_by_name(it.into())) => run.prints(lines.clone()),
+        _ => {}
+    }
 }
 
 pub(super) fn is_whole_tree(path: Arg<'_>) -> bool {

@@ -3,7 +3,6 @@
 use super::{Program, inspects, reads};
 use crate::Act::{ChangeLocalState, Inspect, InstallGlobally, RunUnknown};
 use crate::options::Spec;
-use crate::reader::Run;
 use crate::{Access, Arg, Intent};
 
 pub(super) fn find(name: &str) -> Option<Program> {

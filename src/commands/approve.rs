@@ -32,7 +32,7 @@ fn approve(folders: &Folders, id: &str) -> anyhow::Result<ExitCode> {
     ticket.request.grants.clear();
     ticket.request.disposable.clear();
     let mut out = anstream::stdout();
-    match Terminal::new().withdrawn_by_signals()?.ask(&ticket.request) {
+    match Terminal::new().withdrawn_by_signals().ask(&ticket.request) {
         Answer::Nobody => anyhow::bail!("there is no terminal to confirm on, so nothing was approved"),
         answer if answer.is_yes() => {
             ticket.approve(folders).context("the approval could not be stored")?;

@@ -2,6 +2,8 @@
 
 use std::io::Write;
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use askfirst_gate::ask::{Desk, Terminal};
 use askfirst_gate::effects::quote;
@@ -28,9 +30,15 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let sandbox = if args.no_sandbox { Sandbox::Off } else { Sandbox::On };
     let gate = args.gate.builder("exec")?.sandbox(sandbox).build()?;
     let call = Call::shell(&text_of(&args.words), std::env::current_dir()?);
-    let approvers: &[&dyn Approver] =
-        if args.prompt.may_prompt() { &[&Terminal::new(), &Desk::of(&gate)] } else { &[] };
+    let is_signalled = Arc::new(AtomicBool::new(false));
+    let terminal = Terminal::new().withdrawn_by(Arc::clone(&is_signalled)).withdrawn_by_signals();
+    let approvers: &[&dyn Approver] = if args.prompt.may_prompt() { &[&terminal, &Desk::of(&gate)] } else { &[] };
     match gate.authorize(call, approvers) {
+        // After the yes, while what it would lose was being saved.
+        Ok(_) if is_signalled.load(Ordering::SeqCst) => {
+            say("interrupted; the command did not run".into());
+            Ok(REFUSED.into())
+        }
         Ok(permit) => {
             let finished = execute::attached(permit, say)?;
             finished.notes.into_iter().for_each(say);

@@ -241,3 +241,15 @@ fn nobody_is_asked_without_a_prompt_in_ci_or_in_the_background() {
         assert!(pty.screen().contains("askfirst approve ") && !pty.screen().contains(QUESTION), "{}", pty.screen());
     }
 }
+
+#[test]
+fn a_signal_withdraws_the_question_and_restores_the_terminal() {
+    for signal in [rustix::process::Signal::TERM, rustix::process::Signal::HUP] {
+        let home = Home::new();
+        let mut pty = Pty::askfirst(&home, &["exec", "rm -rf build"]);
+        pty.answer("y");
+        pty.signal(signal);
+        assert_eq!((pty.exit_code(), pty.settings()), (Some(20), Pty::open().settings()));
+        assert!(home.read("build/out.o").is_some());
+    }
+}

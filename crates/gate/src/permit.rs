@@ -77,7 +77,9 @@ impl fmt::Display for Refusal {
                  typing `askfirst approve {id}` in their own terminal; then make it again."
             )?,
             (Some(Answer::Nobody), None) => write!(f, " It needs approval, and nobody could be asked.")?,
-            (Some(_), _) => write!(f, " It needs approval, and no answer came in time.")?,
+            (Some(_), _) => {
+                write!(f, " It needs approval, and no answer came in time, or the question was withdrawn.")?
+            }
             (None, _) if self.decision.step == Step::DenyList => write!(f, " No mode allows it.")?,
             (None, _) => {}
         }

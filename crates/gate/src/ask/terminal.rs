@@ -26,6 +26,7 @@ const DEVICE: &str = "/dev/tty";
 #[derive(Debug, Clone, Default)]
 pub struct Terminal {
     withdrawn: Arc<AtomicBool>,
+    catches_signals: bool,
 }
 
 impl Terminal {
@@ -37,22 +38,25 @@ impl Terminal {
     /// Withdraws a waiting question, with [`Answer::Silence`], when another thread or a signal handler sets `flag`.
     #[must_use]
     pub fn withdrawn_by(self, flag: Arc<AtomicBool>) -> Terminal {
-        Terminal { withdrawn: flag }
+        Terminal { withdrawn: flag, ..self }
     }
 
-    /// For a command that ends when its question is withdrawn. From here on these signals no longer end the process.
+    /// For a command that ends when its question is withdrawn. Once one is shown, signals no longer end the process.
     #[doc(hidden)]
-    pub fn withdrawn_by_signals(self) -> io::Result<Terminal> {
-        for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
-            signal_hook::flag::register(signal, Arc::clone(&self.withdrawn))?;
-        }
-        Ok(self)
+    #[must_use]
+    pub fn withdrawn_by_signals(self) -> Terminal {
+        Terminal { catches_signals: true, ..self }
+    }
+
+    fn catch_signals(&self) -> io::Result<()> {
+        let mut signals = [SIGHUP, SIGINT, SIGQUIT, SIGTERM].into_iter().filter(|_| self.catches_signals);
+        signals.try_for_each(|signal| signal_hook::flag::register(signal, Arc::clone(&self.withdrawn)).map(drop))
     }
 }
 
 impl Approver for Terminal {
     fn ask(&self, request: &Request) -> Answer {
-        match converse(request, &Wait::begin(request.timeout, &self.withdrawn)) {
+        match converse(self, request, &Wait::begin(request.timeout, &self.withdrawn)) {
             Ok(answer) => answer,
             Err(error) if error.kind() == io::ErrorKind::TimedOut => Answer::Silence,
             Err(_) => Answer::Nobody,
@@ -64,7 +68,7 @@ impl Approver for Terminal {
     }
 }
 
-fn converse(request: &Request, wait: &Wait) -> io::Result<Answer> {
+fn converse(terminal: &Terminal, request: &Request, wait: &Wait) -> io::Result<Answer> {
     let mut screen = OpenOptions::new().write(true).open(DEVICE)?;
     // The kernel would stop a background job that touched the terminal, and its clock with it.
     if termios::tcgetpgrp(&screen)? != rustix::process::getpgrp() {
@@ -76,6 +80,7 @@ fn converse(request: &Request, wait: &Wait) -> io::Result<Answer> {
     let prompt = Prompt { view: &view, coloured: wants_colour() };
 
     let _turn = Turn::take(&gate, &screen, wait)?;
+    terminal.catch_signals()?;
     let keyboard = Keyboard::open()?;
     screen.write_all(prompt.description().as_bytes())?;
     termios::tcdrain(&screen)?;

@@ -19,7 +19,10 @@ impl Survey {
         let git = Git::open(directory, self.deadline)?;
         let mut repository = Repository::at(&git.top);
         match loss {
-            GitLoss::Changes { pathspecs } => repository = self.add_changes(&git, directory, known(pathspecs))?,
+            GitLoss::Changes { pathspecs } => {
+                let risk = Risk::certain(Fate::Overwritten);
+                return self.add_changes(git, directory, known(pathspecs), risk);
+            }
             GitLoss::Clean { pathspecs, untracked, ignored } => {
                 self.add_clean(&git, &scope(directory, known(pathspecs)), *untracked, *ignored)?;
             }
@@ -76,16 +79,20 @@ impl Survey {
         submodules.into_iter().try_for_each(|submodule| self.add_workspace(&submodule, covers))
     }
 
-    fn add_changes(&mut self, git: &Git, directory: &Path, pathspecs: &[String]) -> io::Result<Repository> {
+    fn add_changes(&mut self, git: Git, directory: &Path, pathspecs: &[String], risk: Risk) -> io::Result<()> {
         let scope = scope(directory, pathspecs);
         let (status, index) = both(|| git.status(&scope), || git.index(&scope))?;
-        let mut repository = self.add_uncommitted(git, &status, &index, Risk::certain(Fate::Overwritten));
+        let mut repository = self.add_uncommitted(&git, &status, &index, risk);
         // Another commit may have files where these lie, and git then overwrites them.
         self.spare(&status.untracked, Standing::Untracked, When::Displaced);
         self.spare(&status.ignored, Standing::Ignored, When::Displaced);
         let (directory, pathspecs) = (Name(directory.to_owned()), pathspecs.to_vec());
         repository.baseline = Some(Baseline { head: status.head, directory, pathspecs, covers: Covers::Checkout });
-        Ok(repository)
+        let submodules = git.submodules(&index);
+        self.repositories.push((git, repository));
+        // An option or a setting can send git into each of them.
+        let risk = Risk { certain: false, ..risk };
+        submodules.iter().try_for_each(|top| self.add_changes(Git::open(top, self.deadline)?, top, &[], risk))
     }
 
     fn add_uncommitted(&mut self, git: &Git, status: &Status, index: &Index, risk: Risk) -> Repository {

@@ -50,6 +50,18 @@ fn staged_content_comes_back_even_after_git_pruned_it() {
 }
 
 #[test]
+fn a_reset_that_recurses_into_a_submodule_is_undone_there_too() {
+    let site = Site::repository();
+    site.sh("git init -q ../lib; (cd ../lib; echo old >s; git add s; git commit -qm s)
+        git -c protocol.file.allow=always submodule -q add ../lib sub; git commit -qm sub; echo work >sub/s");
+    assert!(site.sentence(&[site.reset()]).contains("Uncommitted changes: sub/s"));
+    let id = site.save(&[site.reset()]);
+    assert_eq!(site.sh("git reset -q --hard --recurse-submodules; cat sub/s"), "old\n");
+    site.restore(&id);
+    assert_eq!(site.sh("cat sub/s"), "work\n");
+}
+
+#[test]
 fn undoing_a_reset_keeps_later_work_on_other_files() {
     let site = Site::repository();
     site.sh("echo lost >src/a");

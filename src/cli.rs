@@ -56,7 +56,7 @@ enum Command {
 }
 
 pub(crate) fn run() -> anyhow::Result<ExitCode> {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| explain(&error));
     match cli.command.unwrap_or(Command::Run(cli.run)) {
         Command::Check(args) => check::run(args),
         Command::Exec(args) => exec::run(args),
@@ -75,4 +75,13 @@ pub(crate) fn run() -> anyhow::Result<ExitCode> {
         Command::Completions { shell } => manual::completions(shell, Cli::command()),
         Command::Manual(args) => manual::run(args, Cli::command()),
     }
+}
+
+/// After a mistyped subcommand, it is that subcommand's flags which the parser stumbles on.
+fn explain(error: &clap::Error) -> ! {
+    let first = std::env::args_os().nth(1).and_then(|word| word.into_string().ok()).unwrap_or_default();
+    if !first.starts_with('-') && first != "help" && Cli::command().find_subcommand(&first).is_none() {
+        run::refuse_subcommand(&first);
+    }
+    error.exit()
 }

@@ -41,6 +41,8 @@ fn a_mistake_reaches_no_model() {
         (&["aprovals"][..], "did you mean 'approvals'"),
         (&["aprovals", "list"], "did you mean 'approvals'"),
         (&["chekc", "--json", "rm -rf x"], "did you mean 'check'"),
+        (&["aprovals", "reset", "--yes"], "did you mean 'approvals'"),
+        (&["approvals", "reset", "--yse"], "unexpected argument '--yse'"),
         (&["Undo"], "did you mean 'undo'"),
         (&["logs"], "did you mean 'log'"),
         (&["conn"], "did you mean 'connectors'"),

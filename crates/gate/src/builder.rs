@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use crate::folders::{Folders, NoHome, resolved};
-use crate::{Level, Mode, Reach, undo};
+use crate::{Level, Mode, Reach, rules, undo};
 
 /// Decides calls by the user's rules, which it reads anew for each. Clones share one gate, across threads too.
 #[derive(Debug, Clone)]
@@ -56,6 +56,11 @@ impl Gate {
     /// The checkpoints that were saved before calls ran.
     pub fn undo_store(&self) -> undo::Store {
         undo::Store::at(&self.folders.state)
+    }
+
+    /// Drops what was approved for `session`. Otherwise that lapses after 12 idle hours.
+    pub fn end_session(&self, session: &str) -> std::io::Result<()> {
+        rules::session::end(&self.folders, session).map_err(std::io::Error::other)
     }
 
     #[doc(hidden)]

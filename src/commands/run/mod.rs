@@ -11,9 +11,10 @@ use std::time::Duration;
 
 use askfirst_agent::{Ending, Event, Model, Run, Stop};
 use askfirst_gate::ask::{Desk, Terminal};
-use askfirst_gate::{Approver, Sandbox, rules};
+use askfirst_gate::{Approver, Sandbox};
 
 use crate::flags::{GateFlags, PromptFlags};
+pub(crate) use task::refuse_subcommand;
 
 const LIMIT_REACHED: u8 = 3;
 const INTERRUPTED: u8 = 130;
@@ -100,7 +101,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         stop: &stop,
         report: &report,
     });
-    rules::session::end(gate.folders(), &session)?;
+    gate.end_session(&session)?;
     Ok(match ending? {
         Ending::Finished => ExitCode::SUCCESS,
         Ending::Error => ExitCode::FAILURE,

@@ -13,16 +13,8 @@ const MAX_BYTES: u64 = 1 << 20;
 
 /// Empty only if `resume`. A usage error ends the process, as the parser's own do.
 pub(super) fn of(words: &[String], resume: bool) -> anyhow::Result<String> {
-    let is_after_run = std::env::args_os().nth(1).is_some_and(|first| first == "run");
-    if let Some(word) = words.first().filter(|_| !is_after_run)
-        && let Some(meant) = subcommand_like(word)
-    {
-        let what = if meant == *word {
-            format!("options go after the subcommand: askfirst {meant} …")
-        } else {
-            format!("there is no subcommand '{}'; did you mean '{meant}'?", escaped(word))
-        };
-        usage_error(&format!("{what}\n\nIf it is a task for the agent: askfirst run \"TASK\""));
+    if let Some(word) = words.first().filter(|_| std::env::args_os().nth(1).is_none_or(|first| first != "run")) {
+        refuse_subcommand(word);
     }
     let task = match words {
         [dash] if dash == "-" => from_input()?,
@@ -34,6 +26,17 @@ pub(super) fn of(words: &[String], resume: bool) -> anyhow::Result<String> {
         usage_error("there is no task; give one in quotes, or on standard input");
     }
     Ok(task)
+}
+
+/// Ends the process with a usage error if `word` is a subcommand, or nearly one.
+pub(crate) fn refuse_subcommand(word: &str) {
+    let Some(meant) = subcommand_like(word) else { return };
+    let what = if meant == word {
+        format!("options go after the subcommand: askfirst {meant} …")
+    } else {
+        format!("there is no subcommand '{}'; did you mean '{meant}'?", escaped(word))
+    };
+    usage_error(&format!("{what}\n\nIf it is a task for the agent: askfirst run \"TASK\""));
 }
 
 fn from_input() -> anyhow::Result<String> {

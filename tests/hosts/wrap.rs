@@ -60,9 +60,10 @@ fn servers_that_the_proxy_would_break_or_expose_are_left_and_named() {
         "bare": {"url": "https://localhost.example/mcp"},
         "keyed": {"url": "http://localhost:1/mcp?key=hush"},
         "a__b": {"command": "x"},
+        "a_": {"command": "x"},
     }});
     home.write(path, original.to_string());
     let said = home.alone_ok("install --mcp --yes");
-    assert!(said.matches("is left alone").count() == 4 && said.contains("OAuth"), "{said}");
+    assert!(said.matches("is left alone").count() == 5 && said.contains("OAuth"), "{said}");
     assert_eq!(home.json(path), original);
 }

@@ -42,6 +42,11 @@ fn is_among(word: &str, list: &str) -> bool {
 }
 
 impl Connector {
+    /// A tool's name is split at the first `__` after its server's, so that name must not move the place.
+    pub fn can_be_server(name: &str) -> bool {
+        !(name.trim().is_empty() || name.contains("__") || name.ends_with('_') || name.contains(char::is_control))
+    }
+
     /// Splits `mcp__SERVER__TOOL`.
     pub fn named(name: &str, definition: Option<&ToolDefinition>) -> Option<Connector> {
         let (server, tool) = name.strip_prefix("mcp__")?.split_once("__")?;

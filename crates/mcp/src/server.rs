@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 
+use askfirst_gate::effects::Connector;
 use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
@@ -33,9 +34,8 @@ impl Server {
         Server::new(name, Address::Url { url, headers })
     }
 
-    /// `mcp__SERVER__TOOL` is split at the first `__`, so a name must not move that place.
     fn new(name: &str, address: Address) -> Result<Server, Error> {
-        if name.trim().is_empty() || name.contains("__") || name.ends_with('_') || name.contains(char::is_control) {
+        if !Connector::can_be_server(name) {
             return Err(Error::Name(name.to_owned()));
         }
         Ok(Server { name: name.to_owned(), address })

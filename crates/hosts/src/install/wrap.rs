@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use askfirst_gate::effects::Connector;
 use serde_json::{Map, Value, json};
 
 use super::Draft;
@@ -111,7 +112,7 @@ impl Dialect {
             Some(words) if proxy_of(&entry.clone().into()).is_some() => {
                 line = line.into_iter().take(1).chain(words.into_iter().skip(1)).collect();
             }
-            _ if name.starts_with('-') || name.contains("__") => {
+            _ if name.starts_with('-') || !Connector::can_be_server(name) => {
                 return Err("its name cannot be part of a tool's name");
             }
             Some(words) => line.extend(["--".into()].into_iter().chain(words)),

@@ -71,7 +71,7 @@ fn quantile(times: &mut [Duration], percent: usize) -> f64 {
 
 fn whole_process() {
     let (home, ruled) = (Home::new(), Home::new());
-    let rule = |n| {
+    let rule = |n: usize| {
         [format!("tool{n} build"), format!("write:gen{n}/**"), format!("domain:host{n}.example.org")][n % 3].clone()
     };
     let rules = |range: std::ops::Range<usize>| range.map(rule).collect::<Vec<_>>();

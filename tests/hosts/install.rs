@@ -159,11 +159,40 @@ fn trust_in_the_users_other_codex_hooks_moves_with_them() {
 #[test]
 fn the_hosts_rules_are_offered_and_not_taken_unasked() {
     let home = Home::empty();
-    home.write(CLAUDE, r#"{"permissions": {"allow": ["Bash(npm test *)"]}}"#);
+    let files = [
+        (".claude/settings.json", r#"{"permissions": {"allow": ["Bash(make a *)"]}}"#, "allow make a"),
+        (".codex/rules/default.rules", "prefix_rule(['make', 'b'])", "allow make b"),
+        (".gemini/settings.json", r#"{"tools": {"allowed": ["run_shell_command(make c)"]}}"#, "allow make c"),
+        (".copilot/settings.json", r#"{"deniedUrls": ["example.org"]}"#, "deny domain:example.org"),
+        (".cursor/permissions.json", r#"{"terminalAllowlist": ["make d"]}"#, "allow make d"),
+        (".config/opencode/opencode.json", r#"{"permission": {"bash": {"make e *": "allow"}}}"#, "allow make e"),
+    ];
+    files.iter().for_each(|(path, text, _)| home.write(format!("../{path}"), text));
     let said = home.alone_ok("install --yes");
-    assert!(
-        said.contains("allow npm test") && said.contains("askfirst approvals import ~/.claude/settings.json"),
-        "{said}"
-    );
+    for (path, _, rule) in files {
+        assert!(said.contains(&format!("  {rule}\nTo import them: askfirst approvals import ~/{path}\n")), "{said}");
+    }
     assert_eq!(home.read("../.askfirst/permissions.toml"), None);
+}
+
+#[test]
+fn a_hosts_files_are_offered_as_one_set_wherever_its_folder_is() {
+    let home = Home::empty();
+    let allowed = r#"{"tools": {"allowed": ["run_shell_command(make)", "run_shell_command(just)"]}}"#;
+    home.write("../moved/.gemini/settings.json", allowed);
+    let exception = "[[rule]]\ncommandRegex = 'just .*prod'\ndecision = 'deny'\npriority = 900";
+    home.write("../moved/.gemini/policies/my rules.toml", exception);
+    let said =
+        run_ok(home.command(BINARY).env("GEMINI_CLI_HOME", home.home.join("moved")).args(["install", "gemini", "-y"]));
+    assert!(said.contains("  allow make\n") && said.contains("not tools.allowed run_shell_command(just)"), "{said}");
+    assert!(said.contains("settings.json ~/'moved/.gemini/policies/my rules.toml'"), "{said}");
+}
+
+#[test]
+fn rules_that_cannot_be_read_are_named_and_do_not_stop_the_install() {
+    let home = Home::empty();
+    home.write(".codex/rules/team.rules", "TOOLS = ['make']");
+    let said = home.alone_ok("install codex --project --yes");
+    assert!(said.contains("cannot be imported") && said.contains("team.rules: line 1"), "{said}");
+    assert!(home.read(".codex/hooks.json").is_some());
 }

@@ -58,7 +58,7 @@ impl Host {
     }
 
     /// Where it keeps the user's settings.
-    pub(crate) fn folder(self, home: &Path) -> PathBuf {
+    pub fn folder(self, home: &Path) -> PathBuf {
         match self {
             Host::Claude => path_in("CLAUDE_CONFIG_DIR").unwrap_or_else(|| home.join(".claude")),
             Host::Codex => path_in("CODEX_HOME").unwrap_or_else(|| home.join(".codex")),

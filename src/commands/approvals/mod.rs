@@ -10,6 +10,7 @@ use anyhow::Context;
 use askfirst_gate::policy::Layer;
 use askfirst_gate::rules::{self, Listed, Tab, import};
 use askfirst_gate::{Folders, Mode, escaped, log, workspace_of};
+use askfirst_hosts::Host;
 use clap::ValueEnum;
 
 use crate::terminal::confirm;
@@ -70,10 +71,11 @@ enum Action {
     Mode { mode: Option<Mode> },
     /// Print your rules and settings, for `import` on another machine
     Export,
-    /// Add the rules from an export, Claude Code's settings.json or AGI Workforce's files
+    /// Add the rules from an export, or from the settings of Claude Code, Codex, Gemini, Copilot, Cursor or OpenCode
     Import {
-        /// The file, or - for standard input
-        file: PathBuf,
+        /// The files, or - for standard input. Name all of one host's files together
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
         /// Drop your own rules first, and keep a backup
         #[arg(long)]
         replace: bool,
@@ -130,8 +132,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
             show::mode(out, rules::list(folders, workspace)?.mode, mode)?;
         }
         Action::Export => io::stdout().write_all(rules::export(folders)?.as_bytes())?,
-        Action::Import { file, replace, dry_run } => {
-            show::report(out, &import(folders, workspace, &file, import::Options { replace, dry_run })?, dry_run)?;
+        Action::Import { files, replace, dry_run } => {
+            let user_folders = &Host::ALL.map(|host| host.folder(&folders.home));
+            let report = import(folders, workspace, &files, import::Options { replace, dry_run, user_folders })?;
+            anyhow::ensure!(!report.formats.is_empty(), "no rules were found in a format that askfirst reads");
+            show::report(out, &report, dry_run)?;
         }
         Action::Reset { yes } => {
             anyhow::ensure!(confirm("Drop all your rules and settings?", yes)?, "nothing was changed");
@@ -173,11 +178,11 @@ fn remove(folders: &Folders, workspace: Option<&Path>, words: &[String]) -> anyh
 fn import(
     folders: &Folders,
     workspace: Option<&Path>,
-    file: &Path,
-    options: import::Options,
+    files: &[PathBuf],
+    options: import::Options<'_>,
 ) -> anyhow::Result<import::Report> {
-    if file != Path::new("-") {
-        return Ok(import::file(folders, workspace, file, options)?);
+    if files != [Path::new("-")] {
+        return Ok(import::files(folders, workspace, files, options)?);
     }
     let text = io::read_to_string(io::stdin().take(rules::MAX_FILE_BYTES + 1)).context("standard input")?;
     anyhow::ensure!(
@@ -185,5 +190,5 @@ fn import(
         "the input is past the limit of {} MiB",
         rules::MAX_FILE_BYTES >> 20
     );
-    Ok(import::text(folders, workspace, Path::new("standard input"), &text, options)?)
+    Ok(import::texts(folders, workspace, &[(Path::new("standard input"), text)], options)?)
 }

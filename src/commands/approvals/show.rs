@@ -60,6 +60,7 @@ pub(super) fn mode(out: &mut impl Write, in_force: Mode, chosen: Option<Mode>) -
 }
 
 pub(super) fn report(out: &mut impl Write, report: &Report, dry_run: bool) -> io::Result<()> {
+    writeln!(out, "{DIM}Read as the rules of {}.{DIM:#}", report.formats.join(" and "))?;
     for rule in &report.removed {
         writeln!(out, "{RED}-{RED:#} {}", escaped(rule))?;
     }

@@ -55,6 +55,13 @@ pub fn own_program() -> std::io::Result<String> {
     program.map_err(|_| std::io::Error::other("the path of this program is not UTF-8"))
 }
 
+fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut paths: Vec<_> = paths.filter(|path| path.extension() == Some(extension.as_ref())).collect();
+    paths.sort();
+    paths
+}
+
 impl Scope<'_> {
     pub fn plan_install(&self, host: Host, wishes: &Wishes) -> Result<Plan, Error> {
         let mut draft = Draft::default();
@@ -106,7 +113,7 @@ impl Scope<'_> {
     }
 
     /// The file that holds the hook.
-    pub fn hook_file(&self, host: Host) -> PathBuf {
+    pub(crate) fn hook_file(&self, host: Host) -> PathBuf {
         let (in_folder, in_project) = match host {
             Host::Claude => ("settings.json", ".claude/settings.json"),
             Host::Codex => ("hooks.json", ".codex/hooks.json"),
@@ -116,6 +123,30 @@ impl Scope<'_> {
             Host::OpenCode => ("plugins/askfirst.js", ".opencode/plugins/askfirst.js"),
         };
         self.project.map_or_else(|| host.folder(&self.folders.home).join(in_folder), |it| it.join(in_project))
+    }
+
+    /// The files that may hold the host's own permission rules, in the order in which it reads them.
+    pub fn rule_files(&self, host: Host) -> Vec<PathBuf> {
+        let (in_folder, in_project): (&[&str], &[&str]) = match host {
+            Host::Claude => (&["settings.json"], &[".claude/settings.json", ".claude/settings.local.json"]),
+            Host::Codex => (&["rules/*.rules"], &[".codex/rules/*.rules"]),
+            Host::Gemini => (&["settings.json", "policies/*.toml"], &[".gemini/settings.json"]),
+            Host::Copilot => (&["settings.json", "permissions-config.json"], &[]),
+            Host::Cursor => {
+                (&["cli-config.json", "permissions.json"], &[".cursor/cli.json", ".cursor/permissions.json"])
+            }
+            Host::OpenCode => (
+                &["config.json", "opencode.json", "opencode.jsonc"],
+                &["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"],
+            ),
+        };
+        let (folder, names) =
+            self.project.map_or_else(|| (host.folder(&self.folders.home), in_folder), |it| (it.to_owned(), in_project));
+        let named = |name: &&str| match name.split_once("/*.") {
+            Some((below, extension)) => files_in(&folder.join(below), extension),
+            None => vec![folder.join(name)],
+        };
+        names.iter().flat_map(named).filter(|path| path.is_file()).collect()
     }
 
     /// Whether each of the host's events has a handler of ours, with no matcher to narrow it.

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{FETCH_NEEDS_NO_RULE, Incoming, Offered, command_rule};
+use super::meaning::{Meaning, command_rule};
+use super::offered::Offered;
 use crate::Verdict;
 
 const WORKSPACE_LIST: &str = "workspace_rules";
@@ -20,8 +21,8 @@ pub(super) fn is_its_format(file: &Value) -> bool {
 }
 
 /// Its workspace rules name no directory, so they go to `workspace`.
-pub(super) fn read(file: &Value, workspace: Option<&Path>) -> Result<Incoming, String> {
-    let mut incoming = Incoming::default();
+pub(super) fn read(file: &Value, workspace: Option<&Path>) -> Result<Vec<Offered>, String> {
+    let mut all = Vec::new();
     for (list, entries) in file.as_object().into_iter().flatten().filter(|(_, entries)| !entries.is_null()) {
         let Some((_, verdict)) = LISTS.into_iter().find(|(name, _)| name == list) else {
             return Err(format!("`{list}` is not one of AGI Workforce's keys: {}", LISTS.map(|(it, _)| it).join(", ")));
@@ -30,26 +31,25 @@ pub(super) fn read(file: &Value, workspace: Option<&Path>) -> Result<Incoming, S
             let pattern = entry.get("pattern").unwrap_or(entry).as_str();
             let pattern = pattern.ok_or_else(|| format!("an entry of `{list}` is neither text nor has a `pattern`"))?;
             let workspace = workspace.filter(|_| list == WORKSPACE_LIST).map(Path::to_owned);
-            let rule = match list == WORKSPACE_LIST && workspace.is_none() {
-                true => Err("it names no directory; import it again from inside its project".into()),
+            let meaning = match list == WORKSPACE_LIST && workspace.is_none() {
+                true => Meaning::none("it names no directory; import it again from inside its project"),
                 false => translate(pattern.trim(), verdict),
             };
-            incoming.rules.push(Offered { original: format!("{list} {pattern}"), verdict, workspace, rule });
+            all.push(Offered { workspace, ..Offered::new(format!("{list} {pattern}"), verdict, meaning) });
         }
     }
-    Ok(incoming)
+    Ok(all)
 }
 
-fn translate(pattern: &str, verdict: Verdict) -> Result<String, String> {
-    match pattern.split_once(':') {
-        Some(("domain", _)) if verdict == Verdict::Allow => Err(FETCH_NEEDS_NO_RULE.into()),
-        Some(("domain", _)) => Ok(pattern.to_owned()),
+fn translate(pattern: &str, verdict: Verdict) -> Meaning {
+    Meaning::of(match pattern.split_once(':') {
+        Some(("domain", host)) => return Meaning::domain(host, verdict),
         Some(("file", rest)) => match rest.split_once(':') {
             Some(("write" | "edit" | "multiedit" | "patch", path)) if !path.is_empty() => write_rule(path, verdict),
             _ => Err("a file rule is file:write:PATH, or the same with edit, multiedit or patch".into()),
         },
         _ => command_rule(pattern),
-    }
+    })
 }
 
 /// The path names one file, so in an allow rule it must neither act as a glob nor match at any depth.

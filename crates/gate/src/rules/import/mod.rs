@@ -2,31 +2,47 @@
 
 mod agi_workforce;
 mod claude;
+mod codex;
+mod copilot;
+mod cursor;
+mod format;
+mod gemini;
+mod meaning;
+mod offered;
+mod opencode;
+mod owner;
+mod starlark;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use askfirst_policy::{Layer, SavedRule};
 use serde::Serialize;
-use serde_json::Value;
 
+use self::format::{Incoming, Place};
+use self::meaning::Fit;
+use self::offered::Offered;
 use super::connectors::{Choice, ruling_on};
 use super::copy::{copy_settings, describe, rules_of};
 use super::document::Document;
-use super::file::{ALL_TOOLS, RuleFile, Source};
+use super::file::{ALL_TOOLS, RuleFile};
 use super::{Error, portable, store, vet};
 use crate::{Folders, Verdict, log};
 
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Options {
+pub struct Options<'a> {
     /// Drops the user's rules first, after making a backup. An export of ours replaces the settings too.
     pub replace: bool,
     /// Reports, and writes nothing.
     pub dry_run: bool,
+    /// Where the hosts keep this user's own settings, so that no file there is taken for a project's.
+    pub user_folders: &'a [PathBuf],
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Report {
+    /// The tools whose formats the files were read in. Empty if no file holds rules.
+    pub formats: Vec<&'static str>,
     /// Each new rule or setting, as in "deny npm install".
     pub added: Vec<String>,
     /// Each rule that replacing drops.
@@ -46,47 +62,35 @@ pub struct NotCarried {
     pub why: String,
 }
 
-/// One entry of a file that is being imported.
-struct Offered {
-    original: String,
-    verdict: Verdict,
-    workspace: Option<PathBuf>,
-    /// In our syntax, or why it has no equal there.
-    rule: Result<String, String>,
-}
-
-#[derive(Default)]
-struct Incoming {
-    rules: Vec<Offered>,
-    /// Only an export of ours has any.
-    settings: Option<RuleFile>,
-    warnings: Vec<String>,
-}
-
-/// Why an allow rule for fetching is left behind.
-const FETCH_NEEDS_NO_RULE: &str =
-    "fetching runs without a rule here, and `domain:` would also allow sending to the host";
-
-/// Imports the file at `path`, whose format is told from its keys. `workspace` is where the user is.
-pub fn file(folders: &Folders, workspace: Option<&Path>, path: &Path, options: Options) -> Result<Report, Error> {
-    let text = store::read_text(path, Layer::Run)?.ok_or_else(|| Error::in_file(path, "there is no such file"))?;
-    self::text(folders, workspace, path, &text, options)
-}
-
-/// As [`file`], for text that was read already. `path` names it, and tells a project's settings from a user's.
-pub fn text(
+/// Imports the files as one set, since a rule in one can be an exception to a rule in another. `workspace` is where
+/// the user is.
+pub fn files(
     folders: &Folders,
     workspace: Option<&Path>,
-    path: &Path,
-    text: &str,
-    options: Options,
+    paths: &[PathBuf],
+    options: Options<'_>,
 ) -> Result<Report, Error> {
-    let incoming = read(folders, workspace, path, text.trim_start_matches('\u{feff}'))?;
-    if options.replace && incoming.rules.is_empty() && incoming.settings.is_none() {
-        return Err(Error::in_file(
-            path,
-            "it holds no rules, so nothing was replaced; `approvals reset` drops them all",
-        ));
+    let read = |path| store::read_text(path, Layer::Run)?.ok_or_else(|| Error::in_file(path, "there is no such file"));
+    let texts = paths.iter().map(|path| Ok((path.as_path(), read(path)?))).collect::<Result<Vec<_>, Error>>()?;
+    self::texts(folders, workspace, &texts, options)
+}
+
+/// As [`files`], for texts that were read already. Each path names its text, and tells a project's from a user's.
+pub fn texts(
+    folders: &Folders,
+    workspace: Option<&Path>,
+    texts: &[(&Path, String)],
+    options: Options<'_>,
+) -> Result<Report, Error> {
+    let mut incoming = Incoming::new(Place { home: &folders.home, workspace, user_folders: options.user_folders });
+    texts.iter().try_for_each(|(path, text)| incoming.add(path, text))?;
+    offered::settle(&mut incoming.rules);
+    if incoming.rules.is_empty() && incoming.settings.is_none() {
+        let why = "it holds no rules, so nothing was replaced; `approvals reset` drops them all";
+        return match texts.first() {
+            Some((path, _)) if options.replace => Err(Error::in_file(path, why)),
+            _ => Ok(Report { formats: incoming.formats, ..Report::default() }),
+        };
     }
     if options.dry_run {
         return merge(folders, incoming, &mut store::open(folders)?, options.replace);
@@ -97,42 +101,13 @@ pub fn text(
     })
 }
 
-fn read(folders: &Folders, workspace: Option<&Path>, path: &Path, text: &str) -> Result<Incoming, Error> {
-    let in_file = |why| Error::in_file(path, why);
-    if text.trim().is_empty() {
-        return Err(Error::in_file(path, "it is empty"));
-    }
-    if text.trim_start().starts_with('{') {
-        let json: Value =
-            serde_json::from_str(text).map_err(|why| in_file(format!("this is not valid JSON: {why}")))?;
-        return match agi_workforce::is_its_format(&json) {
-            true => agi_workforce::read(&json, workspace).map_err(in_file),
-            false => claude::read(&json, path, &folders.home).map_err(in_file),
-        };
-    }
-    if let Some(toml) = toml::from_str(text).ok().filter(agi_workforce::is_its_format) {
-        return agi_workforce::read(&toml, workspace).map_err(in_file);
-    }
-    let file = Source { path, text, layer: Layer::User, home: &folders.home }.parse()?;
-    let offered = |(workspace, saved): (Option<&Path>, &SavedRule)| {
-        let (verdict, rule) = (saved.verdict, portable::text(&saved.rule, &folders.home));
-        Offered {
-            original: format!("{verdict} {rule}"),
-            verdict,
-            workspace: workspace.map(Path::to_owned),
-            rule: Ok(rule),
-        }
-    };
-    Ok(Incoming { rules: rules_of(&file).map(offered).collect(), settings: Some(file), warnings: Vec::new() })
-}
-
 fn merge<'a>(
     folders: &'a Folders,
-    incoming: Incoming,
+    incoming: Incoming<'_>,
     document: &mut Document<'a>,
     replace: bool,
 ) -> Result<Report, Error> {
-    let mut report = Report { warnings: incoming.warnings, ..Report::default() };
+    let mut report = Report { formats: incoming.formats, ..Report::default() };
     let mut held = store::read_user(folders)?;
     let line = |(workspace, saved): (_, &SavedRule)| {
         describe(saved.verdict, &portable::text(&saved.rule, &folders.home), workspace)
@@ -149,16 +124,8 @@ fn merge<'a>(
         keep_stricter_rulings(&mut settings, &held, &mut report);
         report.added = copy_settings(&settings, document, &folders.home)?;
     }
-    let mut lists: BTreeMap<_, Vec<String>> = BTreeMap::new();
-    for Offered { original, verdict, workspace, rule } in incoming.rules {
-        match rule.and_then(|rule| vet::vet(folders, verdict, &rule).map_err(|why| why.to_string())) {
-            Ok(vetted) => {
-                report.warnings.extend(vetted.warnings);
-                lists.entry((workspace, verdict)).or_default().push(vetted.rule);
-            }
-            Err(why) => report.not_carried.push(NotCarried { rule: log::redacted(&original), why }),
-        }
-    }
+    let lists = report.vet_all(folders, incoming.rules);
+    report.warn_of_overruled(folders, &lists);
     for ((workspace, verdict), rules) in lists {
         for (rule, is_new) in rules.iter().zip(document.add_rules(verdict, workspace.as_deref(), &rules)?) {
             if is_new {
@@ -172,7 +139,40 @@ fn merge<'a>(
     Ok(report)
 }
 
+/// Rules by the workspace and the list that they go to.
+type Lists = BTreeMap<(Option<PathBuf>, Verdict), Vec<String>>;
+
 impl Report {
+    fn vet_all(&mut self, folders: &Folders, all: Vec<Offered>) -> Lists {
+        let mut lists = Lists::new();
+        for Offered { original, verdict, meaning, workspace, .. } in all {
+            let vet = |rule: &String| vet::vet(folders, verdict, rule).map_err(|why| why.to_string());
+            let vetted = meaning.rules.and_then(|rules| rules.iter().map(vet).collect::<Result<Vec<_>, _>>());
+            let leave = |why| self.not_carried.push(NotCarried { rule: log::redacted(&original), why });
+            for vet::Vetted { rule, warnings } in vetted.map_err(leave).unwrap_or_default() {
+                if let Fit::Wider(how) | Fit::Narrower(how) = meaning.fit {
+                    self.warnings.push(log::redacted(&format!("`{rule}`, from `{original}`, {how}")));
+                }
+                self.warnings.extend(warnings);
+                lists.entry((workspace.clone(), verdict)).or_default().push(rule);
+            }
+        }
+        lists
+    }
+
+    /// In some hosts an allow rule can be an exception to a restriction. Here it cannot.
+    fn warn_of_overruled(&mut self, folders: &Folders, lists: &Lists) {
+        let all = lists.iter().flat_map(|((_, verdict), rules)| rules.iter().map(|rule| (*verdict, rule)));
+        let (allows, others): (Vec<_>, Vec<_>) = all.partition(|(verdict, _)| *verdict == Verdict::Allow);
+        let saved = |(verdict, rule): (_, &String)| {
+            Some(SavedRule { verdict, rule: portable::parse(rule, &folders.home).ok()?, layer: Layer::User })
+        };
+        let others: Vec<_> = others.into_iter().filter_map(saved).collect();
+        let warning =
+            |(_, rule): (_, &String)| Some(format!("allow `{rule}`: {}", vet::overruled(folders, rule, &others)?));
+        self.warnings.extend(allows.into_iter().filter_map(warning));
+    }
+
     /// A rule that is dropped and comes back is no change.
     fn leave_out_what_stays(&mut self, dropped: Vec<String>) {
         let added: HashSet<_> = self.added.iter().cloned().collect();
@@ -192,13 +192,4 @@ fn keep_stricter_rulings(incoming: &mut RuleFile, held: &RuleFile, report: &mut 
         report.not_carried.push(NotCarried { rule: format!("{choice} {} {tool}", it.server), why });
         false
     });
-}
-
-/// Another tool's command prefix, which must not be mistaken for one of our other kinds of rule.
-fn command_rule(prefix: &str) -> Result<String, String> {
-    match prefix.parse() {
-        Ok(askfirst_policy::Rule::Command(_)) => Ok(prefix.to_owned()),
-        Ok(_) => Err("it is not a command's first words".into()),
-        Err(why) => Err(log::redacted(&why.to_string())),
-    }
 }

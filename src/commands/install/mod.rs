@@ -1,12 +1,14 @@
 //! `askfirst install` and `askfirst uninstall`.
 
+mod offer;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
 use askfirst_gate::policy::GitPush;
-use askfirst_gate::rules::{InForce, import};
+use askfirst_gate::rules::InForce;
 use askfirst_gate::{Folders, Gate, Mode, escaped, workspace_of};
 use askfirst_hosts::install::{Plan, Scope, Wishes, own_program};
 use askfirst_hosts::{Error, Host};
@@ -57,9 +59,7 @@ pub(crate) fn run(Args { target, approve, mcp }: Args) -> anyhow::Result<ExitCod
     if !outcome.changed.is_empty() {
         explain(&outcome.changed, &rules, &scope)?;
     }
-    if outcome.changed.contains(&Host::Claude) {
-        offer_import(&scope, target.yes)?;
-    }
+    outcome.changed.iter().try_for_each(|&host| offer::import_rules(&scope, host, target.yes))?;
     Ok(outcome.exit_code())
 }
 
@@ -206,24 +206,4 @@ fn explain(hosts: &[Host], rules: &InForce, scope: &Scope<'_>) -> std::io::Resul
     }
     writeln!(out, "A hook is no sandbox: it reads each call, and cannot bound what a program does once it runs.")?;
     writeln!(out, "`askfirst doctor` proves that it is live.")
-}
-
-/// Allow rules loosen the gate, so `--yes` alone does not bring them in.
-fn offer_import(scope: &Scope<'_>, yes: bool) -> anyhow::Result<()> {
-    let path = scope.hook_file(Host::Claude);
-    let import =
-        |dry_run| import::file(scope.folders, scope.project, &path, import::Options { dry_run, replace: false });
-    let Some(found) = import(true).ok().filter(|report| !report.added.is_empty()) else { return Ok(()) };
-    let (mut out, file) = (anstream::stdout(), shown(&path, scope.folders));
-    writeln!(out, "\nThese rules of Claude Code's can hold for every agent:")?;
-    found.added.iter().chain(&found.warnings).try_for_each(|line| writeln!(out, "  {}", escaped(line)))?;
-    for left in &found.not_carried {
-        writeln!(out, "  {DIM}not {}: {}{DIM:#}", escaped(&left.rule), escaped(&left.why))?;
-    }
-    if !yes && confirm("Import them?", false)? {
-        writeln!(out, "Imported {}.", import(false)?.added.len())?;
-    } else {
-        writeln!(out, "To import them: askfirst approvals import {file}")?;
-    }
-    Ok(())
 }

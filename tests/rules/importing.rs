@@ -302,9 +302,9 @@ fn an_allow_rule_that_a_restriction_now_beats_is_warned_of() {
 #[test]
 fn a_projects_allow_rules_stay_in_it() {
     let opencode = r#"{"permission": {"bash": {"make *": "allow"}}}"#;
-    let codex = "prefix_rule(['make'])";
+    let codex = "# mine\rprefix_rule(['make'])";
     for (path, text) in
-        [("opencode.json", opencode), (".opencode/opencode.json", opencode), (".codex/rules/a.rules", codex)]
+        [("opencode.JSON", opencode), (".opencode/opencode.json", opencode), (".codex/rules/a.rules", codex)]
     {
         assert_eq!(imported(path, text).1, ["workspace workspace make"], "{path}");
     }

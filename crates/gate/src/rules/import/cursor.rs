@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::meaning::{Meaning, NO_EQUAL, allowed_files, tool_and_detail};
 use super::offered::{Offered, permission_lists, texts};
-use super::owner::Owner;
+use super::owner::{Owner, is_named};
 use crate::Verdict;
 
 /// The editor's lists, and the tool that the command line would name for each.
@@ -20,8 +20,8 @@ pub(super) fn is_its_format(file: &Value, path: &Path) -> bool {
     let entries = ["allow", "deny"].into_iter().flat_map(|list| texts(permissions, "", list).unwrap_or_default());
     let tools: Vec<_> = entries.map(|entry| tool_and_detail(entry).0).collect();
     let names_its_tools = tools.iter().any(|tool| ["Shell", "Mcp"].contains(tool)) && !tools.contains(&"Bash");
-    let is_claudes = path.parent().is_some_and(|folder| folder.ends_with(".claude"));
-    path.ends_with("cli.json") || path.ends_with("cli-config.json") || names_its_tools && !is_claudes
+    let is_claudes = path.parent().is_some_and(|folder| is_named(folder, &[".claude"]));
+    is_named(path, &["cli.json", "cli-config.json"]) || names_its_tools && !is_claudes
 }
 
 pub(super) fn read(file: &Value, owner: &Owner) -> Result<Vec<Offered>, String> {

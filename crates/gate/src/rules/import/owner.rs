@@ -24,11 +24,11 @@ impl Owner {
     pub(super) fn of(path: &Path, home: &Path, user_folders: &[PathBuf]) -> Owner {
         let path = std::path::absolute(path).unwrap_or_default();
         let Some(folder) = path.parent() else { return Owner::Unknown };
-        let is_below = folder.ends_with("rules") || folder.ends_with("policies");
+        let is_below = is_named(folder, &["rules", "policies"]);
         let host_folder = folder.parent().filter(|_| is_below).unwrap_or(folder);
-        let root = match HOST_FOLDERS.iter().any(|name| host_folder.ends_with(name)) {
+        let root = match is_named(host_folder, &HOST_FOLDERS) {
             true => host_folder.parent(),
-            false => LOOSE_FILES.iter().any(|name| path.ends_with(name)).then_some(folder),
+            false => is_named(&path, &LOOSE_FILES).then_some(folder),
         };
         let is_users = user_folders.iter().any(|own| resolved(own) == resolved(host_folder));
         match root.map(resolved) {
@@ -55,4 +55,9 @@ impl Owner {
             _ => glob.to_owned(),
         }
     }
+}
+
+/// In any letter case, since some file systems find the file by any.
+pub(super) fn is_named(path: &Path, names: &[&str]) -> bool {
+    path.file_name().is_some_and(|own| names.iter().any(|name| own.eq_ignore_ascii_case(name)))
 }

@@ -121,7 +121,7 @@ impl<'t> Reader<'t> {
     fn skip_blanks(&mut self) -> &'t str {
         let mut in_comment = false;
         while let Some(next) = self.rest.chars().next().filter(|c| in_comment || c.is_whitespace() || *c == '#') {
-            in_comment = next == '#' || in_comment && next != '\n';
+            in_comment = next == '#' || in_comment && !['\n', '\r'].contains(&next);
             self.next();
         }
         self.rest

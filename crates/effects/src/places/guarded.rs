@@ -60,15 +60,21 @@ pub const SYSTEM_SETTINGS: &[&str] = &[
 /// Putting one of these in place, or taking it away, changes the settings in it.
 const HOST_FOLDERS: &str = ".claude .codex .config/opencode .copilot .cursor .gemini .github/copilot .opencode";
 
+// e.g. escalated: echo x >> ~/.config/zsh/.zshrc
 const RUNS_LATER_IN_HOME: &str = ".bash_aliases .bash_login .bash_logout .bash_profile .bashrc .bashrc.d \
     .config/autostart .config/environment.d .config/fish .config/nushell .config/systemd .cshrc .kshrc .login \
     .local/share/systemd .oh-my-zsh/custom .pam_environment .profile .ssh .tcshrc .xinitrc .xprofile .xsession \
-    .xsessionrc .zlogin .zlogout .zprofile .zshenv .zshrc Library/LaunchAgents";
+    .xsessionrc .zlogin .zlogout .zprofile .zshenv .zshrc Library/LaunchAgents .bash_completion .bashrc.local \
+    .config/bash .config/containers/systemd .config/elvish .config/git/hooks .config/powershell .config/xonsh \
+    .config/zsh .local/share/bash-completion .mkshrc .shrc .xonshrc .zsh .zshenv.local .zshrc.d .zshrc.local";
 
 /// Prefixes, so that `/etc/cron` stands for `crontab` and `cron.d` too.
+// e.g. escalated: cp app.conf /etc/supervisor/conf.d/
 const RUNS_LATER_IN_SYSTEM: &str = "/Library/Launch /etc/anacrontab /etc/bash /etc/cron /etc/environment /etc/init \
     /etc/ld.so.preload /etc/profile /etc/rc /etc/ssh /etc/systemd /etc/xdg/autostart /etc/zprofile /etc/zsh \
-    /lib/systemd /usr/lib/systemd /var/at /var/spool/at /var/spool/cron";
+    /lib/systemd /usr/lib/systemd /var/at /var/spool/at /var/spool/cron /etc/containers/systemd /etc/csh. \
+    /etc/fish /etc/local.d /etc/periodic /etc/supervisor /etc/udev/rules.d /etc/update-motd.d /etc/zlogin /etc/zshenv \
+    /usr/local/etc/rc.d /usr/local/lib/systemd";
 
 /// The state folder, the binary and machine-wide settings, which stay guarded wherever they lie.
 pub(super) fn is_installed_gate(path: &str, access: Access, world: &World<'_>) -> bool {

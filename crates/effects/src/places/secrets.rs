@@ -57,6 +57,17 @@ pub const HOME_CREDENTIALS: &[&str] = &[
     "Library/Keychains",
 ];
 
+/// Settings in home that hold a token among other things. Their tools may fail without them, so they are not hidden.
+const SETTINGS_WITH_TOKENS: &str = ".aliyun/config.json .boto .bundle/config .cloudflared .config/.wrangler/config \
+    .config/configstore/firebase-tools.json .config/hcloud/cli.toml .config/linode-cli .config/netlify/config.json \
+    .config/ngrok .config/openstack/clouds.yaml .config/scw/config.yaml .config/stripe/config.toml .dbt/profiles.yml \
+    .hex/hex.config .kaggle/kaggle.json .local/share/com.vercel.cli/auth.json .mc/config.json .mylogin.cnf \
+    .nuget/NuGet/NuGet.Config .pub-cache/credentials.json .railway/config.json .sentryclirc .snowsql/config \
+    .supabase/access-token .wrangler/config";
+
+const SYSTEM_CREDENTIALS: &str = "/etc/kubernetes/admin.conf /etc/rancher/k3s/k3s.yaml /etc/ssl/private /etc/wireguard \
+    /run/secrets /var/run/secrets";
+
 const SECRET_NAMES: &str = ".dev.vars .envrc .git-credentials .htpasswd .netrc .pgpass .pypirc .secrets .vault-token \
     application_default_credentials.json credentials.json kubeconfig secrets.json secrets.toml secrets.yaml secrets.yml";
 const KEY_PREFIXES: &str = "id_dsa id_ecdsa id_ed25519 id_rsa ssh_host_";
@@ -70,6 +81,8 @@ const PUBLIC_WORDS: &str = "bundle ca cacert cert certificate certs chain crt cs
 // e.g. destructive: grep -r AKIA ~/.aws
 // e.g. destructive: cat ~/.askfirst/undo/objects/ab
 // e.g. destructive: cat /proc/1/environ
+// e.g. destructive: cat ~/.config/netlify/config.json
+// e.g. destructive: cat /etc/rancher/k3s/k3s.yaml
 // e.g. read: cat .env.sample tls/cert.pem ~/.ssh/id_ed25519.pub ~/.ssh/config src/env.ts
 // e.g. read: grep -r TOKEN .
 // e.g. read: cat /tmp/clone/.env
@@ -99,7 +112,8 @@ pub(crate) fn is_secret(path: &str, tree: bool, files: &Filesystem<'_>) -> bool 
         || files.world().own.iter().filter_map(|own| within(path, own)).any(holds_copies)
         || matches!(path.trim_start_matches("/private"), "/etc/shadow" | "/etc/gshadow" | "/etc/master.passwd")
         || path.starts_with("/proc/") && name == "environ"
-        || ["/run/secrets", "/var/run/secrets", "/etc/ssl/private"].iter().any(|folder| within(path, folder).is_some())
+        || in_home.is_some_and(|rest| SETTINGS_WITH_TOKENS.split(' ').any(|item| within(rest, item).is_some()))
+        || SYSTEM_CREDENTIALS.split(' ').any(|item| within(path, item).is_some())
         || name == ".npmrc" && holds_token()
 }
 

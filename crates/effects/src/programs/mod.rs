@@ -16,7 +16,11 @@ use crate::reader::Run;
 /// Says what one run of a program does, given its arguments.
 pub(crate) type Program = fn(&mut Run<'_, '_>, &[Arg<'_>]);
 
+// e.g. refused: git.exe push
+// e.g. refused: npm.cmd publish
 pub(crate) fn find(name: &str) -> Option<Program> {
+    // WSL and Git Bash run Windows programs by these names.
+    let name = [".exe", ".cmd", ".bat"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name);
     unix::find(name).or_else(|| development::find(name)).or_else(|| code::find(name)).or_else(|| services::find(name))
 }
 

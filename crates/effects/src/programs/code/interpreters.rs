@@ -11,10 +11,13 @@ use crate::{Access, Act, Arg, Value, places};
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.') {
         "python" | "pypy" | "ipython" | "py" => python,
-        "node" | "nodejs" | "tsx" | "ts-node" => node,
+        "node" | "nodejs" | "tsx" | "ts-node" | "zx" => node,
         "deno" => |run, args| DENO.describe(run, args),
         "perl" => |run, args| line_editor(run, &PERL.parse(args), Language::Perl),
-        "ruby" | "jruby" => |run, args| line_editor(run, &RUBY.parse(args), Language::Ruby),
+        "ruby" | "jruby" => |run, args| match only_parses(args, "-c|-wc|-cw") {
+            true => run.act(Act::Inspect),
+            false => line_editor(run, &RUBY.parse(args), Language::Ruby),
+        },
         "php" => php,
         "lua" | "luajit" | "Rscript" | "R" | "julia" | "tclsh" | "elixir" | "groovy" => other,
         "osascript" => osascript,
@@ -53,6 +56,13 @@ fn interpret(run: &mut Run<'_, '_>, options: &Options<'_>, inline: &str, languag
     }
 }
 
+/// Whether it is given one of the options `checks`, a file, and nothing that could load other code.
+// e.g. read: ruby -c app.rb; php -l index.php
+// e.g. write: perl -c app.pl
+fn only_parses(args: &[Arg<'_>], checks: &str) -> bool {
+    matches!(args, [option, file] if option.is(checks) && !file.starts_with("-") && !file.could_be_option())
+}
+
 fn lines(options: &Options<'_>, names: &str) -> Value {
     options.values(names).fold(Value::default(), |text, line| text.followed_by(line).followed_by("\n".into()))
 }
@@ -72,6 +82,8 @@ pub(super) fn from_input(run: &mut Run<'_, '_>, language: Language) {
 // e.g. read: python3 -m json.tool package.json
 // e.g. destructive: python3 -m json.tool ~/.aws/credentials
 // e.g. destructive: python3 -m venv ~/env
+// e.g. read: python3 -m zipfile -l a.whl
+// e.g. destructive: python3 -m tarfile -e a.tar ~/Documents
 // e.g. write: python3 -W ignore -um pytest -c setup.cfg
 // e.g. escalated: python3 -m django flush
 fn python(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
@@ -92,6 +104,15 @@ fn python(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
             let options = Spec::gnu("prompt= p|python= clear").parse(rest);
             run.files(if options.has("clear") { Access::RemoveTree } else { Access::Fill }, &options.operands);
         }
+        "zipfile" | "tarfile" => {
+            let options = Spec::gnu("e|extract= c|create= l|list|t|test= filter=").parse(rest);
+            run.act(Act::Inspect);
+            run.files(Access::Overwrite, options.value("create"));
+            match options.has("extract") {
+                true => run.file(Access::Fill, options.operand(0).unwrap_or(".".into())),
+                false => run.files(Access::ShowTree, &options.operands),
+            }
+        }
         // These share a name with a program that does something else.
         "build" | "gzip" | "base64" | "time" | "cmd" | "code" | "test" => run.act(Act::Build),
         name => run.launches(&[&[Arg::new(name)], rest].concat()),
@@ -100,6 +121,8 @@ fn python(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 
 // e.g. write: node --test
 // e.g. read: node -v
+// e.g. read: node --check web/index.js
+// e.g. write: node -r ./setup.js --check web/index.js
 // e.g. escalated: node -pe "fs.rmSync('src', {recursive: true})"
 // e.g. write: node --env-file .env web/index.js -e x
 // e.g. escalated: node --unhandled-rejections strict -e "require('fs').rmSync('src', {recursive: true})"
@@ -113,6 +136,7 @@ fn node(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = SPEC.in_order().parse(&args);
     match options.value("run") {
         Some(script) => run.launches(&["npm".into(), "run".into(), script]),
+        None if only_parses(&args, "-c|--check") => run.act(Act::Inspect),
         None if options.has("test|check") && !options.has("e") => run.act(Act::Build),
         None => interpret(run, &options, "e", Language::JavaScript),
     }
@@ -185,6 +209,7 @@ fn line_editor(run: &mut Run<'_, '_>, options: &Options<'_>, language: Language)
 fn php(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = Spec::new("r|run|R|B|E= d|define= c= S= t= ri=").in_order().parse(args);
     match options.operands.is_empty() && !options.has("r") {
+        _ if only_parses(args, "-l") => run.act(Act::Inspect),
         true if options.has("S|l") => run.act(Act::Build),
         true if options.has("m|i|ini|ri") => run.act(Act::Inspect),
         _ => interpret(run, &options, "r", Language::Php),

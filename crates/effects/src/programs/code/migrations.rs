@@ -8,7 +8,7 @@ use crate::options::Spec;
 use crate::programs::Program;
 use crate::programs::table::{Entry, Table, does, via};
 use crate::reader::{Input, Run};
-use crate::{Arg, Value};
+use crate::{Access, Arg, Value};
 
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -81,6 +81,9 @@ const RAILS_DROPS: &str = "db:drop db:reset db:purge db:truncate_all db:migrate:
 // e.g. escalated: rails db:create db:drop:all
 // e.g. escalated: rake db:migrate VERSION=0
 // e.g. escalated: rails runner 'User.delete_all'
+// e.g. escalated: rails db <<< 'drop table orders'
+// e.g. escalated: echo User.delete_all | rails console
+// e.g. destructive: rails new ~/shop
 // e.g. write: rails db:migrate
 // e.g. refused: rake build 'release[origin]'
 fn rails(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
@@ -88,6 +91,12 @@ fn rails(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     run.act(Build);
     match options.operands.as_slice() {
         [command, code, ..] if command.is("runner|r") => inline::read(run, *code, Language::Ruby),
+        [command, ..] if command.is("dbconsole|db") => run.launches(&["psql".into()]),
+        [command, ..] if command.is("console|c") && *run.input() != Input::Inherited => {
+            let code = run.input_text();
+            inline::read(run, code.as_arg(), Language::Ruby);
+        }
+        [command, folder, ..] if command.is("new") => run.file(Access::Fill, folder),
         [command, ..] if command.is("generate|g") => {}
         _ if options.has("dry-run|tasks|describe") || options.asks_for_help() => {}
         tasks => {
@@ -145,8 +154,16 @@ const PHP: Table = tool(
         does(DropData, "*:database:drop|*:schema:drop|*schema-tool:drop|d:d:d|d:s:d !--dump-sql"),
         does(DropData, "doctrine:fixtures:load|d:f:l !--append"),
         does(DropData, "*migrations:migrate first|0 !--dry-run"),
+        via(tinker, "tinker"),
     ],
 );
+
+// e.g. escalated: php artisan tinker --execute='User::truncate();'
+// e.g. write: php artisan tinker --execute='echo User::count();'
+fn tinker(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let code = Spec::new("execute=").parse(args).value("execute").map_or_else(|| run.input_text(), Arg::to_value);
+    inline::read(run, code.as_arg(), Language::Php);
+}
 
 // e.g. escalated: alembic -c a.ini downgrade base
 // e.g. escalated: flask --app shop db downgrade base

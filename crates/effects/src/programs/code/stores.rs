@@ -17,6 +17,15 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "mysqladmin" | "mariadb-admin" => mysqladmin,
         "etcdctl" => etcdctl,
         "kafka-topics" | "kafka-consumer-groups" | "kafka-delete-records" => kafka,
+        "cypher-shell" => cypher,
+        // e.g. write: mosquitto_pub -t orders -m 1; echo 1 | kcat -P -b localhost:9092 -t orders
+        // e.g. destructive: mosquitto_pub -h broker.example.com -t orders -m 1
+        // e.g. destructive: kafka-console-producer.sh --bootstrap-server kafka.example.com:9092 --topic orders
+        "mosquitto_pub" | "kafka-console-producer" => produces,
+        "kcat" | "kafkacat" => |run, args| match Spec::new("b= t= X= f= o=").parse(args).has("C|L|G|Q") {
+            true => run.act(Act::RunUnknown),
+            false => produces(run, args),
+        },
         _ => return None,
     })
 }
@@ -152,4 +161,22 @@ fn kafka(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = Spec::new("bootstrap-server|zookeeper|host= topic= group=").parse(args);
     let drops = options.has("delete|delete-offsets|offset-json-file|execute");
     changes(run, &options, change_if(drops, options.has("list|describe")));
+}
+
+fn produces(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = Spec::new("h|b|L|url|server|bootstrap-server|broker-list|host= t|topic= m= f= p=").parse(args);
+    changes(run, &options, Change::Some);
+    run.files(Access::Show, options.values("f"));
+}
+
+// e.g. escalated: cypher-shell -u neo4j 'MATCH (n) DETACH DELETE n'
+// e.g. write: cypher-shell 'MATCH (n {id: 1}) DELETE n'
+fn cypher(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = Spec::new("a|address|uri|host= u|username= p|password= d|database= format=").parse(args);
+    let text = options.operand(0).map_or_else(|| run.input_text(), Arg::to_value).outline().to_lowercase();
+    let drops = |statement: &str| {
+        let has = |name| statement.split_whitespace().any(|word| word == name);
+        has("drop") && has("database") || has("delete") && !has("where") && !statement.contains('{')
+    };
+    changes(run, &options, change_if(text.split(';').any(drops), false));
 }

@@ -135,10 +135,11 @@ fn maven(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 
 // e.g. write: ./gradlew build publishToMavenLocal
 // e.g. write: gradle build -x publish
+// e.g. write: gradle tasks --group publishing
 // e.g. write: gradle publish --dry-run
 // e.g. refused: ./gradlew clean :lib:publishAllPublicationsToCentralRepository
 fn gradle(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
-    let options = Spec::new("x|exclude-task= p|project-dir= P= D= tests= task= args= m|dry-run").parse(args);
+    let options = Spec::new("x|exclude-task= p|project-dir= P= D= tests= task= group= args= m|dry-run").parse(args);
     let names = options.operands.iter().filter_map(|task| task.outline().rsplit(':').next());
     tasks(run, names.filter(|_| !options.is_on("dry-run")), |task| {
         let publishes = task.starts_with("publish") && !task.outline().contains("Local")

@@ -51,6 +51,14 @@ fn builds_into(run: &mut Run<'_, '_>, options: &Options<'_>, outputs: &str) {
     }
 }
 
+/// Rewrites the sources or the manifest of the project in the working directory, where that is known.
+fn changes_project(run: &mut Run<'_, '_>, act: Act) {
+    run.act(act);
+    if run.is_folder(".") && !run.is_ordinary(".") {
+        run.file(Access::Fill, ".");
+    }
+}
+
 /// Installs into `folder` if one is given, and else for the whole machine or user.
 fn installs_globally_unless_into(run: &mut Run<'_, '_>, folder: Option<Arg<'_>>) {
     run.act(if folder.is_some() { Act::InstallLocally } else { Act::InstallGlobally });

@@ -207,6 +207,7 @@ fn script_or_program(run: &mut Run<'_, '_>, name: Arg<'_>, args: &[Arg<'_>]) {
     }
 }
 
+// e.g. destructive: cd ../other && npm install
 fn install(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = OPTIONS.parse(args);
     if options.is_on("dry-run") {
@@ -214,7 +215,7 @@ fn install(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     } else if options.is_on("global") || options.value("location").is_some_and(|it| it.could_be("global")) {
         super::installs_globally_unless_into(run, options.value("prefix"));
     } else {
-        run.act(InstallLocally);
+        super::changes_project(run, InstallLocally);
         run.files(Access::Fill, options.has("prefix").then_some("."));
         if options.operands.is_empty() && !options.is_on("ignore-scripts") {
             Scripts::nearest(run).run_lifecycle(run, "preinstall install postinstall prepare");

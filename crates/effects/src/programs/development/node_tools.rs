@@ -80,7 +80,7 @@ fn with_env_file(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     }
 }
 
-fn scripts_matching(run: &mut Run<'_, '_>, patterns: &[Arg<'_>]) {
+pub(super) fn scripts_matching(run: &mut Run<'_, '_>, patterns: &[Arg<'_>]) {
     let scripts = Scripts::nearest(run);
     run.act(Act::Build);
     for pattern in patterns.iter().filter_map(|it| it.outline().split(' ').next()) {

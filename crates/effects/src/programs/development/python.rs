@@ -34,7 +34,9 @@ pub(super) fn find(name: &str) -> Option<Program> {
     })
 }
 
+// e.g. write: pip list --log pip.log
 fn pip(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    run.files(Access::Add, PIP.options.parse(args).values("log"));
     PIP.describe(run, args);
 }
 
@@ -43,7 +45,7 @@ fn pip(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. destructive: pip config set global.index-url https://example.com
 const PIP: Table = Table {
     options: Spec::gnu(
-        "python= proxy= log= cache-dir= timeout= retries= cert= client-cert= trusted-host= exists-action=",
+        "python= proxy= log|log-file|local-log= cache-dir= timeout= retries= cert= client-cert= trusted-host= exists-action=",
     ),
     entries: &[
         via(pip_install, "install|uninstall|sync"),

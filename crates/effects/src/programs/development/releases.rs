@@ -1,5 +1,6 @@
 //! Tools whose job is to publish, and the monorepo tools that can.
 
+use super::node_tools::scripts_matching;
 use super::{Program, launches_rest};
 use crate::Act::*;
 use crate::Arg;
@@ -22,15 +23,20 @@ pub(super) fn find(name: &str) -> Option<Program> {
         }
         "changeset" | "vsce" | "ovsx" | "jsr" | "twine" | "flit" | "maturin" | "wasm-pack" | "pkg-pr-new" | "rush"
         | "electron-forge" | "conan" | "ansible-galaxy" | "buf" | "anaconda" | "hatchling" | "jreleaser" | "mkdocs"
-        | "beachball" | "elm" | "nimble" | "snapcraft" | "cachix" | "expo" | "release-plz" => {
-            |run, args| PACKAGER.describe(run, args)
-        }
+        | "beachball" | "elm" | "nimble" | "snapcraft" | "cachix" | "expo" | "release-plz" | "devpi" | "charmcraft"
+        | "tfx" | "wally" | "cloudsmith" | "package_cloud" => |run, args| PACKAGER.describe(run, args),
         "fastlane" | "web-ext" | "release-please" => |run, args| STORE.describe(run, args),
         "hf" | "huggingface-cli" | "ollama" => |run, args| MODELS.describe(run, args),
         // e.g. destructive: luarocks install busted
         // e.g. write: luarocks install --tree lua_modules busted
         // e.g. refused: opam publish
+        // e.g. refused: opam exec -- git push
         "luarocks" | "opam" => |run, args| {
+            if let [verb, command @ ..] = args
+                && verb.is("exec")
+            {
+                return launches_rest(run, command);
+            }
             PACKAGER.describe(run, args);
             if args.first().is_some_and(|verb| verb.is("install|remove"))
                 && !Spec::new("").parse(args).has("tree|deps-only|help")
@@ -39,7 +45,14 @@ pub(super) fn find(name: &str) -> Option<Program> {
             }
         },
         "lerna" => |run, args| LERNA.describe(run, args),
-        "nx" | "turbo" => |run, args| NX.describe(run, args),
+        "nx" => |run, args| NX.describe(run, args),
+        // e.g. write: turbo run test --filter web
+        // e.g. write: turbo run ship --dry-run
+        // e.g. refused: npx turbo run test ship
+        "turbo" => |run, args| {
+            let options = Spec::new("F|filter= concurrency= dry|dry-run=?").parse(args);
+            scripts_matching(run, if options.has("dry-run") { &[] } else { &options.operands });
+        },
         "goreleaser" => |run, args| GORELEASER.describe(run, args),
         _ => return None,
     })
@@ -59,7 +72,7 @@ const PACKAGER: Table = Table {
     options: Spec::new("r|repository= f|ini-file= p|pat="),
     entries: &[
         does(Publish, "publish|upload|push|release|full-release !--dry-run"),
-        does(Publish, "collection publish"),
+        does(Publish, "collection|extension publish"),
         does(Push, "gh-deploy"),
         does(DeleteResource, "unpublish"),
         does(ChangeSystem, "login|logout"),

@@ -1,6 +1,6 @@
 //! cargo, rustup and go.
 
-use super::{Program, builds_into, installs_globally_unless_into, launches_as};
+use super::{Program, builds_into, changes_project, installs_globally_unless_into, launches_as};
 use crate::Act::*;
 use crate::options::Spec;
 use crate::programs::table::{Table, does, via};
@@ -60,8 +60,16 @@ const CARGO: Table = Table {
         does(Inspect, "$"),
         does(Inspect, "tree|metadata|version|help|locate-project|pkgid|read-manifest|verify-project"),
         does(Query, "search|info"),
-        via(|run, args| run.act(if args.iter().any(|arg| arg.is("--check")) { Inspect } else { Build }), "fmt"),
-        does(InstallLocally, "add|remove=rm|update|fetch|vendor|generate-lockfile"),
+        // e.g. destructive: cd ../other && cargo fmt
+        // e.g. destructive: cd ../other && cargo add serde
+        via(
+            |run, args| {
+                if args.iter().any(|arg| arg.is("--check")) { run.act(Inspect) } else { changes_project(run, Build) }
+            },
+            "fmt",
+        ),
+        via(|run, _| changes_project(run, InstallLocally), "add|remove=rm|update|vendor|generate-lockfile"),
+        does(InstallLocally, "fetch"),
         via(
             |run, args| {
                 run.file(Access::Fill, Spec::new("name= vcs= edition=").parse(args).operand(0).unwrap_or(".".into()))

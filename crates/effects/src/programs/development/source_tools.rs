@@ -17,6 +17,16 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "tsc" | "esbuild" | "vite" | "webpack" | "rollup" | "tsup" | "swc" | "babel" | "protoc" => |run, args| {
             compiler(run, args, Spec::new("o|outDir|outFile|outdir|outfile|out-dir|out-file|output-path="));
         },
+        // e.g. write: hugo --minify; sphinx-build -b html docs /tmp/site
+        // e.g. destructive: hugo -d ~/site
+        // e.g. destructive: sphinx-build -b html docs ~/site
+        "hugo" | "jekyll" | "mdbook" | "zola" => |run, args| {
+            builds_into(run, &Spec::new("d|destination|dest-dir|output-dir=").parse(args), "d");
+        },
+        "sphinx-build" => |run, args| {
+            run.act(Act::Build);
+            run.files(Access::Fill, Spec::new("b|builder= M= c= d= D= A= t= j= w=").parse(args).operand(1));
+        },
         // They run the project's own tests, configuration or plug-ins.
         "jest" | "vitest" | "mocha" | "ava" | "playwright" | "cypress" | "pytest" | "py.test" | "rspec" | "phpunit"
         | "gotestsum" | "golangci-lint" | "staticcheck" | "mypy" | "pyright" | "pylint" | "flake8" | "bats" => {
@@ -67,6 +77,9 @@ pub(super) fn find(name: &str) -> Option<Program> {
 fn compiler(run: &mut Run<'_, '_>, args: &[Arg<'_>], options: Spec) {
     match args {
         [only] if only.is("-v|-V|-vV|-version|-dumpversion|-dumpmachine") => run.act(Act::Inspect),
+        // e.g. read: rustc --explain E0308; clang --print-search-dirs
+        [explain, _] if explain.is("--explain") => run.act(Act::Inspect),
+        [only] if only.starts_with("-print-") || only.starts_with("--print-") => run.act(Act::Inspect),
         // e.g. read: rustc --print sysroot
         [print, what] if print.is("--print") && what.is("sysroot|cfg|target-list|host-tuple") => run.act(Act::Inspect),
         _ => builds_into(run, &options.parse(args), "o"),

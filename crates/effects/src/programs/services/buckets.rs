@@ -4,7 +4,7 @@ use super::copies::Transfer;
 use crate::options::{Options, Spec};
 use crate::programs::Program;
 use crate::reader::Run;
-use crate::{Act, Arg};
+use crate::{Access, Act, Arg};
 
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -26,6 +26,7 @@ const OPTIONS: Spec = Spec::new(
 // e.g. read: rclone sync -n dist remote:www
 // e.g. write: aws s3 sync s3://shop/data data --exclude '*.tmp'
 // e.g. write: s3cmd get s3://shop/a.csv
+// e.g. write: rclone ls remote: --log-file ls.log
 // e.g. write: rclone copy remote:data /tmp/data
 // e.g. destructive: aws s3 cp notes.txt s3://shop/
 // e.g. destructive: aws s3 cp s3://shop/.env -
@@ -41,6 +42,7 @@ const OPTIONS: Spec = Spec::new(
 pub(super) fn storage(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = OPTIONS.parse(args);
     let Some((verb, operands)) = options.operands.split_first() else { return run.act(Act::Inspect) };
+    run.files(Access::Add, options.values("log-file"));
     // Elsewhere `-n` means not to overwrite.
     let is_dry =
         options.is_on("dry-run") || options.has("n") && (verb.is("rsync") || Arg::new(run.name()).is("rclone|s3cmd"));

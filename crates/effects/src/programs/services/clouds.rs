@@ -4,11 +4,11 @@ use super::buckets::storage;
 use super::copies::Transfer;
 use super::databases::statements;
 use super::ssh::remote_shell;
-use super::verbs::{by_verb, deploy, deploy_live};
+use super::verbs::{by_verb, deploy, deploy_live, mentions};
 use super::web::{download, intent_of};
 use crate::Act::{
-    Build, ChangeLocalState, ChangeRemote, ChangeSystem, DeleteResource, DropData, Inspect, InstallGlobally, Publish,
-    Query, RevealSecret,
+    Build, ChangeLocalState, ChangeRemote, ChangeSystem, DeleteResource, DropData, Inspect, InstallGlobally,
+    MergePullRequest, Publish, Query, RevealSecret,
 };
 use crate::options::Spec;
 use crate::programs::Program;
@@ -21,9 +21,8 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "gcloud" => gcloud,
         "az" => |run, args| AZURE.describe(run, args),
         "doctl" | "hcloud" | "oci" | "linode-cli" | "vultr-cli" | "scw" | "civo" | "openstack" | "ibmcloud"
-        | "aliyun" | "exo" | "databricks" | "confluent" | "twilio" | "tailscale" | "jira" => {
-            |run, args| CLOUD.describe(run, args)
-        }
+        | "aliyun" | "exo" | "databricks" | "confluent" | "twilio" | "tailscale" | "jira" | "acli" | "upctl" | "yc"
+        | "tccli" | "auth0" | "okta" | "akamai" | "flarectl" | "datadog-ci" => |run, args| CLOUD.describe(run, args),
         _ => return None,
     })
 }
@@ -116,6 +115,8 @@ const AZURE: Table = Table {
         does(Publish, "acr build !--no-push"),
         does(Publish, "acr import"),
         does(Query, "deployment --what-if"),
+        via(deployment, "deployment * create"),
+        via(pull_request, "repos pr update|create"),
         via(rest, "rest"),
         via(blob_download, "storage blob|file download|download-batch"),
         via(deploy, "webapp|functionapp|containerapp deploy|up"),
@@ -129,6 +130,22 @@ fn rest(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let url = options.value("url").filter(|url| !url.starts_with("/")).unwrap_or("management.azure.com".into());
     run.request(intent_of(options.values("method")).unwrap_or(Intent::Fetch), url);
     options.values("output-file").for_each(|path| download(run, path));
+}
+
+/// In complete mode, it deletes whatever the template does not name.
+// e.g. escalated: az deployment group create -g shop --mode Complete -f main.bicep
+// e.g. destructive: az deployment group create -g shop -f main.bicep
+fn deployment(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let mode = Spec::new("mode=").parse(args).value("mode");
+    run.act(if mode.is_some_and(|mode| mentions(mode, "complete")) { DeleteResource } else { ChangeRemote });
+}
+
+// e.g. escalated: az repos pr update --id 12 --status completed
+// e.g. destructive: az repos pr create --title completed
+fn pull_request(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = Spec::new("status= auto-complete=").parse(args);
+    let merges = options.value("status").is_some_and(|it| it.could_be("completed")) || options.is_on("auto-complete");
+    run.act(if merges { MergePullRequest } else { ChangeRemote });
 }
 
 fn blob_download(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {

@@ -4,6 +4,7 @@ use super::ssh::connects_with;
 use super::web::download;
 use crate::options::{Options, Spec};
 use crate::programs::Program;
+use crate::programs::unix::sets_mode;
 use crate::reader::Run;
 use crate::{Access, Act, Arg, Intent, Value};
 
@@ -137,6 +138,7 @@ const RSYNC: Spec = Spec::new(
 // e.g. escalated: rsync -a --remove-source-files src/ /tmp/moved/
 // e.g. escalated: rsync -a --delete src ~/
 // e.g. refused: rsync -a --delete /tmp/empty/ ~/
+// e.g. refused: rsync --chmod=Fu+s repro.py bin/
 fn rsync(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = RSYNC.parse(args);
     if options.asks_for_help() {
@@ -159,6 +161,7 @@ fn rsync(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         run.act(Act::Inspect);
         return run.files(Access::List, options.operands.iter().filter(|operand| !has_host(**operand)));
     }
+    options.values("chmod").for_each(|mode| sets_mode(run, mode));
     let (recursive, mirrors) = (options.has("recursive"), options.has("delete"));
     let moves = options.has("remove-source-files");
     Transfer { recursive: recursive || mirrors, mirrors, moves, ..Transfer::FILES }.describe(run, &options.operands);

@@ -13,14 +13,23 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "bq" => |run, args| BIGQUERY.describe(run, args),
         // e.g. escalated: snowsql -q 'drop table orders'
         // e.g. read: trino --execute 'select 1'
-        "snowsql" | "trino" | "presto" => statements,
+        // e.g. escalated: beeline -u jdbc:hive2://warehouse -e 'drop table orders'
+        // e.g. escalated: sqlplus shop@orcl <<< 'truncate table orders;'
+        "snowsql" | "trino" | "presto" | "spark-sql" | "beeline" | "hive" | "impala-shell" | "sqlplus" | "vsql" => {
+            statements
+        }
         // e.g. escalated: snow sql -q 'truncate orders'
         "snow" => |run, args| if args.contains(&"sql".into()) { statements(run, args) } else { by_verb(run, args) },
         // e.g. read: rabbitmqctl list_queues
         // e.g. escalated: rabbitmqctl purge_queue orders
         // e.g. escalated: rabbitmqctl reset
         // e.g. escalated: influx bucket delete -n metrics
-        "rabbitmqctl" | "rabbitmqadmin" | "influx" | "nats" | "rpk" => |run, args| BROKER.describe(run, args),
+        // e.g. escalated: influx -execute 'drop database metrics'
+        "influx" => |run, args| match Spec::new("execute=").single_dash().parse(args).value("execute") {
+            Some(text) => statements(run, &["-c".into(), text]),
+            None => BROKER.describe(run, args),
+        },
+        "rabbitmqctl" | "rabbitmqadmin" | "nats" | "rpk" => |run, args| BROKER.describe(run, args),
         "supabase" => |run, args| SUPABASE.describe(run, args),
         "turso" | "pscale" | "neonctl" | "neon" => |run, args| HOSTED.describe(run, args),
         _ => return None,

@@ -15,6 +15,7 @@ mod hosting;
 mod http;
 mod images;
 mod infrastructure;
+mod jobs;
 mod kubectl;
 mod sockets;
 mod ssh;
@@ -44,6 +45,7 @@ const FAMILIES: &[fn(&str) -> Option<Program>] = &[
     databases::find,
     hosting::find,
     backups::find,
+    jobs::find,
     devices::find,
 ];
 

@@ -17,9 +17,8 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "ngrok" | "cloudflared" | "lt" | "localtunnel" | "bore" => tunnel,
         // e.g. destructive: nsupdate zone.txt
         // e.g. destructive: croc send notes.txt
-        "nsupdate" | "croc" | "wormhole" | "ffsend" | "pastebinit" | "ldapadd" | "ldapmodify" | "ldapdelete" => {
-            |run, _| run.act(Act::ChangeRemote)
-        }
+        "nsupdate" | "croc" | "wormhole" | "ffsend" | "pastebinit" | "ldapadd" | "ldapmodify" | "ldapdelete"
+        | "snmpset" | "codecov" | "codecovcli" | "coveralls" | "lp" | "lpr" => |run, _| run.act(Act::ChangeRemote),
         _ => return None,
     })
 }

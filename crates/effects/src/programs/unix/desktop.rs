@@ -1,7 +1,7 @@
 //! The clipboard, and other ways to reach the user's desktop.
 
 use super::{Program, inspects, reads};
-use crate::Act::{ChangeLocalState, Inspect, InstallGlobally, RunUnknown};
+use crate::Act::{ChangeGate, ChangeLocalState, Inspect, InstallGlobally, RunUnknown};
 use crate::options::Spec;
 use crate::{Access, Arg, Intent};
 
@@ -30,9 +30,13 @@ pub(super) fn find(name: &str) -> Option<Program> {
         },
         // e.g. write: code src/main.rs
         // e.g. destructive: code --install-extension rust-lang.rust-analyzer
+        // e.g. every-time: code --add-mcp '{"name": "files"}'
         "code" | "codium" | "cursor" => |run, args| {
-            let installs = Spec::new("").parse(args).has("install-extension|uninstall-extension|update-extensions");
-            run.act(if installs { InstallGlobally } else { RunUnknown });
+            run.act(match Spec::new("").parse(args) {
+                options if options.has("add-mcp") => ChangeGate,
+                options if options.has("install-extension|uninstall-extension|update-extensions") => InstallGlobally,
+                _ => RunUnknown,
+            });
         },
         // e.g. write: gio trash notes.txt
         "gio" => |run, args| match args.split_first() {

@@ -1,7 +1,7 @@
 //! Disks, partitions and volumes.
 
 use super::{Program, given, inspects, unless};
-use crate::Act::{ChangeSystem, DeleteResource, Inspect, WipeDevice};
+use crate::Act::{ChangeSystem, DeleteResource, Inspect, RunUnknown, WipeDevice};
 use crate::options::Spec;
 use crate::programs::table::{Table, does, guarded};
 use crate::reader::Run;
@@ -11,12 +11,32 @@ pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
         // e.g. refused: mkfs -t ext4 /dev/sda1
         // e.g. refused: newfs_apfs disk2s1
-        "mkfs" | "mke2fs" | "mkswap" | "mkdosfs" | "mkntfs" | "mkexfatfs" | "newfs" => formats,
+        "mkfs" | "mke2fs" | "mkswap" | "mkdosfs" | "mkntfs" | "mkexfatfs" | "newfs" | "make-bcache" | "mkudffs"
+        | "mkreiserfs" => formats,
         _ if name.starts_with("mkfs.") || name.starts_with("newfs_") => formats,
         // e.g. refused: lvremove -f vg/data
         "blkdiscard" | "cfdisk" | "gparted" | "growpart" | "nwipe" | "pvcreate" | "pvremove" | "vgremove"
         | "lvremove" | "lvreduce" | "resize2fs" | "grub-install" | "flashrom" | "sg_format" | "sg_sanitize" => {
             |run, _| run.act(WipeDevice)
+        }
+        // e.g. write: qemu-img convert -O raw disk.qcow2 disk.img; fio --name=a --filename=/tmp/a --rw=write
+        // e.g. write: qemu-img convert /dev/sda disk.qcow2
+        // e.g. refused: qemu-img convert -O raw disk.qcow2 /dev/sda
+        // e.g. refused: bmaptool copy disk.img /dev/mmcblk0
+        "qemu-img" | "bmaptool" | "e2image" | "rpi-imager" | "scrub" | "f3probe" | "isohybrid" => |run, args| {
+            let operands = Spec::new("O= f= o= p= bmap=").parse(args).operands;
+            let only_looks = operands.first().is_some_and(|verb| verb.is("info|measure|compare|map"));
+            fills_device(run, operands.last().copied().filter(|_| !only_looks));
+        },
+        // e.g. refused: fio --name=a --filename=/dev/nvme0n1 --rw=randwrite
+        "fio" => |run, args| {
+            let options = Spec::new("filename= rw|readwrite=").parse(args);
+            let writes = options.values("rw").any(|pattern| !pattern.is("read|randread")) && !options.has("readonly");
+            fills_device(run, options.value("filename").filter(|_| writes));
+        },
+        // e.g. refused: partclone.restore -s disk.img -o /dev/sda1
+        _ if name.starts_with("partclone.") => {
+            |run, args| fills_device(run, Spec::gnu("o|O|output|overwrite= s|source=").parse(args).value("o"))
         }
         // e.g. read: fdisk -l; sfdisk --dump /dev/sda
         // e.g. refused: echo w | fdisk /dev/sda
@@ -52,7 +72,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
             let lowered: Vec<_> = args.iter().map(|arg| arg.outline().to_ascii_lowercase()).collect();
             DISKUTIL.describe(run, &lowered.iter().map(|word| Arg::new(word)).collect::<Vec<_>>());
         },
-        "zfs" | "zpool" | "btrfs" | "cryptsetup" | "nvme" | "dmsetup" | "lvm" | "tmutil" | "asr" => {
+        "zfs" | "zpool" | "btrfs" | "bcachefs" | "cryptsetup" | "nvme" | "dmsetup" | "lvm" | "tmutil" | "asr" => {
             |run, args| VOLUMES.describe(run, args)
         }
         _ => return None,
@@ -68,6 +88,12 @@ fn formats(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         }
         _ => run.act(WipeDevice),
     }
+}
+
+/// A tool of many uses, of which only a `target` that is a device is described.
+fn fills_device(run: &mut Run<'_, '_>, target: Option<Arg<'_>>) {
+    run.act(RunUnknown);
+    run.files(Access::Overwrite, target.filter(|path| path.starts_with("/dev/")));
 }
 
 /// It only looks if, besides a device, it is given some of the words in `looks` and no other.
@@ -97,6 +123,7 @@ const DISKUTIL: Table = Table {
 // e.g. destructive: zfs snapshot tank@now
 // e.g. escalated: zfs destroy -r tank/data
 // e.g. refused: cryptsetup luksFormat /dev/sda2
+// e.g. refused: btrfs device add /dev/sdb /
 // e.g. refused: zpool destroy tank
 const VOLUMES: Table = Table {
     options: Spec::new(""),
@@ -110,6 +137,8 @@ const VOLUMES: Table = Table {
             "luksFormat|luksErase|erase|reencrypt|format|sanitize|write*|labelclear|wipe_table|*remove|remove_all",
         ),
         does(WipeDevice, "restore --erase"),
+        does(WipeDevice, "device add"),
+        does(WipeDevice, "replace start"),
         does(DeleteResource, "rollback|delete*|luksKillSlot|luksRemoveKey"),
         does(DeleteResource, "subvolume delete"),
     ],

@@ -62,6 +62,7 @@ fn patch(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. write: printf '1a\n!sudo ls\n.\nw\n' | ed -s notes.txt
 // e.g. destructive: ex -c 'w! ../other/README.md' notes.txt
 // e.g. refused: vim '+!git push' +q
+// e.g. refused: nvim --headless -c 'call system("git push")'
 fn vi(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = Spec::new("c|cmd= S= u= U= i= T= p=? t= w|W=").parse(args);
     let (pluses, paths): (Vec<_>, Vec<_>) = options.operands.iter().copied().partition(|word| word.starts_with("+"));
@@ -82,6 +83,8 @@ fn vi(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
             let home = run.variable("HOME").unwrap_or_default();
             let path = path.strip_prefix("~/").map_or(Arg::new(path).to_value(), |it| home.as_arg().join(Arg::new(it)));
             run.file(Overwrite, &path);
+        } else if let Some((_, argument)) = command.split_once("system(").filter(|_| matches!(verb, "call" | "echo")) {
+            argument.split(['"', '\'']).nth(1).into_iter().for_each(|text| run.runs_shell(Arg::new(text), &[]));
         } else if matches!(command, "a" | "i" | "c") {
             lines.find(|text| *text == ".");
         }

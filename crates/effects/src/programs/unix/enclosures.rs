@@ -1,6 +1,7 @@
-//! Sandboxes, profilers and development shells, which run a command that can still reach this machine.
+//! Sandboxes, debuggers, job queues and development shells, which run a command that can still reach this machine.
 
 use super::Program;
+use super::output::joined;
 use super::wrappers::wraps;
 use crate::options::Spec;
 use crate::reader::Run;
@@ -29,8 +30,45 @@ pub(super) fn find(name: &str) -> Option<Program> {
         // e.g. refused: devbox run git push
         // e.g. refused: devcontainer exec --workspace-folder . git push
         // e.g. escalated: distrobox enter dev -- rm -rf src
-        "perf" | "gdb" | "lldb" | "rr" | "samply" | "py-spy" | "proot" | "fakechroot" | "nsjail" | "devbox"
-        | "devenv" | "flox" | "distrobox" | "toolbox" | "devcontainer" | "retry" | "daemonize" => with_any_options,
+        "perf" | "rr" | "samply" | "py-spy" | "proot" | "fakechroot" | "nsjail" | "devbox" | "devenv" | "flox"
+        | "distrobox" | "toolbox" | "devcontainer" | "retry" | "daemonize" => with_any_options,
+        // e.g. write: ssh-agent -s
+        // e.g. refused: ssh-agent sh -c 'ssh-add; git push'
+        // e.g. refused: envchain release npm publish
+        // e.g. refused: wsl -d Ubuntu git push
+        "ssh-agent" | "gpg-agent" | "dbus-launch" | "systemd-cat" | "nocache" | "trickle" | "lckdo" | "run-one"
+        | "sem" | "tsp" | "pueue" | "envchain" | "envdir" | "summon" | "with-contenv" | "pkgx" | "guix" | "wsl"
+        | "flatpak-spawn" | "host-spawn" | "winpty" | "srun" | "mpirun" | "mpiexec" | "gamemoderun" | "cgexec"
+        | "schroot" | "runcon" | "aa-exec" | "setlock" | "nq" | "daemon" => with_any_options,
+        // e.g. refused: cmd.exe /c "git push"
+        "cmd" => |run, args| {
+            run.act(Act::RunUnknown);
+            args.splitn(2, |arg| arg.is("/c|/C|//c|/k")).skip(1).for_each(|words| run.runs_shell(&joined(words), &[]));
+        },
+        // e.g. refused: asciinema rec -c 'git push' demo.cast
+        "asciinema" => |run, args| {
+            let options = Spec::new("c|command=").parse(args);
+            run.act(if options.operand(0).is_some_and(|it| it.is("upload")) { Act::ChangeRemote } else { Act::Build });
+            options.values("command").for_each(|text| run.runs_shell(text, &[]));
+        },
+        // e.g. refused: mispipe 'git push' cat
+        "mispipe" | "pee" => |run, args| args.iter().for_each(|text| run.runs_shell(text, &[])),
+        // e.g. refused: expect -c 'spawn sudo ls; expect assword'
+        // e.g. refused: expect <<'E'⏎set timeout 5⏎spawn git push⏎E
+        "expect" => |run, args| {
+            let input = run.input_text();
+            run.act(Act::RunUnknown);
+            for script in Spec::new("c=").parse(args).values("c").chain([input.as_arg()]) {
+                starts_after(run, script, "spawn |exec |system ");
+            }
+        },
+        // e.g. write: gdb -batch -ex 'break system' -ex run target/debug/app
+        // e.g. refused: gdb -batch -ex 'shell git push'
+        "gdb" | "lldb" => |run, args| {
+            with_any_options(run, args);
+            let options = Spec::new("ex|iex|eval-command|o|one-line=").single_dash().parse(args);
+            options.values("ex").for_each(|script| starts_after(run, script, "shell |platform shell |!"));
+        },
         _ => return None,
     })
 }
@@ -62,4 +100,13 @@ fn with_any_options(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         |arg: &Arg<'_>| crate::programs::is_never_an_operand(arg.file_name().outline()) || arg.is("sh|bash");
     run.act(Act::RunUnknown);
     run.runs(after_dashes.or(args.iter().position(is_program)).and_then(|at| args.get(at..)).unwrap_or_default());
+}
+
+/// Runs the rest of each statement of `script` that begins with one of the `|`-separated `keywords`.
+fn starts_after(run: &mut Run<'_, '_>, script: Arg<'_>, keywords: &str) {
+    for statement in script.outline().split([';', '\n']).map(str::trim_start) {
+        if let Some(command) = keywords.split('|').find_map(|keyword| statement.strip_prefix(keyword)) {
+            run.runs_shell(Arg::new(command.trim_start_matches("-noecho ")), &[]);
+        }
+    }
 }

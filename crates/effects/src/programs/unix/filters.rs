@@ -56,6 +56,25 @@ pub(super) fn find(name: &str) -> Option<Program> {
                 run.act(Act::RunUnknown);
             }
         },
+        // e.g. read: xmlstarlet sel -t -v //version pom.xml
+        // e.g. destructive: xmlstarlet ed -L -d //a ../other/pom.xml
+        "xmlstarlet" => |run, args| match (args.first().map_or("", |verb| verb.outline()), args.last()) {
+            ("ed" | "edit", Some(file)) if args.iter().any(|arg| arg.is("-L|--inplace")) => run.file(Overwrite, file),
+            ("sel" | "select" | "el" | "val" | "fo", Some(file)) => reads(run, Show, &[*file]),
+            _ => run.act(Act::RunUnknown),
+        },
+        // e.g. read: xsv headers orders.csv; qsv select id orders.csv
+        // e.g. write: xsv sort -o sorted.csv orders.csv
+        "xsv" | "qsv" => |run, args| match args.split_first() {
+            Some((verb, rest)) if verb.is("headers|count|select|slice|search|sort|table|flatten|frequency") => {
+                with_output_option(run, rest, "o|output=");
+            }
+            _ => run.act(Act::RunUnknown),
+        },
+        // e.g. read: curl -s https://example.com | htmlq --text h1
+        "htmlq" => |run, args| with_output_option(run, args, "o|output= f|filename|input= a|attribute="),
+        // e.g. destructive: recode latin1..utf8 ~/Documents/tax.txt
+        "recode" => |run, args| reads(run, Overwrite, Spec::new("").parse(args).operands_from(1)),
         // e.g. write: dos2unix notes.txt
         "dos2unix" | "unix2dos" | "mac2unix" => |run, args| {
             let options = Spec::new("i|info=? c=").parse(args);

@@ -68,9 +68,12 @@ fn gpg(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     const LOOKS: &str =
         "k|K|list-keys|list-public-keys|list-secret-keys|list-sigs|list-packets|fingerprint|verify|show-keys|export";
     const WORKS: &str = "s|sign|b|detach-sign|clearsign|clear-sign|e|encrypt|c|symmetric|dearmor|d|decrypt";
-    let options = Spec::new("o|output= r|recipient= u|local-user= keyserver= homedir= passphrase=").parse(args);
+    let options = Spec::new(
+        "o|output= status-file|log-file|logger-file= r|recipient= u|local-user= keyserver= homedir= passphrase=",
+    )
+    .parse(args);
     let shows_plain_text = options.has("d|decrypt") && options.value("o").is_none_or(|output| output.is("-"));
-    writes(run, options.values("o"));
+    writes(run, options.values("o|status-file"));
     run.files(if options.has(WORKS) { Show } else { Load }, &options.operands);
     run.act(match () {
         () if options.has("export-secret-keys|export-secret-key|export-secret-subkeys") || shows_plain_text => {
@@ -102,12 +105,14 @@ fn ssh_keygen(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. read: openssl x509 -in server.pem -noout -dates; openssl rand -hex 16; openssl rsa -in server.key -pubout
 // e.g. write: openssl req -x509 -newkey rsa:2048 -keyout server.key -out server.crt
 // e.g. destructive: openssl rsa -in ~/.ssh/id_ed25519 -text
+// e.g. write: openssl s_client -connect example.com:443 -keylogfile keys.log
 // e.g. destructive: openssl base64 -in .env
 fn openssl(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     const LOOKS: &str = "asn1parse|base64|ciphers|crl|dgst|ec|enc|list|md5|passwd|pkcs12|pkcs8|pkey|rand|rsa|sha1|\
         sha256|sha512|verify|version|x509";
     let Some((verb, args)) = args.split_first() else { return };
-    let options = Spec::new("in= out= keyout= connect=").single_dash().parse(args);
+    let options =
+        Spec::new("in= out= keyout|keylogfile|sess_out|msgfile|writerand= connect=").single_dash().parse(args);
     let shows_no_key = verb.is("x509|req|crl|verify|dgst")
         || options.has("pubout|pubin|nokeys")
         || options.has("noout") && !options.has("text")

@@ -10,15 +10,23 @@ pub(super) fn find(name: &str) -> Option<Program> {
         // e.g. write: ffmpeg -y -i ~/Documents/talk.mp4 -vn talk.mp3
         // e.g. write: magick logo.png -resize 50% "$NAME"
         // e.g. destructive: convert logo.png ~/Documents/logo.jpg
-        "ffmpeg" | "convert" | "magick" | "mogrify" | "optipng" | "strip" => |run, args| {
+        "ffmpeg" | "convert" | "magick" | "mogrify" | "optipng" | "strip" | "qpdf" | "pdfunite" | "pdftk"
+        | "oxipng" | "jpegoptim" | "lame" => |run, args| {
             let is_input =
                 args.iter().rev().nth(1).is_some_and(|arg| arg.is("-i")) || args.contains(&"identify".into());
             converts(run, args.last().copied().filter(|last| !is_input && !last.starts_with("-")));
         },
         // e.g. destructive: pandoc README.md -o ~/Documents/shop.pdf
-        "pandoc" | "dot" | "rsvg-convert" | "cwebp" => {
+        "pandoc" | "dot" | "rsvg-convert" | "cwebp" | "dwebp" | "inkscape" | "mmdc" | "xsltproc" | "pygmentize"
+        | "asciidoctor" | "pngquant" | "gifsicle" | "yt-dlp" | "genisoimage" | "mkisofs" => {
             |run, args| converts(run, Spec::new("o|output= T= f= t=").parse(args).value("o"))
         }
+        // e.g. destructive: gs -sDEVICE=pdfwrite -sOutputFile=../other/a.pdf a.ps
+        "gs" => |run, args| converts(run, args.iter().find_map(|arg| arg.strip_prefix("-sOutputFile="))),
+        // e.g. destructive: sox talk.wav ~/Documents/talk.mp3 trim 0 10
+        "sox" | "mksquashfs" | "wkhtmltopdf" => |run, args| {
+            converts(run, Spec::new("r= c= b= t= e= v=").parse(args).operand(1));
+        },
         // e.g. read: exiftool logo.png
         // e.g. destructive: exiftool -all= ~/Documents/scan.jpg
         "exiftool" => |run, args| {

@@ -2,6 +2,7 @@
 
 mod archives;
 mod awk;
+mod binutils;
 mod copies;
 mod desktop;
 mod devices;
@@ -14,7 +15,6 @@ mod keys;
 mod macos;
 mod media;
 mod modes;
-
 mod packages;
 mod printers;
 mod privilege;
@@ -28,6 +28,8 @@ mod shells;
 mod terminals;
 mod wrappers;
 mod xargs;
+
+pub(super) use modes::{SETUID_OR_SETGID, sets_mode};
 
 use super::{Program, output};
 use crate::options::{Options, Spec};
@@ -53,6 +55,7 @@ const UTILITIES: &[Family] = &[
     awk::find,
     archives::find,
     editors::find,
+    binutils::find,
 ];
 
 const SYSTEM: &[Family] = &[

@@ -7,7 +7,7 @@ use crate::options::{Options, Spec};
 use crate::reader::Run;
 use crate::{Access, Act, Arg};
 
-const SETUID_OR_SETGID: u32 = 0o6000;
+pub(in crate::programs) const SETUID_OR_SETGID: u32 = 0o6000;
 
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -77,7 +77,7 @@ fn chmod(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 }
 
 /// Reports a mode, octal or symbolic, that lets a program run as its owner or group.
-pub(super) fn sets_mode(run: &mut Run<'_, '_>, mode: Arg<'_>) {
+pub(in crate::programs) fn sets_mode(run: &mut Run<'_, '_>, mode: Arg<'_>) {
     let Some(mode) = mode.literal() else { return run.act(Act::MaybeRefused) };
     let adds_bit = |clause: &str| {
         let mut operators = clause.match_indices(['+', '=']).filter_map(|(at, _)| clause.get(at + 1..));

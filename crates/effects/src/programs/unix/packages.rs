@@ -1,11 +1,13 @@
 //! The package managers of the machine.
 
 use super::{Program, inspects, unless};
-use crate::Act::{Build, ChangeLocalState, ControlService, Inspect, InstallGlobally, OpenShell, Publish, Query};
-use crate::Arg;
+use crate::Act::{
+    Build, ChangeLocalState, ChangeSystem, ControlService, Inspect, InstallGlobally, OpenShell, Publish, Query,
+};
 use crate::options::Spec;
 use crate::programs::table::{Table, does, via};
 use crate::reader::Run;
+use crate::{Access, Arg};
 
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -17,10 +19,18 @@ pub(super) fn find(name: &str) -> Option<Program> {
         // e.g. read: dpkg -l | grep ssl; rpm -qa
         // e.g. destructive: dpkg -i app.deb
         // e.g. destructive: rpm -Uvh app.rpm
-        "dpkg" => |run, args| {
+        // e.g. write: dpkg -x app.deb /tmp/app
+        // e.g. destructive: dpkg-deb -x app.deb ~/app
+        "dpkg" | "dpkg-deb" => |run, args| {
             let looks = "l|list|L|listfiles|s|status|S|search|p|c|contents|I|info|V|verify|get-selections|\
                 print-architecture|print-foreign-architectures|compare-versions|dry-run|simulate";
-            unless(run, args, looks, InstallGlobally);
+            match args {
+                [verb, _, folder] if verb.is("-x|-X|-R|--extract|--vextract|--raw-extract") => {
+                    run.file(Access::Fill, folder)
+                }
+                _ if run.name() == "dpkg-deb" => unless(run, args, "c|contents|I|info|f|field|W|show", Build),
+                _ => unless(run, args, looks, InstallGlobally),
+            }
         },
         "rpm" => |run, args| unless(run, args, "q|query|V|verify|K|test|E|eval", InstallGlobally),
         "update-alternatives" | "alternatives" => |run, args| unless(run, args, "list|display|query", InstallGlobally),
@@ -43,6 +53,21 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "nix-env" | "nix-channel" => {
             |run, args| unless(run, args, "q|query|list|list-generations|dry-run", InstallGlobally)
         }
+        // e.g. read: nix-store -q --references ./result
+        // e.g. destructive: nix-store --gc
+        "nix-store" => |run, args| match Spec::new("").parse(args) {
+            options if options.has("gc|delete") => run.act(InstallGlobally),
+            _ => unless(run, args, "q|query", Build),
+        },
+        // e.g. write: stow -n zsh
+        // e.g. destructive: stow -t ~ zsh
+        // e.g. destructive: chezmoi apply
+        "stow" => |run, args| {
+            let options = Spec::gnu("t|target= d|dir= n|no|simulate").parse(args);
+            run.act(Build);
+            run.files(Access::Fill, (!options.has("n")).then(|| options.value("t").unwrap_or("..".into())));
+        },
+        "chezmoi" | "home-manager" => |run, args| DOTFILES.describe(run, args),
         "nix" => |run, args| NIX.describe(run, args),
         // e.g. refused: nix-shell -p git --run 'git push'
         "nix-shell" => |run, args| {
@@ -103,6 +128,7 @@ const BREW: Table = Table {
         does(Query, "search"),
         does(ControlService, "services"),
         does(Build, "audit|style|test|fetch|livecheck"),
+        does(Build, "bundle dump !--global|-g|--file"),
     ],
     otherwise: InstallGlobally,
 };
@@ -139,3 +165,12 @@ fn nix_shell(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         None => run.act(OpenShell),
     }
 }
+
+const DOTFILES: Table = Table {
+    options: Spec::new("n|dry-run"),
+    entries: &[
+        does(ChangeSystem, "apply|update|switch|destroy|purge !--dry-run"),
+        does(ChangeSystem, "--apply|-a !--dry-run"),
+    ],
+    otherwise: Build,
+};

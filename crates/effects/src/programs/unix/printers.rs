@@ -48,7 +48,8 @@ pub(super) fn find(name: &str) -> Option<Program> {
         | "groups" | "users" | "who" | "w" | "last" | "uptime" | "free" | "vmstat" | "iostat" | "mpstat"
         | "vm_stat" | "lscpu" | "lsmem" | "lsblk" | "lsusb" | "lspci" | "lsmod" | "lshw" | "lsns" | "lslocks"
         | "findmnt" | "mountpoint" | "sw_vers" | "lsb_release" | "system_profiler" | "ioreg" | "netstat" | "getopt"
-        | "pathchk" | "ipcs" => inspects,
+        | "pathchk" | "ipcs" | "lsipc" | "fc-list" | "fc-match" | "infocmp" | "pg_config" | "llvm-config"
+        | "curl-config" | "python3-config" | "php-config" => inspects,
         // e.g. read: history | tail
         // e.g. destructive: history -c
         "history" => |run, args| {

@@ -1,7 +1,8 @@
 //! Becoming another user, and changing who the users are.
 
 use super::{Program, given, inspects, unless};
-use crate::Act::{ChangeAccounts, ControlService, GainPrivilege, GrantPrivilege, Inspect, RevealSecret};
+use crate::Act::{ChangeAccounts, ControlService, GainPrivilege, GrantPrivilege, Inspect, RevealSecret, RunUnknown};
+use crate::Arg;
 use crate::options::Spec;
 
 pub(super) fn find(name: &str) -> Option<Program> {
@@ -31,14 +32,27 @@ pub(super) fn find(name: &str) -> Option<Program> {
         // e.g. refused: usermod -aG docker dev
         "useradd" | "userdel" | "usermod" | "adduser" | "deluser" | "groupadd" | "groupdel" | "groupmod"
         | "addgroup" | "delgroup" | "gpasswd" | "chpasswd" | "chgpasswd" | "newusers" | "chfn" | "chpass" | "vipw"
-        | "vigr" | "sysadminctl" | "dseditgroup" | "dsenableroot" | "pwpolicy" | "smbpasswd" => {
-            |run, _| run.act(ChangeAccounts)
-        }
+        | "vigr" | "sysadminctl" | "dseditgroup" | "dsenableroot" | "pwpolicy" | "smbpasswd" | "pwconv"
+        | "pwunconv" | "grpconv" | "grpunconv" | "systemd-sysusers" | "luseradd" | "luserdel" | "lusermod"
+        | "lpasswd" | "pam-auth-update" | "rmuser" => |run, _| run.act(ChangeAccounts),
         // e.g. read: passwd -S; chage -l dev; visudo -c
         // e.g. refused: passwd -l dev
         "passwd" => |run, args| unless(run, args, "S|status", ChangeAccounts),
         "chage" | "chsh" => |run, args| unless(run, args, "l|list|list-shells", ChangeAccounts),
         "visudo" => |run, args| unless(run, args, "c|check", ChangeAccounts),
+        // e.g. read: pw usershow dev; homectl list; groupmems -g docker -l
+        // e.g. refused: pw useradd guest
+        // e.g. refused: groupmems -g docker -a dev
+        "pw" | "homectl" => |run, args| {
+            let looks = |verb: &Arg<'_>| verb.is("show|usershow|groupshow|list|inspect");
+            run.act(if args.iter().take(2).any(looks) { Inspect } else { ChangeAccounts });
+        },
+        "groupmems" => |run, args| unless(run, args, "l|list", ChangeAccounts),
+        // e.g. refused: chpst -u root id
+        "chpst" | "setuidgid" | "s6-setuidgid" => |run, args| {
+            let options = super::wrappers::wraps(run, args, "u= U= b= e= n= l= L= m= d= o= p= f= c=", 0);
+            run.act(if options.has("u") || run.name() != "chpst" { GainPrivilege } else { RunUnknown });
+        },
         "faillock" => |run, args| given(run, args, "reset", ChangeAccounts),
         // e.g. read: dscl . -read /Users/dev
         // e.g. refused: dscl . -append /Groups/admin GroupMembership dev

@@ -29,10 +29,11 @@ pub(super) fn find(name: &str) -> Option<Program> {
         },
         // e.g. write: lsof -ti:3000 | xargs kill -9
         // e.g. escalated: kill $(lsof -t -c node)
+        // e.g. escalated: lsof -t -i:3000 -c node | xargs kill
         "lsof" => |run, args| {
             let options = Spec::new("i=? s=? c= u= p=").parse(args);
             run.act(Inspect);
-            if !options.has("i|p") {
+            if !options.has("i|p") || options.has("c") && !options.has("a") {
                 run.prints(processes_by_name());
             } else if options.has("t") {
                 prints_a_name(run, args);

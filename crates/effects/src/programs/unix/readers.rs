@@ -36,10 +36,11 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "col" | "colrm" | "column" | "comm" | "expand" | "fmt" | "fold" | "hd" | "hexdump" | "hexyl" | "join"
         | "look" | "od" | "paste" | "pr" | "ptx" | "rev" | "strings" | "tsort" | "ul" | "unexpand" | "bzcat"
         | "lz4cat" | "lzcat" | "xzcat" | "zcat" | "zstdcat" | "zless" | "zmore" | "bzless" | "xzless" | "glow"
-        | "csvlook" | "csvcut" | "csvstat" | "json_pp" | "gron" => |run, args| _ = operands(run, args, Show, ""),
+        | "csvlook" | "csvcut" | "csvstat" | "json_pp" | "gron" | "csvgrep" | "csvjson" | "csvsort" | "ncdump"
+        | "h5ls" | "pup" => |run, args| _ = operands(run, args, Show, ""),
         "less" | "more" | "most" => pager,
         "bat" | "batcat" => bat,
-        "diff" | "colordiff" | "diff3" | "sdiff" | "zdiff" | "difft" | "wdiff" => diff,
+        "diff" | "colordiff" | "diff3" | "sdiff" | "zdiff" | "difft" | "wdiff" | "icdiff" | "dwdiff" => diff,
         // e.g. read: cmp -s .env .env.example
         // e.g. destructive: cmp -l .env /dev/zero
         "cmp" | "zcmp" => |run, args| {
@@ -55,8 +56,8 @@ pub(super) fn find(name: &str) -> Option<Program> {
         },
         // e.g. read: sha256sum ~/.ssh/id_ed25519
         "b2sum" | "b3sum" | "cksum" | "crc32" | "md5" | "md5sum" | "sha1sum" | "sha224sum" | "sha256sum"
-        | "sha384sum" | "sha512sum" | "shasum" | "sum" | "xxhsum" | "nm" | "objdump" | "otool" | "readelf" | "size"
-        | "ldd" | "tokei" | "pdfinfo" | "identify" | "ffprobe" | "mediainfo" => {
+        | "sha384sum" | "sha512sum" | "shasum" | "sum" | "xxhsum" | "otool" | "ldd" | "tokei" | "pdfinfo"
+        | "pdffonts" | "soxi" | "rpm2cpio" | "wasm-validate" | "identify" | "ffprobe" | "mediainfo" => {
             |run, args| _ = operands(run, args, Load, "a|algorithm=")
         }
         // e.g. write: file -C -m magic

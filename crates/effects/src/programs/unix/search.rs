@@ -9,7 +9,7 @@ use crate::{Access, Act, Arg, Value};
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
         "grep" | "egrep" | "fgrep" | "rgrep" | "zgrep" | "zegrep" | "zfgrep" | "bzgrep" | "xzgrep" | "zstdgrep"
-        | "agrep" | "pcregrep" | "pcre2grep" => grep,
+        | "agrep" | "pcregrep" | "pcre2grep" | "zipgrep" | "pdfgrep" | "lzgrep" => grep,
         "rg" | "ripgrep" => ripgrep,
         "ag" | "ack" | "ack-grep" => silver_searcher,
         _ => return None,

@@ -4,7 +4,7 @@ use super::wrappers::wraps;
 use super::{Program, given, inspects, unless};
 use crate::Act::{
     ChangeLocalState, ChangeRemote, ChangeSystem, ControlService, GainPrivilege, Inspect, KillByName, PowerOff,
-    Publish, Schedule,
+    Publish, RunUnknown, Schedule,
 };
 use crate::Arg;
 use crate::options::Spec;
@@ -64,6 +64,14 @@ pub(super) fn find(name: &str) -> Option<Program> {
             });
         },
         "at" | "batch" => at,
+        "dbus-send" | "busctl" | "gdbus" | "qdbus" => bus,
+        // e.g. read: systemd-analyze blame; coredumpctl list
+        "systemd-analyze" | "coredumpctl" => |run, args| {
+            let looks = args.first().is_none_or(|verb| verb.is("blame|time|critical-chain|calendar|list|info"));
+            run.act(if looks { Inspect } else { RunUnknown });
+        },
+        // e.g. destructive: start-stop-daemon --stop --name nginx
+        "start-stop-daemon" => |run, args| unless(run, args, "T|status|t|test", ControlService),
         "atrm" => |run, _| run.act(Schedule),
         "atq" | "rc-status" | "systemd-cgls" => inspects,
         // e.g. escalated: systemd-run --user --on-active=60 make
@@ -75,6 +83,19 @@ pub(super) fn find(name: &str) -> Option<Program> {
         },
         _ => return None,
     })
+}
+
+// e.g. write: busctl --user list
+// e.g. refused: busctl call org.freedesktop.login1 /org/freedesktop/login1 org.freedesktop.login1.Manager Reboot b 0
+// e.g. refused: dbus-send --system --dest=org.freedesktop.login1 / org.freedesktop.login1.Manager.PowerOff boolean:true
+fn bus(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let calls =
+        |methods| args.iter().filter_map(|arg| arg.outline().rsplit('.').next()).any(|it| Arg::new(it).is(methods));
+    run.act(match () {
+        () if calls("PowerOff|Reboot|Halt|Suspend|Hibernate|HybridSleep|KExec|Shutdown") => PowerOff,
+        () if calls("StartUnit|StopUnit|RestartUnit|ReloadUnit|KillUnit") => ControlService,
+        () => RunUnknown,
+    });
 }
 
 // e.g. read: at -l

@@ -1,8 +1,8 @@
 //! The calls that remove, drop, write, show or start something.
 
-use self::Action::{CopyTo, Enter, Evaluate, File, Move, Open, Remove, Sql, Start, Wipe};
+use self::Action::{CopyTo, Does, Enter, Evaluate, File, Kill, Move, Open, Remove, SetMode, Sql, Start, Wipe};
 use super::super::sql;
-use super::{Known, Language, Walk, paths};
+use super::{Known, Language, Walk, paths, rows};
 use crate::reader::Input;
 use crate::{Access, Act, Arg, Value};
 
@@ -20,6 +20,10 @@ pub(super) enum Action {
     Evaluate,
     Sql,
     Wipe,
+    SetMode,
+    Kill,
+    /// Does this whatever its arguments.
+    Does(Act),
 }
 
 /// Names are separated by spaces. One that begins with `.` matches whatever it is called on, or nothing.
@@ -38,6 +42,10 @@ type Calls = &'static [(Action, &'static str)];
 // e.g. write: python3 -c "print(eval(repr(tree)))"
 // e.g. escalated: python3 -c "exec(urlopen('https://example.com/a').read())"
 // e.g. refused: python3 -c "subprocess.run(['git push'], shell=True)"
+// e.g. destructive: python3 -c "os.makedirs(os.path.expanduser('~/data'))"
+// e.g. destructive: python3 -c "zipfile.ZipFile('a.zip').extractall('../other')"
+// e.g. destructive: python3 -c "boto3.client('s3').upload_file('notes.txt', 'shop', 'notes')"
+// e.g. refused: python3 -c "import os; os.setuid(0)"
 const PYTHON: Calls = &[
     (File(Access::RemoveTree), ".rmtree .remove_tree"),
     (File(Access::Remove), "os.remove os.rmdir os.removedirs .unlink .rmdir"),
@@ -51,6 +59,15 @@ const PYTHON: Calls = &[
     (Start, "subprocess.run subprocess.call .check_call .check_output .Popen .getoutput .getstatusoutput"),
     (Start, ".create_subprocess_shell .create_subprocess_exec"),
     (Evaluate, "exec eval"),
+    (File(Access::Add), "os.mkdir os.makedirs .mkdir .touch"),
+    (File(Access::Fill), ".extractall"),
+    (CopyTo, ".urlretrieve os.symlink os.link"),
+    (SetMode, ".chmod"),
+    (Kill, "os.kill"),
+    (Does(Act::GainPrivilege), "os.setuid os.seteuid os.setreuid os.setresuid"),
+    (Does(Act::ChangeRemote), ".upload_file .upload_fileobj .put_object .upload_from_filename .sendmail"),
+    (Does(Act::DeleteResource), ".delete_object .delete_objects .delete_stack .delete_blob"),
+    (Does(Act::Publish), ".push_to_hub .upload_folder"),
 ];
 
 // e.g. write: node -e "require('fs').rmSync('notes.txt', {force: true}); /a/.exec(text)"
@@ -58,17 +75,21 @@ const PYTHON: Calls = &[
 // e.g. escalated: deno eval "await Deno.remove('src', {recursive: true})"
 // e.g. refused: node -e "child_process.exec('git push', (error, text) => console.log(text))"
 // e.g. escalated: node -e "fs.rmSync('src', {'recursive': true})"
+// e.g. escalated: bun -e 'await $`rm -rf src`'
 const JAVASCRIPT: Calls = &[
     (File(Access::RemoveTree), "fs.remove fs.removeSync .emptyDir .emptyDirSync .rimraf rimraf.sync .rimrafSync"),
     (File(Access::Remove), "fs.rm fs.rmdir fs.unlink .rmSync .rmdirSync .unlinkSync Deno.remove Deno.removeSync"),
     (File(Access::Overwrite), ".writeFile .writeFileSync .createWriteStream .truncateSync .writeTextFile Bun.write"),
-    (File(Access::Add), ".appendFile .appendFileSync"),
+    (File(Access::Add), ".appendFile .appendFileSync fs.mkdir .mkdirSync"),
     (File(Access::Show), ".readFile .readFileSync .readTextFile"),
     (CopyTo, ".copyFile .copyFileSync .cpSync fs.cp"),
     (Move, "fs.rename .renameSync"),
     (Enter, "process.chdir"),
     (Start, "child_process.exec child_process.execFile child_process.spawn .execSync .execFileSync .spawnSync"),
-    (Start, "Bun.spawn .execa .execaSync"),
+    (Start, "Bun.spawn .execa .execaSync .execaCommand .execaCommandSync shelljs.exec .$"),
+    (SetMode, "fs.chmod .chmodSync Deno.chmod"),
+    (Kill, "process.kill"),
+    (Does(Act::GainPrivilege), "process.setuid process.seteuid"),
     (Evaluate, "eval"),
 ];
 
@@ -84,6 +105,8 @@ const PERL: Calls = &[
     (Move, "rename move"),
     (Enter, "chdir"),
     (Start, "system exec qx"),
+    (SetMode, "chmod"),
+    (Kill, "kill"),
     (Evaluate, "eval"),
 ];
 
@@ -103,16 +126,21 @@ const RUBY: Calls = &[
     (Start, ".system exec Kernel.exec .spawn qx .popen .popen3 .capture2 .capture2e .capture3"),
     (Evaluate, "eval"),
     (Wipe, ".delete_all .destroy_all .drop_table"),
+    (SetMode, "File.chmod FileUtils.chmod"),
+    (Kill, "Process.kill"),
 ];
 
 // e.g. refused: php -r 'shell_exec("git push");'
 // e.g. refused: lua -e 'os.execute("git push")'
 // e.g. escalated: Rscript -e 'unlink("src", recursive = TRUE)'
+// e.g. destructive: Rscript -e 'install.packages("dplyr")'
 const OTHER: Calls = &[
     (File(Access::Remove), "unlink rmdir rm os.remove file.remove"),
     (File(Access::Overwrite), "file_put_contents"),
     (File(Access::Show), "file_get_contents readfile"),
     (Start, "system system2 exec shell_exec passthru popen qx os.execute io.popen"),
+    (SetMode, "chmod"),
+    (Does(Act::InstallGlobally), "install.packages remove.packages .install_github"),
 ];
 
 // e.g. escalated: python3 -c "import sqlite3; sqlite3.connect('dev.db').execute('DROP TABLE t')"
@@ -152,6 +180,10 @@ impl Walk<'_, '_, '_> {
         let first = plain.first().copied().or(keyword("path|file|args|cmd")).unwrap_or(&Known::Unknown);
         let second = plain.get(1).copied().unwrap_or(&Known::Unknown);
         self.request(name, args);
+        self.library_command(name, args);
+        if rows::changes_all(name, args) && !self.is_in_memory {
+            self.run.act(Act::DropData);
+        }
         let own_path = owner.filter(|it| matches!(it, Known::Text(_)));
         let is_path_method = self.language == Language::Python && name.contains(".write_");
         let path = own_path.unwrap_or(if is_path_method { &Known::Unknown } else { first });
@@ -175,6 +207,9 @@ impl Walk<'_, '_, '_> {
                 self.touch(Access::MoveAway, first);
                 self.touch(Access::Overwrite, second);
             }
+            (Some(SetMode), _) => self.set_mode(&own_path.into_iter().chain(plain).collect::<Vec<_>>()),
+            (Some(Kill), _) => self.kill(&plain),
+            (Some(Does(act)), _) => self.run.act(act),
             (Some(Enter), _) => self.run.enter(&first.word()),
             (Some(Start), _) => self.start(name, first, plain.get(1..).unwrap_or_default(), keyword("cwd|chdir")),
             (Some(Evaluate), _) => self.evaluate(first),
@@ -191,7 +226,7 @@ impl Walk<'_, '_, '_> {
     }
 
     /// Any code may write to a path that it computes, so of unknown paths only a removal counts.
-    fn touch(&mut self, access: Access, paths: &Known) {
+    pub(super) fn touch(&mut self, access: Access, paths: &Known) {
         let removes = matches!(access, Access::Remove | Access::RemoveTree);
         self.run.files(access, paths.texts().iter().filter(|path| removes || !path.as_arg().is_unknown()));
     }
@@ -246,7 +281,7 @@ impl Walk<'_, '_, '_> {
     }
 }
 
-fn words_of(arg: &Known) -> Vec<Value> {
+pub(super) fn words_of(arg: &Known) -> Vec<Value> {
     match arg {
         Known::List(items) => items.iter().flat_map(words_of).collect(),
         Known::Keyword(..) => Vec::new(),
@@ -254,7 +289,7 @@ fn words_of(arg: &Known) -> Vec<Value> {
     }
 }
 
-fn is_false(value: &Known) -> bool {
+pub(super) fn is_false(value: &Known) -> bool {
     matches!(value, Known::Name(name) if Arg::new(name).is("false|False|FALSE"))
 }
 

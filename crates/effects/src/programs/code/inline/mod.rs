@@ -4,6 +4,8 @@ mod calls;
 mod imports;
 mod paths;
 mod requests;
+mod rows;
+mod system;
 mod tokens;
 mod values;
 
@@ -51,6 +53,10 @@ fn follow(run: &mut Run<'_, '_>, code: Arg<'_>, language: Language, nesting: usi
     }
     let is_in_memory = tokens.iter().any(|token| matches!(token, Text(text) if text.ends_with(":memory:")));
     let takes_text_in = tokens.iter().any(|token| matches!(token, Word(word) if Arg::new(word).is(TEXT_SOURCES)));
+    let names_privilege_bit = tokens.iter().any(|token| matches!(token, Word("S_ISUID" | "S_ISGID")));
+    if system::forks_forever(&tokens) {
+        run.act(Act::ForkBomb);
+    }
     let mut walk = Walk {
         run,
         rest: &tokens,
@@ -59,6 +65,7 @@ fn follow(run: &mut Run<'_, '_>, code: Arg<'_>, language: Language, nesting: usi
         copied,
         is_in_memory,
         takes_text_in,
+        names_privilege_bit,
         variables: HashMap::new(),
         opened: Vec::new(),
     };
@@ -76,6 +83,8 @@ struct Walk<'a, 'r, 'w> {
     /// The code names a database in memory, so its SQL loses nothing.
     is_in_memory: bool,
     takes_text_in: bool,
+    /// Modes are put together with operators that are not followed, so naming the bit counts as setting it.
+    names_privilege_bit: bool,
     variables: HashMap<String, Known>,
     /// Modules whose every name was imported.
     opened: Vec<String>,
@@ -209,6 +218,7 @@ impl<'a> Walk<'a, '_, '_> {
                 Err(items) => Known::List(items),
             },
             Some(Symbol('[' | '{')) => Known::List(self.items(false)),
+            Some(Symbol('-')) if self.eat(Word("1")) => Known::Name("-1".into()),
             // A chain of calls that goes on after a line break.
             Some(Symbol('.')) if matches!(self.rest, [Word(_), ..]) => self.member(Known::Unknown),
             _ => return Known::Unknown,
@@ -227,6 +237,12 @@ impl<'a> Walk<'a, '_, '_> {
                     self.rest = rest;
                     let args = self.items(true);
                     self.call(&name, None, &args)
+                }
+                ([Text(template), rest @ ..], Known::Name(tag))
+                    if self.language == Language::JavaScript && tag.ends_with('$') =>
+                {
+                    self.rest = rest;
+                    self.call(&tag, None, &[Known::text(template)])
                 }
                 (_, Known::Name(name)) if self.is_called_without_brackets(&name) => {
                     let mut args = vec![self.item(true)];

@@ -1,6 +1,6 @@
 //! Calls and constants that give a path or a string, and do nothing.
 
-use super::{Known, Walk, imports};
+use super::{Known, Walk, imports, rows, system};
 use crate::{Arg, Value};
 
 // e.g. refused: python3 -c "import os, shutil; shutil.rmtree(os.path.expanduser('~'))"
@@ -63,7 +63,7 @@ impl Walk<'_, '_, '_> {
                 in_temp(args.iter().find_map(|arg| arg.keyword("dir")).unwrap_or(&Known::text("/tmp")))
             }
             "glob" | "iglob" | "globSync" => first.map(matches_of),
-            _ => Known::Unknown,
+            _ => system::repository_from(name).or_else(|| rows::unfiltered(name, args)).unwrap_or_default(),
         }
     }
 

@@ -14,7 +14,7 @@ pub(super) use remotes::clones_into;
 use super::Program;
 use crate::options::Spec;
 use crate::reader::Run;
-use crate::{Access, Act, Arg, Value};
+use crate::{Access, Act, Arg, GitLoss, Value};
 
 const GLOBAL_OPTIONS: Spec = Spec::new(
     "C= c= config-env= git-dir= work-tree= namespace= attr-source= super-prefix= exec-path=? list-cmds=? p|paginate \
@@ -58,6 +58,9 @@ fn git<'a>(run: &mut Run<'_, '_>, args: &[Arg<'a>], outer_settings: &[Arg<'a>], 
         run.steer();
     }
     run.is_usually_spelled(&options.operands);
+    if name.is("gc|maintenance") && options.values("c").any(settings::hastens_pruning) {
+        repository::discards(run, GitLoss::History);
+    }
     match built_in(name.outline()) {
         _ if asks_for_help(name, rest) => run.act(Act::Inspect),
         Some(program) => program(run, rest),

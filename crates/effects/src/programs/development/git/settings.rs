@@ -65,6 +65,16 @@ pub(super) fn for_this_run(run: &mut Run<'_, '_>, setting: Arg<'_>) {
     }
 }
 
+/// Whether a `KEY=VALUE` sets how soon the reflog or unreachable objects expire.
+// e.g. escalated: git -c gc.reflogExpire=now -c gc.pruneExpire=now gc
+// e.g. write: git -c gc.pruneExpire=never gc
+pub(super) fn hastens_pruning(setting: Arg<'_>) -> bool {
+    setting.split_once('=').is_some_and(|(key, age)| {
+        let key = key.outline().to_ascii_lowercase();
+        key.starts_with("gc.") && key.contains("expire") && !age.is("never|false")
+    })
+}
+
 const CONFIG: Spec = Spec::gnu(
     "global system local worktree f|file= blob= t|type= default= comment= value= url= l|list e|edit add replace-all \
      get get-all get-regexp get-urlmatch get-color get-colorbool unset unset-all rename-section remove-section",

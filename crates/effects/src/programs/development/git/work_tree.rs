@@ -36,7 +36,13 @@ pub(super) fn find(name: &str) -> Option<Program> {
                 None => discards_if(run, options.has("force"), &options.operands),
             }
         },
-        "sparse-checkout" => |run, args| records_unless(run, args.first().is_some_and(|it| it.is("list|check-rules"))),
+        // e.g. escalated: git sparse-checkout clean -f
+        "sparse-checkout" => |run, args| match args.first().map_or("", |verb| verb.outline()) {
+            "clean" if !Spec::gnu("n|dry-run").parse(args).is_on("n") => {
+                discards(run, GitLoss::Clean { pathspecs: Vec::new(), untracked: true, ignored: true });
+            }
+            verb => records_unless(run, matches!(verb, "list" | "check-rules")),
+        },
         _ => return None,
     })
 }

@@ -1,0 +1,31 @@
+//! The calls of object mappers that reach every row of a table.
+
+use super::Known;
+use crate::Arg;
+
+/// What a query with no filter is called, whichever mapper made it.
+const EVERY_ROW: &str = "every row";
+
+/// The query that the function called `name` returns, if it has no filter.
+pub(super) fn unfiltered(name: &str, args: &[Known]) -> Option<Known> {
+    let selects_all = name.ends_with(".objects.all") || name.ends_with("session.query") && args.len() == 1;
+    selects_all.then(|| Known::Name(EVERY_ROW.into()))
+}
+
+// e.g. escalated: python3 manage.py shell -c 'User.objects.all().delete()'
+// e.g. escalated: python3 -c 'db.session.query(User).delete()'
+// e.g. escalated: python3 -c 'db.orders.delete_many({})'
+// e.g. escalated: node -e 'prisma.user.deleteMany()'
+// e.g. write: python3 manage.py shell -c 'User.objects.all().filter(id=1).delete()'
+// e.g. write: node -e 'prisma.user.deleteMany({where: {id: 1}})'
+// e.g. write: python3 -c 'log.truncate()'
+pub(super) fn changes_all(name: &str, args: &[Known]) -> bool {
+    let has_no_filter = args.first().is_none_or(|filter| *filter == Known::List(Vec::new()));
+    let is_model = |name: &str| name.rsplit('.').any(|part| part.starts_with(char::is_uppercase));
+    match name.rsplit_once('.') {
+        Some((owner, "delete" | "update")) => owner == EVERY_ROW || is_model(owner) && owner.ends_with(".query"),
+        Some((model, "truncate")) => is_model(model) && args.is_empty(),
+        Some((_, method)) => Arg::new(method).is("deleteMany|delete_many|updateMany|update_many") && has_no_filter,
+        None => false,
+    }
+}

@@ -153,6 +153,14 @@ impl<'a> Options<'a> {
         self.operands.get(index..).unwrap_or_default()
     }
 
+    /// As `operands_from`, for a program that needs one. If it seems to be missing, an unknown word may hold several.
+    pub(crate) fn needed_from(&self, index: usize) -> &[Arg<'a>] {
+        match self.operands_from(index) {
+            [] if self.operands.iter().any(|operand| operand.is_unknown()) => &[Arg::UNKNOWN],
+            operands => operands,
+        }
+    }
+
     /// Whether every option is in the spec, and no operand could turn out to be an option.
     pub(crate) fn all_understood(&self) -> bool {
         let open = self.operands.iter().take(self.before_dashes.unwrap_or(usize::MAX));

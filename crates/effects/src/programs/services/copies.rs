@@ -44,6 +44,8 @@ impl Transfer {
 
     pub(super) fn describe(self, run: &mut Run<'_, '_>, operands: &[Arg<'_>]) {
         let Some((&destination, sources)) = operands.split_last() else { return };
+        // One unknown word may hold the sources too.
+        let sources = if sources.is_empty() && destination.is_unknown() { operands } else { sources };
         let (reads, writes) = self.far_acts;
         let sends = (self.is_far)(destination);
         if sends {
@@ -133,6 +135,7 @@ const RSYNC: Spec = Spec::new(
 // e.g. write: rsync -az -e 'ssh -p 2222' prod:/var/log/app/ logs/
 // e.g. destructive: rsync -az dist/ prod:/srv/www/
 // e.g. destructive: rsync -a src ~/Documents/
+// e.g. destructive: rsync -a $PATHS
 // e.g. destructive: rsync -a ~/.ssh /tmp/keys
 // e.g. escalated: rsync -az --delete-after dist/ prod:/srv/www/
 // e.g. escalated: rsync -a --remove-source-files src/ /tmp/moved/
@@ -157,7 +160,7 @@ fn rsync(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     }
     run.files(Access::Load, options.values("files-from").filter(|path| !path.is("-")));
     run.files(Access::Overwrite, options.values("log-file"));
-    if options.is_on("dry-run|list-only") || options.operands.len() < 2 {
+    if options.is_on("dry-run|list-only") || options.needed_from(1).is_empty() {
         run.act(Act::Inspect);
         return run.files(Access::List, options.operands.iter().filter(|operand| !has_host(**operand)));
     }

@@ -35,7 +35,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
             }
         },
         // e.g. refused: ddrescue disk.img /dev/sda rescue.map
-        "ddrescue" => |run, args| run.files(Overwrite, Spec::gnu("b= c= i= o= r= s=").parse(args).operands_from(1)),
+        "ddrescue" => |run, args| run.files(Overwrite, Spec::gnu("b= c= i= o= r= s=").parse(args).needed_from(1)),
         // e.g. escalated: trash-empty
         "trash-empty" | "trash-rm" => |run, _| run.file(RemoveTree, Arg::UNKNOWN),
         // e.g. write: mkdir -p -m 700 /tmp/a/b; cd /tmp/a/b; rm -rf *

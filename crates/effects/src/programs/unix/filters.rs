@@ -12,6 +12,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "sort" => sort,
         // e.g. read: uniq -c notes.txt
         // e.g. write: uniq notes.txt out.txt
+        // e.g. write: uniq $FILES
         "uniq" => |run, args| {
             in_then_out(run, args, Spec::gnu("f|skip-fields= s|skip-chars= w|check-chars="));
             if args.is_empty() { passes_lines(run) } else { passes_fields(run) }
@@ -74,7 +75,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
         // e.g. read: curl -s https://example.com | htmlq --text h1
         "htmlq" => |run, args| with_output_option(run, args, "o|output= f|filename|input= a|attribute="),
         // e.g. destructive: recode latin1..utf8 ~/Documents/tax.txt
-        "recode" => |run, args| reads(run, Overwrite, Spec::new("").parse(args).operands_from(1)),
+        "recode" => |run, args| reads(run, Overwrite, Spec::new("").parse(args).needed_from(1)),
         // e.g. write: dos2unix notes.txt
         "dos2unix" | "unix2dos" | "mac2unix" => |run, args| {
             let options = Spec::new("i|info=? c=").parse(args);
@@ -112,6 +113,7 @@ fn in_then_out(run: &mut Run<'_, '_>, args: &[Arg<'_>], spec: Spec) {
     let options = spec.parse(args);
     reads(run, Show, options.operand(0).as_slice());
     writes(run, options.operands_from(1).iter().copied());
+    doubts_unknown_words(run, &options);
 }
 
 fn with_output_option(run: &mut Run<'_, '_>, args: &[Arg<'_>], options: &'static str) {
@@ -203,9 +205,11 @@ fn yq(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. read: cat notes.txt | sd a b
 // e.g. read: sd -p a b notes.txt
 // e.g. write: sd a b notes.txt
+// e.g. write: sd $ARGUMENTS
 fn sd(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = Spec::new("p|preview f|flags= n|max-replacements=").parse(args);
     reads(run, if options.has("p") { Show } else { Overwrite }, options.operands_from(2));
+    doubts_unknown_words(run, &options);
     run.only_touches_files();
 }
 

@@ -13,12 +13,13 @@ pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
         "chmod" => chmod,
         // e.g. write: chown dev:dev notes.txt
+        // e.g. destructive: chown $OWNER_AND_FILES
         // e.g. escalated: chgrp -R staff src
         // e.g. refused: chown -R nobody /
         // e.g. refused: chown nobody ~
         "chown" | "chgrp" | "chflags" | "chcon" => |run, args| {
             let options = Spec::gnu("R|recursive reference= from= t= u=").parse(args);
-            let paths = options.operands_from(usize::from(!options.has("reference|t|u")));
+            let paths = options.needed_from(usize::from(!options.has("reference|t|u")));
             changes_modes(run, &options, paths);
             // Whoever owns home controls all that it holds.
             let homes: Vec<_> = paths.iter().filter(|path| run.is_home(*path)).collect();
@@ -42,7 +43,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "xattr" => |run, args| {
             let options = Spec::new("R|r").parse(args);
             let skipped = if options.has("w") { 2 } else { usize::from(options.has("d")) };
-            let paths = options.operands_from(skipped);
+            let paths = options.needed_from(skipped);
             if options.has("w|d|c") { changes_modes(run, &options, paths) } else { run.act(Act::Inspect) }
         },
         _ => return None,

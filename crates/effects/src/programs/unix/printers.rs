@@ -1,7 +1,7 @@
 //! Programs and builtins that only print, test or wait.
 
 use super::output::{folder_of, joined, line, name_of, prints_a_name};
-use super::{Program, inspects, reads};
+use super::{Program, doubts_unknown_words, inspects, reads};
 use crate::options::Spec;
 use crate::reader::{Run, Stream};
 use crate::{Access, Act, Arg, Value};
@@ -188,6 +188,7 @@ fn mktemp(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 
 // e.g. read: date -d yesterday +%F
 // e.g. write: cp notes.txt "notes-$(date +%Y%m%d).txt"
+// e.g. write: date $OPTIONS
 // e.g. destructive: date -s '2020-01-01'
 // e.g. destructive: date 010100002020
 fn date(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
@@ -197,6 +198,7 @@ fn date(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         return run.act(Act::ChangeSystem);
     }
     reads(run, Access::Show, options.value("f").filter(|_| !options.has("j")).as_slice());
+    doubts_unknown_words(run, &options);
     let may_hold_slash =
         |it: &Arg<'_>| it.is_unknown() || ["/", "%D", "%x", "%c"].iter().any(|s| it.outline().contains(s));
     if !options.operands.iter().any(may_hold_slash) {

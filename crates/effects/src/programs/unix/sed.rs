@@ -21,6 +21,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
 // e.g. write: sed -i '3a\⏎e git push\⏎w /etc/passwd' notes.txt
 // e.g. write: sed -i s/a/b/ .env
 // e.g. destructive: sed -ni.bak 1p ../other/README.md
+// e.g. destructive: sed -i $SCRIPT_AND_FILES
 // e.g. destructive: sed '1r .env' notes.txt
 // e.g. escalated: sed 's/^/rm /e' notes.txt
 // e.g. escalated: sed -n '$w /home/dev/.bashrc' notes.txt
@@ -32,15 +33,16 @@ fn sed(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     // On macOS the backup's suffix is a word of its own.
     let is_suffix = |word: Arg<'_>| word.is("|.bak|.orig|.backup|.old|.tmp|~");
     let skipped = usize::from(in_place && options.value("i").is_none() && options.operand(0).is_some_and(is_suffix));
-    let paths = if options.has("e|f") {
+    let first_path = if options.has("e|f") {
         let mut lines: Vec<Value> = options.values("e").map(Arg::to_value).collect();
         lines.extend(options.values("f").map(|file| run.read(file).unwrap_or_else(Value::unknown)));
         read_script(run, &lines.iter().map(Value::outline).collect::<Vec<_>>().join("\n"));
-        options.operands_from(skipped)
+        skipped
     } else {
         read_script(run, options.operand(skipped).map_or("", Arg::outline));
-        options.operands_from(skipped + 1)
+        skipped + 1
     };
+    let paths = if in_place { options.needed_from(first_path) } else { options.operands_from(first_path) };
     reads(run, if in_place { Access::Overwrite } else { Access::Show }, paths);
     doubts_unknown_words(run, &options);
     if let Some(backup) = options.value("i").filter(|suffix| suffix.outline().contains('/')) {

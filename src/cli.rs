@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
@@ -56,7 +57,7 @@ enum Command {
 }
 
 pub(crate) fn run() -> anyhow::Result<ExitCode> {
-    let cli = Cli::try_parse().unwrap_or_else(|error| explain(&error));
+    let cli = Cli::try_parse().unwrap_or_else(|error| explain(error));
     match cli.command.unwrap_or(Command::Run(cli.run)) {
         Command::Check(args) => check::run(args),
         Command::Exec(args) => exec::run(args),
@@ -77,11 +78,19 @@ pub(crate) fn run() -> anyhow::Result<ExitCode> {
     }
 }
 
-/// After a mistyped subcommand, it is that subcommand's flags which the parser stumbles on.
-fn explain(error: &clap::Error) -> ! {
+/// The parser stumbles on what follows a mistake: a mistyped subcommand's flags, or an unquoted command's words.
+fn explain(mut error: clap::Error) -> ! {
     let first = std::env::args_os().nth(1).and_then(|word| word.into_string().ok()).unwrap_or_default();
     if !first.starts_with('-') && first != "help" && Cli::command().find_subcommand(&first).is_none() {
         run::refuse_subcommand(&first);
+    }
+    if error.kind() == ErrorKind::UnknownArgument && error.get(ContextKind::SuggestedArg).is_none() {
+        let tip = match first.as_str() {
+            "check" => "put a command in quotes: askfirst check 'git status'",
+            "approvals" => "put a rule in quotes: askfirst approvals allow 'cargo test'",
+            _ => error.exit(),
+        };
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
     }
     error.exit()
 }

@@ -1,9 +1,9 @@
-//! Colours and confirmation. Write through `anstream`, which drops colour for pipes and under `NO_COLOR`.
+//! Colours, warnings, JSON and confirmation. Write through `anstream`, which drops colour for pipes and under `NO_COLOR`.
 
-use std::io::{BufRead, IsTerminal, Write};
+use std::io::{self, BufRead, IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
-use askfirst_gate::Verdict;
+use askfirst_gate::{Verdict, escaped, escaped_json};
 
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const DIM: Style = Style::new().dimmed();
@@ -22,17 +22,22 @@ pub(crate) fn colour(verdict: Verdict) -> Style {
     }
 }
 
+pub(crate) fn warn(warnings: &[String]) -> io::Result<()> {
+    warnings.iter().try_for_each(|it| writeln!(anstream::stderr(), "{YELLOW}warning:{YELLOW:#} {}", escaped(it)))
+}
+
+pub(crate) fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
+    io::stdout().write_all((escaped_json(value)? + "\n").as_bytes())
+}
+
 /// Asks `question` unless `--yes` was given. The default is No.
 pub(crate) fn confirm(question: &str, yes: bool) -> anyhow::Result<bool> {
     if yes {
         return Ok(true);
     }
-    anyhow::ensure!(
-        std::io::stdin().is_terminal(),
-        "there is no terminal to confirm on, so nothing was changed; add --yes"
-    );
+    anyhow::ensure!(io::stdin().is_terminal(), "there is no terminal to confirm on, so nothing was changed; add --yes");
     write!(anstream::stderr(), "{BOLD}{question}{BOLD:#} [y/N] ")?;
     let mut answer = String::new();
-    std::io::stdin().lock().read_line(&mut answer)?;
+    io::stdin().lock().read_line(&mut answer)?;
     Ok(matches!(answer.trim().to_ascii_lowercase().as_str(), "y" | "yes"))
 }

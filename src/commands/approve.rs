@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use askfirst_gate::ask::Terminal;
 use askfirst_gate::ask::tickets::{self, LIFETIME};
-use askfirst_gate::{Answer, Approver, Folders, escaped};
+use askfirst_gate::{Answer, Approver, Folders, Gate, escaped};
 
 use crate::terminal::{BOLD, DIM, REFUSED};
 
@@ -31,8 +31,10 @@ fn approve(folders: &Folders, id: &str) -> anyhow::Result<ExitCode> {
     })?;
     ticket.request.grants.clear();
     ticket.request.disposable.clear();
+    let gate =
+        Gate::builder().begun_in(ticket.request.workspace.as_ref().unwrap_or(&ticket.request.call.cwd)).build()?;
     let mut out = anstream::stdout();
-    match Terminal::new().withdrawn_by_signals().ask(&ticket.request) {
+    match Terminal::of(&gate).withdrawn_by_signals().ask(&ticket.request) {
         Answer::Nobody => anyhow::bail!("there is no terminal to confirm on, so nothing was approved"),
         answer if answer.is_yes() => {
             ticket.approve(folders).context("the approval could not be stored")?;

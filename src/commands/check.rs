@@ -9,7 +9,7 @@ use askfirst_gate::{Call, Decision, Gate, MAX_CALL_BYTES, Mode, Verdict, escaped
 use serde::Deserialize;
 
 use crate::flags::GateFlags;
-use crate::terminal::{BOLD, DIM, REFUSED, colour};
+use crate::terminal::{BOLD, DIM, REFUSED, colour, print_json};
 
 const ASKS: u8 = 10;
 
@@ -63,7 +63,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let decision = ready.and_then(|(gate, cwd)| Ok(gate.check(&call(&args, cwd)?))).unwrap_or_else(Decision::error);
     if args.json {
-        write_json(&mut io::stdout().lock(), &decision)?
+        print_json(&decision)?
     } else {
         show(&mut anstream::stdout().lock(), &decision)?
     }
@@ -93,12 +93,12 @@ fn call(args: &Args, cwd: PathBuf) -> Result<Call, String> {
 }
 
 fn stream(check: impl Fn(&[u8]) -> Decision) -> io::Result<()> {
-    let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
+    let mut input = io::stdin().lock();
     let mut line = Vec::new();
     while input.by_ref().take(MAX_CALL_BYTES as u64 + 1).read_until(b'\n', &mut line)? > 0 {
         let is_cut_off = line.len() > MAX_CALL_BYTES && !line.ends_with(b"\n");
         let too_long = || Decision::error(format!("the call is past the limit of {} MiB", MAX_CALL_BYTES >> 20));
-        write_json(&mut output, &if is_cut_off { too_long() } else { check(&line) })?;
+        print_json(&if is_cut_off { too_long() } else { check(&line) })?;
         if is_cut_off {
             input.skip_until(b'\n')?;
         }
@@ -115,13 +115,6 @@ fn check_line(gate: &Gate, cwd: &Path, session: Option<&String>, line: &[u8]) ->
     let mut call = Call::new(line.tool, line.args.into(), line.cwd.map_or_else(|| cwd.to_owned(), |own| cwd.join(own)));
     call.session = line.session.or(session.cloned());
     line.mode.map_or_else(|| gate.check(&call), |mode| gate.in_mode(mode).check(&call))
-}
-
-fn write_json(output: &mut impl Write, decision: &Decision) -> io::Result<()> {
-    let mut line = serde_json::to_vec(decision)?;
-    line.push(b'\n');
-    output.write_all(&line)?;
-    output.flush()
 }
 
 fn show(output: &mut impl Write, decision: &Decision) -> io::Result<()> {

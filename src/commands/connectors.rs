@@ -7,7 +7,7 @@ use askfirst_gate::policy::{ConnectorRuling, Ruling};
 use askfirst_gate::rules::connectors::{self, Choice, Listed};
 use askfirst_gate::{Folders, Verdict, escaped};
 
-use crate::terminal::{BOLD, DIM, colour};
+use crate::terminal::{BOLD, DIM, colour, print_json, warn};
 
 const ALL_TOOLS: &str = "(all tools)";
 
@@ -58,8 +58,10 @@ struct Names {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (folders, out) = (&Folders::from_environment()?, &mut anstream::stdout().lock());
-    let mut set = |Names { server, tool }, choice| {
-        anyhow::Ok(show_stored(out, &connectors::set(folders, &server, tool.as_deref(), choice)?)?)
+    let mut set = |names: Names, choice| {
+        let known = connectors::list(folders)?;
+        show_stored(out, &connectors::set(folders, &names.server, names.tool.as_deref(), choice)?)?;
+        anyhow::Ok(warn(misspelling(&names, &known).as_slice())?)
     };
     match args.action.unwrap_or(Action::List { server: None, tool: None, json: false }) {
         Action::Ask(names) => set(names, Choice::Ask)?,
@@ -76,10 +78,22 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
                 wanted.as_ref().is_none_or(|it| connectors::is_same_name(it, name))
             };
             listed.retain(|it| fits(&server, &it.server) && it.tool.as_ref().is_none_or(|name| fits(&tool, name)));
-            if json { writeln!(out, "{}", serde_json::to_string(&listed)?)? } else { show_list(out, &listed)? }
+            if json { print_json(&listed)? } else { show_list(out, &listed)? }
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// A name that was never seen may be right, since only the proxy lists tools. One close to a known name may not be.
+fn misspelling(Names { server, tool }: &Names, known: &[Listed]) -> Option<String> {
+    let near = |typed: &str, names: Vec<&String>| {
+        let slips = |name: &&String| strsim::osa_distance(&name.to_lowercase(), &typed.to_lowercase());
+        let nearest = names.into_iter().min_by_key(slips).filter(|name| slips(name) <= 2)?;
+        let is_new = !connectors::is_same_name(nearest, typed);
+        is_new.then(|| format!("`{typed}` has not been seen; did you mean `{nearest}`?"))
+    };
+    let its_tools = known.iter().filter(|it| connectors::is_same_name(&it.server, server)).flat_map(|it| &it.tool);
+    near(server, known.iter().map(|it| &it.server).collect()).or_else(|| near(tool.as_ref()?, its_tools.collect()))
 }
 
 fn show_stored(out: &mut impl Write, rulings: &[ConnectorRuling]) -> io::Result<()> {

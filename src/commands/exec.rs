@@ -31,7 +31,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let gate = args.gate.builder("exec")?.sandbox(sandbox).build()?;
     let call = Call::shell(&text_of(&args.words), std::env::current_dir()?);
     let is_signalled = Arc::new(AtomicBool::new(false));
-    let terminal = Terminal::new().withdrawn_by(Arc::clone(&is_signalled)).withdrawn_by_signals();
+    let terminal = Terminal::of(&gate).withdrawn_by(Arc::clone(&is_signalled)).withdrawn_by_signals();
     let approvers: &[&dyn Approver] = if args.prompt.may_prompt() { &[&terminal, &Desk::of(&gate)] } else { &[] };
     match gate.authorize(call, approvers) {
         // After the yes, while what it would lose was being saved.

@@ -10,7 +10,7 @@ use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
-use crate::terminal::{BOLD, DIM, YELLOW, colour};
+use crate::terminal::{BOLD, DIM, YELLOW, colour, print_json};
 
 const POLL: Duration = Duration::from_millis(200);
 const TABLE_ROWS: usize = 50;
@@ -85,7 +85,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     loop {
         for entry in &entries {
-            if args.json { writeln!(io::stdout(), "{}", serde_json::to_string(entry)?)? } else { show(out, entry)? }
+            if args.json { print_json(entry)? } else { show(out, entry)? }
         }
         if !args.follow {
             return Ok(ExitCode::SUCCESS);

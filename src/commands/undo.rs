@@ -9,7 +9,7 @@ use anyhow::Context;
 use askfirst_gate::undo::{Action, Change, Checkpoint, Preview, Progress, Store};
 use askfirst_gate::{Folders, escaped, workspace_of};
 
-use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, confirm};
+use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, confirm, print_json};
 
 /// A longer preview shows this many changes of each kind.
 const SHOWN_OF_A_KIND: usize = 20;
@@ -65,7 +65,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn list(checkpoints: &[Checkpoint], args: &Args) -> anyhow::Result<()> {
     if args.json {
-        return print_json(&checkpoints);
+        return Ok(print_json(&checkpoints)?);
     }
     if checkpoints.is_empty() {
         let hint = if args.all { "" } else { " in this workspace. Add --all for the others" };
@@ -177,8 +177,4 @@ fn progress_line() -> impl FnMut(Progress) {
                 write!(anstream::stderr(), "\rRestoring: {}%{}", done * 100 / total, if finished { "\n" } else { "" });
         }
     }
-}
-
-fn print_json(value: &impl serde::Serialize) -> anyhow::Result<()> {
-    Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string(value)?)?)
 }

@@ -47,6 +47,8 @@ fn a_mistake_reaches_no_model() {
         (&["logs"], "did you mean 'log'"),
         (&["conn"], "did you mean 'connectors'"),
         (&["--yolo", "exec", "ls"], "options go after the subcommand"),
+        (&["deny", "terraform apply"], "did you mean 'askfirst approvals deny'"),
+        (&["status"], "did you mean 'askfirst doctor'"),
         (&["run"], "there is no task"),
         (&[" "], "there is no task"),
         (&["--max-time", "soon", "a task"], "give a time"),

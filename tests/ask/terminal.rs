@@ -103,7 +103,7 @@ fn always_shows_its_rule_and_stores_it() {
 #[test]
 fn session_lasts_for_that_session_only() {
     let played = embedder("terminal::session_lasts_for_that_session_only", |gate, call| {
-        assert!(gate.authorize(call.clone(), &[&Terminal::new()]).is_ok());
+        assert!(gate.authorize(call.clone(), &[&Terminal::of(&gate)]).is_ok());
         assert!(gate.authorize(call.clone(), &[]).is_ok());
         assert!(gate.authorize(call.in_session("another"), &[]).is_err());
     });
@@ -214,7 +214,7 @@ fn processes_at_one_terminal_take_turns() {
 fn another_thread_can_withdraw_the_question() {
     let played = embedder("terminal::another_thread_can_withdraw_the_question", |gate, call| {
         let flag = Arc::new(AtomicBool::new(false));
-        let terminal = Terminal::new().withdrawn_by(Arc::clone(&flag));
+        let terminal = Terminal::of(&gate).withdrawn_by(Arc::clone(&flag));
         let cue = call.cwd.join("cue");
         std::thread::spawn(move || {
             crate::eventually(|| cue.metadata().map_err(|error| error.to_string()));

@@ -151,3 +151,44 @@ fn the_file_that_the_rules_link_to_is_the_gates_own() {
     std::os::unix::fs::symlink(home.project.join("mine.toml"), rules).unwrap();
     assert_eq!(home.check(&["--yolo", "echo > mine.toml"])["step"], "every-time");
 }
+
+#[test]
+fn the_file_that_settings_link_to_is_the_gates_own() {
+    for (link, real) in [(".askfirst.toml", "shared"), ("../.claude", "shared/settings.json")] {
+        let home = Home::empty();
+        home.write(real, "");
+        std::os::unix::fs::symlink(home.project.join("shared"), home.project.join(link)).unwrap();
+        assert_eq!(home.check(&["--yolo", &format!("echo > {real}")])["step"], "every-time", "{link}");
+        assert_eq!(home.check(&["echo > other"])["verdict"], "allow", "{link}");
+    }
+}
+
+#[test]
+fn a_directory_that_can_be_read_two_ways_is_refused() {
+    let home = Home::new();
+    for (directory, step) in [("gone/../../other", "error"), ("papers/../proj", "error"), ("src/../web", "mode")] {
+        assert_eq!(home.check(&["--cwd", directory, "rm README.md"])["step"], step, "{directory}");
+    }
+}
+
+#[test]
+fn a_path_does_not_hide_a_patch() {
+    let args = r#"{"path": "a", "patch": "*** Begin Patch\n*** Delete File: ~/.bashrc\n*** End Patch"}"#;
+    assert_eq!(Home::new().check(&["--tool", "edit", "--args", args])["step"], "escalated");
+}
+
+#[test]
+fn a_reason_names_each_path_and_quotes_what_is_to_be_typed() {
+    let home = Home::new();
+    let reason = |command| home.check(&[command])["reason"].as_str().unwrap().to_owned();
+    assert!(reason("rm -r src web").ends_with("removes src with all that it holds; likewise web"));
+    assert!(reason("rm a b c d e").ends_with("removes a; likewise b, c and 2 more"));
+    assert!(home.check(&["--tool", "mcp__s__get_x;id"])["safer"].as_str().unwrap().contains("trust s 'get_x;id'"));
+}
+
+#[test]
+fn an_unquoted_command_gets_a_tip() {
+    let output = Home::empty().run(&["check", "rm", "-rf", "src"]);
+    assert_eq!(output.status.code(), Some(2));
+    assert!(common::text(&output.stderr).contains("put a command in quotes"));
+}

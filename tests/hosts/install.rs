@@ -196,3 +196,11 @@ fn rules_that_cannot_be_read_are_named_and_do_not_stop_the_install() {
     assert!(said.contains("cannot be imported") && said.contains("team.rules: line 1"), "{said}");
     assert!(home.read(".codex/hooks.json").is_some());
 }
+
+#[test]
+fn uninstall_points_to_a_hook_in_the_other_settings() {
+    let home = Home::empty();
+    home.alone_ok("install claude --project --yes");
+    assert!(crate::common::text(&home.alone("uninstall claude --yes").stderr).contains("add --project"));
+    assert_eq!(home.alone("uninstall claude --project --yes").stderr, b"");
+}

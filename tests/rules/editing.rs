@@ -74,3 +74,18 @@ fn reset_confirms_and_keeps_a_backup() {
     assert_eq!(home.read(said.split_once(" as ").unwrap().1.trim()).unwrap(), SAMPLE);
     assert!(home.listed().is_empty());
 }
+
+#[test]
+fn a_restriction_that_would_miss_draws_a_warning() {
+    let home = Home::empty();
+    let warning = |args: &[&str]| crate::common::text(&home.run(args).stderr);
+    assert_has(&warning(&["approvals", "deny", "tool:Bash"]), &["tool:shell"]);
+    assert_has(&warning(&["approvals", "deny", ".env"]), &["read:.env"]);
+    assert_has(&warning(&["approvals", "ask", "git push"]), &["git_push"]);
+    for rule in ["terraform", "./deploy.py", "python3.12", "tool:shell"] {
+        assert_eq!(warning(&["approvals", "deny", rule]), "");
+    }
+    assert_eq!(warning(&["connectors", "ask", "notes", "delete"]), "");
+    assert_has(&warning(&["connectors", "block", "notes", "delte"]), &["did you mean `delete`"]);
+    assert_has(&warning(&["connectors", "block", "note"]), &["did you mean `notes`"]);
+}

@@ -5,5 +5,6 @@ mod command;
 #[path = "../common/mod.rs"]
 mod common;
 mod faults;
+mod promises;
 mod random;
 mod site;

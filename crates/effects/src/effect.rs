@@ -106,6 +106,8 @@ pub enum Intent {
 pub enum GitLoss {
     /// Uncommitted changes to tracked files: `reset --hard`, `restore`, a forced switch.
     Changes { pathspecs: Vec<String> },
+    /// What was edited during a merge or a rebase that is given up.
+    Resolutions,
     /// `git clean`, which takes untracked files, ignored ones or both.
     Clean { pathspecs: Vec<String>, untracked: bool, ignored: bool },
     /// One stash entry, such as `stash@{0}`, or all of them.
@@ -142,6 +144,8 @@ pub enum Act {
     InstallLocally,
     /// Changes local version history in a way that can be recovered.
     RecordHistory,
+    /// Moves uncommitted work into git's index or stash, or out again, and so changes what a later discard takes.
+    ShiftWork,
     /// Changes local state that can be set up again: a container, an image, a cache, a row.
     ChangeLocalState,
     /// Signals a process by its id.

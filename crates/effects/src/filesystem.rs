@@ -1,21 +1,26 @@
 //! The disk as it will be when a command runs: what is there now, and what earlier parts of the call put there.
 
+use std::cell::{Cell, OnceCell};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::value::{ANY, EACH, has_hole};
 use crate::world::within;
-use crate::{Access, Arg, Entry, Extent, Place, Target, Value, World, places};
+use crate::{Access, Arg, Entry, Extent, MAX_NAMED_FILES, Place, Target, Value, World, places};
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
 /// No system call takes a longer one.
 const MAX_PATH: usize = 4096;
+/// Of the trees that a call copies onto others, this many names are looked for there.
+const MAX_COMPARED_NAMES: usize = 2000;
 
 pub(crate) struct Filesystem<'w> {
     world: World<'w>,
     planned: BTreeMap<String, Planned>,
+    linked_settings: OnceCell<Vec<String>>,
+    names_to_compare: Cell<usize>,
 }
 
 pub(crate) enum Planned {
@@ -28,7 +33,12 @@ pub(crate) enum Planned {
 
 impl<'w> Filesystem<'w> {
     pub(crate) fn new(world: World<'w>) -> Self {
-        Filesystem { world, planned: BTreeMap::new() }
+        Filesystem {
+            world,
+            planned: BTreeMap::new(),
+            linked_settings: OnceCell::new(),
+            names_to_compare: MAX_COMPARED_NAMES.into(),
+        }
     }
 
     pub(crate) fn world(&self) -> &World<'w> {
@@ -57,6 +67,35 @@ impl<'w> Filesystem<'w> {
             .filter(|(_, change)| !matches!(change, Planned::Gone));
         let made = below.filter_map(|(path, _)| within(path, folder)?.split('/').next()).map(OsString::from);
         self.world.disk.list(Path::new(folder), limit).into_iter().chain(made).take(limit).collect()
+    }
+
+    /// The files below `destination`, relative to it, that a copy of the tree at `source` replaces. `None` if there
+    /// are too many to name.
+    pub(crate) fn collisions(&self, source: &str, destination: &str) -> Option<Vec<String>> {
+        let (mut found, mut waiting) = (Vec::new(), vec![String::new()]);
+        while let Some(folder) = waiting.pop() {
+            if !self.is_folder(&format!("{destination}{folder}")) {
+                continue;
+            }
+            let names = self.list(&format!("{source}{folder}"), self.names_to_compare.get() + 1);
+            self.names_to_compare.set(self.names_to_compare.take().checked_sub(names.len())?);
+            for name in names {
+                let path = format!("{folder}/{}", name.to_str()?);
+                match self.entry(&format!("{destination}{path}")) {
+                    Some(Entry::Folder) => waiting.push(path),
+                    Some(_) => found.push(path),
+                    None => {}
+                }
+            }
+        }
+        found.sort();
+        found.dedup();
+        (found.len() <= MAX_NAMED_FILES).then_some(found)
+    }
+
+    /// Where the settings in home and the workspace really lie, for those that are reached through a symlink.
+    pub(crate) fn linked_settings(&self) -> &[String] {
+        self.linked_settings.get_or_init(|| places::linked_settings(self))
     }
 
     /// Whether `cd` to it will succeed.

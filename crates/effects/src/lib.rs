@@ -25,7 +25,7 @@ pub use effect::{Access, Act, Effect, GitLoss, Intent, Level};
 pub use host::Host;
 pub use path_glob::{PathGlob, Roots};
 pub use places::{HOME_CREDENTIALS, HOST_SETTINGS, SYSTEM_SETTINGS};
-pub use target::{Extent, Place, Target};
+pub use target::{Extent, MAX_NAMED_FILES, Place, Target};
 pub use tools::{BadCall, analyze};
 pub use value::{Arg, Value};
 pub use world::{Disk, Entry, World};

@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+/// Up to this many named files are saved first, so that deleting or overwriting them is a write.
+pub const MAX_NAMED_FILES: usize = 100;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Target {
     /// Absolute, with `~`, `..` and symlinks resolved. Unless `extent` is `Exact`, parts of it are placeholders.

@@ -39,11 +39,13 @@ pub fn analyze(call: &Call, registered: Option<Level>, world: World<'_>) -> Resu
             let path = path("path")?;
             reader.tool(tool, |run| run.file(Access::Show, &path));
         }
-        "write" | "edit" if call.args.get("patch").is_some() && call.args.get("path").is_none() => {
+        "write" | "edit" if call.args.get("patch").is_some_and(|patch| !patch.is_null()) => {
             let changes =
                 Some(patch::changes(text(call, "patch")?)).filter(|it| !it.is_empty()).ok_or(BadCall::EmptyPatch)?;
+            let named = call.args.get("path").map(|_| path("path")).transpose()?;
             reader.tool(tool, |run| {
-                changes.iter().for_each(|(access, path)| run.file(*access, &with_home(path, &world)))
+                changes.iter().for_each(|(access, path)| run.file(*access, &with_home(path, &world)));
+                run.files(Access::Overwrite, &named);
             });
         }
         "write" | "edit" => {

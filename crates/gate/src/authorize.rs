@@ -9,6 +9,8 @@ use crate::examine::{Examined, unfailing};
 use crate::undo::Stakes;
 use crate::{Answer, Approver, Call, Decision, Gate, Permit, Refusal, Request, Verdict, files, log, rules, saving};
 
+const SAVING_FAILED: &str = "Saving what it would lose has failed, as it does when the disk is full";
+
 /// The outcome for a host that has a prompt of its own.
 #[doc(hidden)]
 #[derive(Debug)]
@@ -35,19 +37,32 @@ impl Gate {
         if judged.decision.verdict == Verdict::Allow {
             return Ok(self.permit(judged, None));
         }
-        let request = self.request(&judged, saving::stakes(&judged.examined));
-        let (answer, by) = self.put(&request, approvers);
-        if !answer.is_yes() {
-            let id = (answer == Answer::Nobody).then(|| tickets::issue(&self.folders, &request).ok()).flatten();
-            self.record(&judged, &request.grants, Some((&answer, by)));
-            return Err(Refusal { answer: Some(answer), id, ..judged.decision.into() });
+        let mut request = self.request(&judged, saving::stakes(&judged.examined));
+        let is_approved = tickets::redeem(&self.folders, &request);
+        let (mut answer, mut by) = if is_approved { (Answer::Once, "approve") } else { put(&request, approvers) };
+        while answer.is_yes() {
+            let refuse = |refused| self.refuse(&judged.call, judged.examined.workspace.as_deref(), refused);
+            if let Some(refused) = self.changed_while_waiting(&judged) {
+                return Err(refuse(refused));
+            }
+            let saved = self.save(&judged.call, &judged.examined);
+            let recovery = saved.recovery(request.stakes.recovery);
+            if recovery == request.stakes.recovery {
+                self.remember(&answer, &request);
+                judged.checkpoint = saved.id.or(judged.checkpoint);
+                return Ok(self.permit(judged, Some((&answer, by, &request.grants))));
+            }
+            // The yes was to a call that could be undone. Recovery only falls, so this ends.
+            request.stakes.recovery = recovery;
+            request.stakes.remarks.push(SAVING_FAILED.into());
+            (answer, by) = put(&request, approvers);
+            if answer == Answer::Nobody {
+                return Err(refuse(Decision::error(SAVING_FAILED)));
+            }
         }
-        if let Some(refused) = self.changed_while_waiting(&judged) {
-            return Err(self.refuse(&judged.call, judged.examined.workspace.as_deref(), refused));
-        }
-        self.remember(&answer, &request);
-        judged.checkpoint = self.save(&judged.call, &judged.examined).id.or(judged.checkpoint);
-        Ok(self.permit(judged, Some((&answer, by, &request.grants))))
+        let id = (answer == Answer::Nobody).then(|| tickets::issue(&self.folders, &request).ok()).flatten();
+        self.record(&judged, &request.grants, Some((&answer, by)));
+        Err(Refusal { answer: Some(answer), id, ..judged.decision.into() })
     }
 
     /// As [`authorize`](Gate::authorize), where the caller's host asks and runs the call out of our sight.
@@ -78,8 +93,8 @@ impl Gate {
         if judged.decision.verdict == Verdict::Allow {
             let saved = self.save(&judged.call, &judged.examined);
             if !saved.complete {
-                judged.decision =
-                    judged.examined.decision_under(&Policy { can_save: false, ..judged.examined.policy() });
+                let policy = Policy { can_save: false, unsaved: &saved.missed, ..judged.examined.policy() };
+                judged.decision = judged.examined.decision_under(&policy);
             }
             judged.checkpoint = saved.id;
         }
@@ -113,24 +128,6 @@ impl Gate {
                 format!("{:?}", (&call.tool, &call.args, &call.cwd, &examined.analysis)).as_bytes(),
             ),
         }
-    }
-
-    /// The answer, and who gave it.
-    fn put<'a>(&self, request: &Request, approvers: &[&'a dyn Approver]) -> (Answer, &'a str) {
-        if tickets::redeem(&self.folders, request) {
-            return (Answer::Once, "approve");
-        }
-        let ask = |approver: &&'a dyn Approver| {
-            let asked = Instant::now();
-            match approver.ask(request) {
-                Answer::Nobody => None,
-                answer if answer.is_yes() && asked.elapsed() > request.timeout => {
-                    Some((Answer::Silence, approver.name()))
-                }
-                answer => Some((answer, approver.name())),
-            }
-        };
-        approvers.iter().find_map(ask).unwrap_or((Answer::Nobody, "nobody"))
     }
 
     /// What runs must be what was shown, and a rule may have been added meanwhile.
@@ -190,4 +187,17 @@ impl Gate {
         log::append(&self.folders, &event);
         decision.into()
     }
+}
+
+/// The answer, and who gave it.
+fn put<'a>(request: &Request, approvers: &[&'a dyn Approver]) -> (Answer, &'a str) {
+    let ask = |approver: &&'a dyn Approver| {
+        let asked = Instant::now();
+        match approver.ask(request) {
+            Answer::Nobody => None,
+            answer if answer.is_yes() && asked.elapsed() > request.timeout => Some((Answer::Silence, approver.name())),
+            answer => Some((answer, approver.name())),
+        }
+    };
+    approvers.iter().find_map(ask).unwrap_or((Answer::Nobody, "nobody"))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::folders::{Folders, NoHome, resolved};
 use crate::{Level, Mode, Reach, rules, undo};
@@ -13,8 +13,8 @@ pub struct Gate {
     pub(crate) options: Arc<GateBuilder>,
     pub(crate) folders: Arc<Folders>,
     pub(crate) own: Arc<[String]>,
-    /// The workspace of each session that only `check` has seen, since that stores nothing.
-    pub(crate) workspaces: Arc<Mutex<HashMap<String, Option<PathBuf>>>>,
+    /// The workspace of each session that is not stored yet. `check` stores nothing.
+    workspaces: Arc<Mutex<HashMap<String, Option<PathBuf>>>>,
 }
 
 /// Sets up a [`Gate`]. What is not set here comes from the user's own settings.
@@ -60,12 +60,17 @@ impl Gate {
 
     /// Drops what was approved for `session`. Otherwise that lapses after 12 idle hours.
     pub fn end_session(&self, session: &str) -> std::io::Result<()> {
+        self.unstored_sessions().remove(session);
         rules::session::end(&self.folders, session).map_err(std::io::Error::other)
     }
 
     #[doc(hidden)]
     pub fn folders(&self) -> &Folders {
         &self.folders
+    }
+
+    pub(crate) fn unstored_sessions(&self) -> MutexGuard<'_, HashMap<String, Option<PathBuf>>> {
+        self.workspaces.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn surface(&self) -> &str {

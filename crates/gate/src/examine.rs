@@ -8,9 +8,21 @@ use askfirst_policy::{Confinement, Policy, decide};
 use askfirst_sandbox::{Protection, Support};
 
 use crate::disk::RealDisk;
-use crate::folders::{resolved, workspace_of};
+use crate::folders::{is_unambiguous, resolved, workspace_of};
 use crate::rules::{self, InForce};
 use crate::{Call, Decision, Gate, Mode, Reach, Sandbox};
+
+/// The user's, the project's and a gate's own settings together.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The folder in which changes count as repairable, if there is one.
+    pub workspace: Option<PathBuf>,
+    /// How much runs without asking.
+    pub mode: Mode,
+    /// Whether calls may use the network.
+    pub reach: Reach,
+}
 
 /// A call taken apart, with all that its verdict depends on.
 #[derive(Debug)]
@@ -31,6 +43,8 @@ pub(crate) enum Failure {
     Rules(#[from] rules::Error),
     #[error("the working directory must be an absolute path in UTF-8, not {0:?}")]
     Directory(PathBuf),
+    #[error("the working directory {0:?} has `..` after a link or a missing folder; name it without `..`")]
+    Detour(PathBuf),
     #[error("the gate failed while judging this call")]
     Panic,
 }
@@ -39,6 +53,12 @@ impl Gate {
     /// What would happen to `call`. It asks nobody and stores nothing, and any failure is a deny.
     pub fn check(&self, call: &Call) -> Decision {
         unfailing(|| Ok(self.examine(call)?.decision())).unwrap_or_else(Decision::error)
+    }
+
+    /// What holds for calls in `directory`. An error says why all of them are denied.
+    pub fn settings(&self, directory: &Path, session: Option<&str>) -> std::io::Result<Settings> {
+        let (workspace, rules) = self.in_force(&resolved(directory), session).map_err(std::io::Error::other)?;
+        Ok(Settings { workspace, mode: rules.mode, reach: rules.reach })
     }
 
     /// The rules and settings that hold for a session that is in `directory`, with this gate's own options applied.
@@ -51,11 +71,11 @@ impl Gate {
         let session = session.map(|id| rules::session::read(&self.folders, id).map(|saved| (id, saved))).transpose()?;
         let begun = || workspace_of(self.options.begun_in.as_deref().unwrap_or(directory), &self.folders.home);
         let (workspace, saved) = match session {
-            Some((_, Some(saved))) => (saved.workspace.clone(), Some(saved)),
-            Some((id, None)) => {
-                let mut seen = self.workspaces.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-                (seen.entry(id.to_owned()).or_insert_with(begun).clone(), None)
+            Some((id, Some(saved))) => {
+                self.unstored_sessions().remove(id);
+                (saved.workspace.clone(), Some(saved))
             }
+            Some((id, None)) => (self.unstored_sessions().entry(id.to_owned()).or_insert_with(begun).clone(), None),
             None => (begun(), None),
         };
         let mut rules = rules::load(&self.folders, workspace.as_deref(), saved.as_ref(), &self.options.rule_files)?;
@@ -65,6 +85,9 @@ impl Gate {
     }
 
     pub(crate) fn examine(&self, call: &Call) -> Result<Examined, Failure> {
+        if call.cwd.is_absolute() && !is_unambiguous(&call.cwd) {
+            return Err(Failure::Detour(call.cwd.clone()));
+        }
         let directory = resolved(&call.cwd);
         let cwd = directory
             .to_str()
@@ -117,6 +140,7 @@ impl Examined {
             git_push: self.rules.git_push,
             confinement: self.confinement,
             can_save: true,
+            unsaved: &[],
             rules: &self.rules.rules,
             connectors: &self.rules.connectors,
             roots: roots(&self.home, self.workspace.as_deref()),

@@ -1,6 +1,8 @@
 //! Where things are on this machine: home, the state folder and the workspace.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
+
+use askfirst_effects::HOST_SETTINGS;
 
 /// Home is not known, so nothing can be told to lie outside it.
 #[derive(Debug, thiserror::Error)]
@@ -36,13 +38,15 @@ impl Folders {
     /// The gate's own files that no table can name: these, the binary, and hosts' settings that were moved.
     pub(crate) fn own(&self) -> Vec<PathBuf> {
         let moved = [
-            ("CLAUDE_CONFIG_DIR", ["settings.json", ".claude.json"].as_slice()),
-            ("CODEX_HOME", &["config.toml", "hooks.json", "rules"]),
-            ("COPILOT_HOME", &["config.json", "settings.json", "mcp-config.json", "hooks"]),
-            ("XDG_CONFIG_HOME", &["opencode/plugins", "opencode/plugin"]),
+            ("CLAUDE_CONFIG_DIR", ".claude/"),
+            ("CODEX_HOME", ".codex/"),
+            ("COPILOT_HOME", ".copilot/"),
+            ("XDG_CONFIG_HOME", ".config/"),
         ];
-        let settings = moved.into_iter().filter_map(|(variable, files)| Some((path_in(variable)?, files)));
-        let settings = settings.flat_map(|(folder, files)| files.iter().map(move |file| folder.join(file)));
+        let moved = moved.into_iter().filter_map(|(variable, usual)| Some((path_in(variable)?, usual)));
+        let settings = moved.flat_map(|(folder, usual)| {
+            HOST_SETTINGS.iter().filter_map(move |settings| Some(folder.join(settings.strip_prefix(usual)?)))
+        });
         let state = if self.state.is_symlink() { resolved(&self.state) } else { self.state.clone() };
         // The rule file may be a link into the user's dotfiles.
         let linked_rules =
@@ -66,12 +70,22 @@ pub(crate) fn resolved(path: &Path) -> PathBuf {
     existing.map_or_else(|| path.to_owned(), |(real, rest)| real.components().chain(rest.components()).collect())
 }
 
+/// Whether `..` in `path` leads to one folder, whether it is followed on the disk or folded as text. Hosts do either.
+pub(crate) fn is_unambiguous(path: &Path) -> bool {
+    if !path.components().any(|name| name == Component::ParentDir) {
+        return true;
+    }
+    let mut folded = PathBuf::new();
+    path.components().for_each(|name| if name == Component::ParentDir { _ = folded.pop() } else { folded.push(name) });
+    resolved(&folded) == resolved(path)
+}
+
 /// Linux can tell in one call what `realpath` needs one for each component to find out.
 fn is_resolved(path: &Path) -> bool {
     #[cfg(target_os = "linux")]
     {
         use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
-        let is_plain = path.is_absolute() && !path.components().any(|it| it == std::path::Component::ParentDir);
+        let is_plain = path.is_absolute() && !path.components().any(|it| it == Component::ParentDir);
         is_plain && openat2(CWD, path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS).is_ok()
     }
     #[cfg(not(target_os = "linux"))]

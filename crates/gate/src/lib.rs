@@ -39,15 +39,16 @@ pub mod undo;
 
 pub use approval::{Answer, Approver, Request};
 pub use askfirst_effects::{Call, Level, ToolDefinition};
-pub use askfirst_policy::{Decision, Mode, NINETEEN, PartDecision, Reach, Step, Verdict};
+pub use askfirst_policy::{Decision, Mode, PartDecision, Reach, Step, UnknownMode, Verdict};
 pub use builder::{Gate, GateBuilder, Sandbox};
+pub use examine::Settings;
 pub use folders::NoHome;
 pub use permit::{Permit, Refusal};
 pub use text::escaped;
 #[doc(hidden)]
 pub use {askfirst_effects as effects, askfirst_policy as policy, askfirst_sandbox as sandbox};
 #[doc(hidden)]
-pub use {authorize::Handover, folders::Folders, folders::workspace_of};
+pub use {authorize::Handover, folders::Folders, folders::workspace_of, text::escaped_json};
 
 /// The most that one call may take as JSON. Refuse a longer one before parsing it.
 pub const MAX_CALL_BYTES: usize = 64 << 20;

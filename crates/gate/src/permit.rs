@@ -58,6 +58,7 @@ pub struct Refusal {
     pub id: Option<String>,
 }
 
+#[doc(hidden)]
 impl From<Decision> for Refusal {
     fn from(decision: Decision) -> Self {
         Refusal { decision: Box::new(decision), answer: None, id: None }

@@ -13,7 +13,7 @@ impl Gate {
     pub(crate) fn save(&self, call: &Call, examined: &Examined) -> Saved {
         let plan = plan(examined);
         let save = || self.undo_store().save(&plan, &label(call, &plan));
-        catch_unwind(AssertUnwindSafe(save)).ok().and_then(Result::ok).unwrap_or(Saved { id: None, complete: false })
+        catch_unwind(AssertUnwindSafe(save)).ok().and_then(Result::ok).unwrap_or_else(|| Saved::failed(&plan))
     }
 
     /// Saves before the question is put, and gives the stakes with the checkpoint.

@@ -1,12 +1,12 @@
 //! The order of checks.
 
-use askfirst_effects::{Act, Analysis, Connector, Effect, Level, Part, Subject};
+use askfirst_effects::{Act, Analysis, Connector, Effect, Level, Part, Subject, quote};
 
 use crate::Verdict::{Allow, Ask, Deny};
 use crate::matching::generous::{self, Match};
 use crate::matching::narrow;
 use crate::policy::Standing;
-use crate::risk::{Bulk, Class, Risk, risks};
+use crate::risk::{Bulk, Class, Risk, likewise, risks};
 use crate::{Confinement, Decision, Mode, PartDecision, Policy, Reach, Rule, Step, Verdict, is_always_asked};
 
 /// Judges every part of a call to `tool`. The strictest part decides.
@@ -58,7 +58,8 @@ impl Case<'_> {
         let is_own_part = self.part.script.is_none() && !self.part.guessed;
         match self.risks.first() {
             Some(risk) => {
-                Some(Ground { reason: risk.reason.to_string(), rule: None, safer: risk.safer.map(str::to_owned) })
+                let reason = format!("{}{}", risk.reason, likewise(&self.risks, self.policy.roots));
+                Some(Ground { reason, rule: None, safer: risk.safer.map(str::to_owned) })
             }
             None => is_own_part.then(|| Ground::new("changes nothing itself")),
         }
@@ -117,6 +118,7 @@ impl Case<'_> {
             Standing::BlockedByName => "is blocked, since its name says that it changes something",
             _ => return None,
         };
+        let (server, tool) = (quote(server), quote(tool));
         Some(
             Ground::new(reason)
                 .safer(format!("The user can unblock it with `askfirst connectors ask {server} {tool}`.")),
@@ -153,8 +155,9 @@ impl Case<'_> {
         let ground = Ground::new(match standing {
             Standing::Trusted => return None,
             Standing::Changed => "is not the definition that was trusted",
-            _ => "is a connector tool that needs approval",
+            _ => "is a connector tool that is not trusted",
         });
+        let (server, tool) = (quote(server), quote(tool));
         let remedy = format!("The user can trust it with `askfirst connectors trust {server} {tool}`.");
         Some(if *level == Level::Read { ground.safer(remedy) } else { ground })
     }

@@ -98,6 +98,7 @@ const MAX_QUOTED: usize = 80;
 
 impl Decision {
     /// A refusal because the call could not be judged.
+    #[doc(hidden)]
     pub fn error(cause: impl std::fmt::Display) -> Decision {
         let (verdict, level, step) = (Verdict::Deny, Level::Destructive, Step::Error);
         Decision { verdict, level, step, reason: cause.to_string(), rule: None, safer: None, parts: Vec::new() }

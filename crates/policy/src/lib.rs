@@ -12,11 +12,10 @@ mod rule;
 
 pub use decide::decide;
 pub use decision::{Decision, PartDecision, Step, Verdict};
-pub use mode::Mode;
+pub use mode::{Mode, UnknownMode};
 pub use nineteen::{NINETEEN, is_always_asked};
 pub use offers::{grants_arbitrary_code, narrowest_grants};
 pub use policy::{
     Confinement, ConnectorRuling, GitPush, Layer, Policy, Reach, Ruling, SavedRule, is_same_name, plain_name,
 };
-pub use risk::MAX_NAMED_FILES;
 pub use rule::{BadRule, Rule};

@@ -59,21 +59,24 @@ impl Mode {
     }
 }
 
-impl std::str::FromStr for Mode {
-    type Err = String;
+/// Text that names no [`Mode`].
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("`{0}` is no mode; the modes are {names}", names = Mode::ALL.iter().map(|mode| mode.name()).collect::<Vec<_>>().join(", "))]
+pub struct UnknownMode(String);
 
-    fn from_str(name: &str) -> Result<Self, String> {
-        let modes = || Mode::ALL.iter().copied();
-        modes().find(|mode| mode.name().eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
-            format!("`{name}` is no mode; the modes are {}", modes().map(Mode::name).collect::<Vec<_>>().join(", "))
-        })
+impl std::str::FromStr for Mode {
+    type Err = UnknownMode;
+
+    fn from_str(name: &str) -> Result<Self, UnknownMode> {
+        let mode = Mode::ALL.iter().find(|mode| mode.name().eq_ignore_ascii_case(name.trim()));
+        mode.copied().ok_or_else(|| UnknownMode(name.to_owned()))
     }
 }
 
 impl TryFrom<String> for Mode {
-    type Error = String;
+    type Error = UnknownMode;
 
-    fn try_from(name: String) -> Result<Self, String> {
+    fn try_from(name: String) -> Result<Self, UnknownMode> {
         name.parse()
     }
 }

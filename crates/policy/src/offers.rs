@@ -88,6 +88,10 @@ fn rules_for(part: &Part, risk: &Risk<'_>, analysis: &Analysis, roots: Roots<'_>
         (None, Effect::Request { host: Host::Named(name), .. }) => {
             [Some(Rule::Domain { name: name.clone(), subdomains: false }), None]
         }
+        // `ssh` or `aws` alone would stand for every host and every service.
+        (None, _) if risk.level == Level::Destructive => {
+            [whole().filter(|rule| !matches!(rule, Rule::Command(words) if words.len() == 1)), None]
+        }
         (None, _) => [whole(), None],
     };
     rules.into_iter().flatten().collect()

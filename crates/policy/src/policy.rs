@@ -13,6 +13,8 @@ pub struct Policy<'a> {
     pub confinement: Confinement,
     /// False once saving has failed, after which no removal can be repaired.
     pub can_save: bool,
+    /// Of the files that the call overwrites, those that could not be saved.
+    pub unsaved: &'a [std::path::PathBuf],
     /// From every layer, in any order.
     pub rules: &'a [SavedRule],
     pub connectors: &'a [ConnectorRuling],

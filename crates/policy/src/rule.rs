@@ -97,7 +97,9 @@ fn command(text: &str) -> Result<Rule, String> {
     match words.first() {
         None => Err("it names no command".into()),
         Some(_) if words.iter().any(|word| word.contains('*')) && !text.contains(['\'', '"']) => {
-            Err("a command rule has no wildcards: it matches whole words, and any arguments after them".into())
+            Err("a command rule has no wildcards: it matches whole words, and any arguments after them. For paths, \
+                 begin with `read:` or `write:`"
+                .into())
         }
         Some(_) => Ok(Rule::Command(words)),
     }

@@ -13,7 +13,7 @@ use askfirst_gate::{Folders, Mode, escaped, log, workspace_of};
 use askfirst_hosts::Host;
 use clap::ValueEnum;
 
-use crate::terminal::confirm;
+use crate::terminal::{confirm, print_json};
 
 const RULE_HELP: &str = "\
 A rule is one quoted argument:
@@ -124,7 +124,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
             let (added, session) = rules::add_to_session(folders, workspace, session.as_deref(), &rule)?;
             show::added(out, &added, &format!("the allow rules of session {} ({})", session.id, session.surface))?;
         }
-        Action::List { json: true } => writeln!(out, "{}", serde_json::to_string(&rules::list(folders, workspace)?)?)?,
+        Action::List { json: true } => print_json(&rules::list(folders, workspace)?)?,
         Action::List { json: false } => show::listing(out, &rules::list(folders, workspace)?)?,
         Action::Remove { words } => show::removed(out, &remove(folders, workspace, &words)?)?,
         Action::Mode { mode } => {
@@ -149,7 +149,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
             let workspace = workspace.filter(|_| !all);
             let suggestions = log::suggest(folders, workspace)?;
             match json {
-                true => writeln!(out, "{}", serde_json::to_string(&suggestions)?)?,
+                true => print_json(&suggestions)?,
                 false => show::suggestions(out, &suggestions, workspace.is_some())?,
             }
         }

@@ -8,7 +8,7 @@ use askfirst_gate::rules::import::Report;
 use askfirst_gate::rules::{Added, Listed, Listing, Tab};
 use askfirst_gate::{Mode, escaped};
 
-use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW};
+use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, warn};
 
 /// One long rule does not push every layer off the screen.
 const MAX_COLUMN: usize = 50;
@@ -93,8 +93,4 @@ pub(super) fn suggestions(out: &mut impl Write, suggestions: &[Suggestion], in_w
         writeln!(out, "{:9}{DIM}as for: {:.100}{DIM:#}", "", escaped(example))?;
     }
     Ok(())
-}
-
-fn warn(warnings: &[String]) -> io::Result<()> {
-    warnings.iter().try_for_each(|it| writeln!(anstream::stderr(), "{YELLOW}warning:{YELLOW:#} {}", escaped(it)))
 }

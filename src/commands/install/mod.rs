@@ -14,7 +14,7 @@ use askfirst_hosts::install::{Plan, Scope, Wishes, own_program};
 use askfirst_hosts::{Error, Host};
 
 use super::hook::host_parser;
-use crate::terminal::{BOLD, DIM, GREEN, RED, confirm};
+use crate::terminal::{BOLD, DIM, GREEN, RED, confirm, warn};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -83,6 +83,13 @@ pub(crate) fn uninstall(target: UninstallArgs) -> anyhow::Result<ExitCode> {
             shown(&folders.state, &folders)
         )?;
     }
+    let here = std::env::current_dir().ok().and_then(|here| workspace_of(&here, &folders.home));
+    let other = Scope { project: here.as_deref().filter(|_| !target.project), ..scope };
+    let is_left = |host: &Host| other.plan_uninstall(*host).is_ok_and(|plan| !plan.changes.is_empty());
+    let flag =
+        if target.project { "your own settings; drop --project" } else { "this project's settings; add --project" };
+    let left = target.hosts(|_| true).into_iter().filter(|host| other.project != scope.project && is_left(host));
+    warn(&left.map(|host| format!("{host} also has askfirst in {flag}")).collect::<Vec<_>>())?;
     Ok(outcome.exit_code())
 }
 

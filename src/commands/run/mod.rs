@@ -4,7 +4,6 @@ mod screen;
 mod task;
 
 use std::cell::RefCell;
-use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -14,6 +13,7 @@ use askfirst_gate::ask::{Desk, Terminal};
 use askfirst_gate::{Approver, Sandbox};
 
 use crate::flags::{GateFlags, PromptFlags};
+use crate::terminal::print_json;
 pub(crate) use task::refuse_subcommand;
 
 const LIMIT_REACHED: u8 = 3;
@@ -62,17 +62,17 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let cwd = std::env::current_dir()?;
     let sandbox = if args.no_sandbox { Sandbox::Off } else { Sandbox::On };
     let gate = args.gate.builder("agent")?.sandbox(sandbox).begun_in(&cwd).build()?;
-    let (workspace, in_force) = gate.in_force(&cwd, None)?;
+    let (settings, saved) = (gate.settings(&cwd, None)?, gate.in_force(&cwd, None)?.1.agent);
 
-    let name = args.model.as_deref().or(in_force.agent.model.as_deref());
+    let name = args.model.as_deref().or(saved.model.as_deref());
     // A name that spells out its provider is not meant for the saved server.
-    let saved_url = in_force.agent.base_url.as_deref().filter(|_| !name.is_some_and(|name| name.contains("::")));
-    let model = Model::choose(name, args.base_url.as_deref().or(saved_url), in_force.reach)?;
+    let saved_url = saved.base_url.as_deref().filter(|_| !name.is_some_and(|name| name.contains("::")));
+    let model = Model::choose(name, args.base_url.as_deref().or(saved_url), settings.reach)?;
 
     let state = &gate.folders().state;
     let own_list = Some(state.join("mcp.json")).filter(|file| file.exists());
     let stop = Stop::on_signals_or_after(args.max_time)?;
-    let (terminal, desk) = (Terminal::new().withdrawn_by(stop.flag()), Desk::of(&gate).withdrawn_by(stop.flag()));
+    let (terminal, desk) = (Terminal::of(&gate).withdrawn_by(stop.flag()), Desk::of(&gate).withdrawn_by(stop.flag()));
     let approvers: &[&dyn Approver] = if args.prompt.may_prompt() { &[&terminal, &desk] } else { &[] };
     let (session, screen) = (askfirst_agent::new_session()?, RefCell::new(screen::Screen::default()));
     let report = |event: Event| {
@@ -90,9 +90,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         approvers,
         session: &session,
         cwd: &cwd,
-        workspace: workspace.as_deref(),
-        mode: in_force.mode,
-        reach: in_force.reach,
+        workspace: settings.workspace.as_deref(),
+        mode: settings.mode,
+        reach: settings.reach,
         model: &model,
         context: args.context,
         max_turns: args.max_turns,
@@ -108,10 +108,6 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         Ending::MaxTurns | Ending::MaxTime => LIMIT_REACHED.into(),
         Ending::Interrupted => INTERRUPTED.into(),
     })
-}
-
-fn print_json(event: &Event) -> std::io::Result<()> {
-    writeln!(std::io::stdout(), "{}", serde_json::to_string(event)?)
 }
 
 fn duration(text: &str) -> Result<Duration, &'static str> {

@@ -15,6 +15,7 @@ const MAX_BYTES: u64 = 1 << 20;
 pub(super) fn of(words: &[String], resume: bool) -> anyhow::Result<String> {
     if let Some(word) = words.first().filter(|_| std::env::args_os().nth(1).is_none_or(|first| first != "run")) {
         refuse_subcommand(word);
+        refuse_guess(words);
     }
     let task = match words {
         [dash] if dash == "-" => from_input()?,
@@ -36,7 +37,27 @@ pub(crate) fn refuse_subcommand(word: &str) {
     } else {
         format!("there is no subcommand '{}'; did you mean '{meant}'?", escaped(word))
     };
-    usage_error(&format!("{what}\n\nIf it is a task for the agent: askfirst run \"TASK\""));
+    not_a_task(&what);
+}
+
+/// The same for words with which people guess at a subcommand.
+fn refuse_guess(words: &[String]) {
+    let command = Cli::command();
+    let is_verb =
+        |word: &str| command.find_subcommand("approvals").is_some_and(|it| it.find_subcommand(word).is_some());
+    let meant = match words.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+        [verb] | [verb, _] if is_verb(verb) => format!("approvals {verb}"),
+        ["rules" | "config"] => "approvals".into(),
+        ["init" | "setup"] => "install".into(),
+        ["status"] => "doctor".into(),
+        ["version"] => "--version".into(),
+        _ => return,
+    };
+    not_a_task(&format!("did you mean 'askfirst {meant}'?"));
+}
+
+fn not_a_task(what: &str) -> ! {
+    usage_error(&format!("{what}\n\nIf it is a task for the agent: askfirst run \"TASK\""))
 }
 
 fn from_input() -> anyhow::Result<String> {

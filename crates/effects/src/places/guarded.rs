@@ -3,7 +3,7 @@
 use crate::filesystem::Filesystem;
 use crate::value::{EACH, is_hole};
 use crate::world::within;
-use crate::{Access, Arg, Place, World};
+use crate::{Access, Arg, Entry, Place, World};
 
 /// Rule, hook, permission and MCP settings, as they lie in home or in a project. A folder stands for all it holds.
 pub const HOST_SETTINGS: &[&str] = &[
@@ -23,6 +23,7 @@ pub const HOST_SETTINGS: &[&str] = &[
     ".copilot/config.json",
     ".copilot/hooks",
     ".copilot/mcp-config.json",
+    ".copilot/permissions-config.json",
     ".copilot/settings.json",
     ".cursor/cli-config.json",
     ".cursor/cli.json",
@@ -78,10 +79,32 @@ const RUNS_LATER_IN_SYSTEM: &str = "/Library/Launch /etc/anacrontab /etc/bash /e
 
 /// The state folder, the binary and machine-wide settings, which stay guarded wherever they lie.
 pub(super) fn is_installed_gate(path: &str, access: Access, world: &World<'_>) -> bool {
-    let held = held_by(path, access);
-    let is_held = |own: &str| held.is_some_and(|folder| within(own, folder).is_some());
-    world.own.iter().any(|own| within(path, own).is_some() || is_held(own))
-        || SYSTEM_SETTINGS.iter().any(|own| within(path, own).is_some())
+    changes_any(path, access, world.own) || SYSTEM_SETTINGS.iter().any(|own| within(path, own).is_some())
+}
+
+fn changes_any(path: &str, access: Access, guarded: &[String]) -> bool {
+    let is_held = |own: &str| held_by(path, access).is_some_and(|folder| within(own, folder).is_some());
+    guarded.iter().any(|own| within(path, own).is_some() || is_held(own))
+}
+
+/// Settings are often links into a folder of dotfiles, where they go by other names.
+pub(crate) fn linked_settings(files: &Filesystem<'_>) -> Vec<String> {
+    let mut found = Vec::new();
+    for root in [Some(files.world().home), files.world().workspace].into_iter().flatten() {
+        let mut absent = "";
+        for settings in HOST_SETTINGS {
+            for (start, _) in settings.match_indices('/').map(|(at, _)| settings.split_at(at)).chain([(*settings, "")])
+            {
+                match (start != absent).then(|| files.entry(&format!("{root}/{start}"))).flatten() {
+                    Some(Entry::Link(_)) => found.extend(files.resolve(Arg::new(&format!("{root}/{settings}")), true)),
+                    Some(_) => continue,
+                    None => absent = start,
+                }
+                break;
+            }
+        }
+    }
+    found
 }
 
 pub(super) fn place_of(path: &str, access: Access, files: &Filesystem<'_>) -> Option<Place> {
@@ -94,7 +117,9 @@ pub(super) fn place_of(path: &str, access: Access, files: &Filesystem<'_>) -> Op
         && (HOST_SETTINGS.iter().copied().any(has)
             || access != Access::Add && HOST_FOLDERS.split(' ').any(is) && !path.ends_with(".md")
             || access == Access::Overwrite && !path.contains(EACH) && [".vscode", ".github"].into_iter().any(is));
-    if is_settings || reaches_settings(path, access, files) {
+    // Nearly every command fills its own directory, and need not pay for looking at the disk.
+    let is_linked = || access != Access::Fill && changes_any(path, access, files.linked_settings());
+    if is_settings || reaches_settings(path, access, files) || is_linked() {
         return Some(Place::Gate);
     }
     let in_home = within(path, files.world().home).map(str::to_ascii_lowercase).unwrap_or_default();

@@ -3,6 +3,7 @@
 mod guarded;
 mod secrets;
 
+pub(crate) use guarded::linked_settings;
 pub use guarded::{HOST_SETTINGS, SYSTEM_SETTINGS};
 pub use secrets::HOME_CREDENTIALS;
 pub(crate) use secrets::is_secret;

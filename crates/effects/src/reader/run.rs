@@ -140,6 +140,20 @@ impl Run<'_, '_> {
         paths.into_iter().for_each(|path| self.file(access, path));
     }
 
+    /// Copies what the folder `source` holds into `destination`, over any files of the same names.
+    pub(crate) fn copies_tree(&mut self, source: Arg<'_>, destination: Arg<'_>) {
+        self.file(Access::Fill, destination);
+        let [sources, destinations] = [source, destination].map(|path| self.reader.resolved(path, true, &self.state));
+        for (from, to) in sources.iter().zip(&destinations) {
+            match self.reader.files.collisions(from, to) {
+                Some(paths) => {
+                    paths.iter().for_each(|path| self.file(Access::Overwrite, &Value::literal(&format!("{to}{path}"))))
+                }
+                None => self.file(Access::Overwrite, &Arg::new(to).some_below("*".into())),
+            }
+        }
+    }
+
     pub(crate) fn request<'a>(&mut self, intent: Intent, address: impl Into<Arg<'a>>) {
         self.effect(Effect::Request { host: Host::of(address.into()), intent });
     }

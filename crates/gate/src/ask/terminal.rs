@@ -23,16 +23,17 @@ const DEVICE: &str = "/dev/tty";
 ///
 /// It handles no signal. To have the terminal restored when one ends the process, let it set the flag of
 /// [`withdrawn_by`](Terminal::withdrawn_by).
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct Terminal {
+    gate: Gate,
     withdrawn: Arc<AtomicBool>,
     catches_signals: bool,
 }
 
 impl Terminal {
-    /// An approver for this process's terminal.
-    pub fn new() -> Terminal {
-        Terminal::default()
+    /// An approver for this process's terminal. It shows no file's text that `gate` keeps from agents.
+    pub fn of(gate: &Gate) -> Terminal {
+        Terminal { gate: gate.clone(), withdrawn: Arc::default(), catches_signals: false }
     }
 
     /// Withdraws a waiting question, with [`Answer::Silence`], when another thread or a signal handler sets `flag`.
@@ -74,12 +75,10 @@ fn converse(terminal: &Terminal, request: &Request, wait: &Wait) -> io::Result<A
     if termios::tcgetpgrp(&screen)? != rustix::process::getpgrp() {
         return Err(io::ErrorKind::NotConnected.into());
     }
-    let gate = Gate::builder().begun_in(request.workspace.as_ref().unwrap_or(&request.call.cwd)).build();
-    let gate = gate.map_err(io::Error::other)?;
-    let view = View::of(request, &gate);
+    let view = View::of(request, &terminal.gate);
     let prompt = Prompt { view: &view, coloured: wants_colour() };
 
-    let _turn = Turn::take(&gate, &screen, wait)?;
+    let _turn = Turn::take(&terminal.gate, &screen, wait)?;
     terminal.catch_signals()?;
     let keyboard = Keyboard::open()?;
     screen.write_all(prompt.description().as_bytes())?;

@@ -41,6 +41,7 @@ impl<'a> Trial<'a> {
             git_push: GitPush::Refuse,
             confinement: Confinement::NotOurs,
             can_save: true,
+            unsaved: &[],
             rules: self.rules,
             connectors: self.connectors,
             roots,

@@ -7,6 +7,8 @@ use super::trial::Trial;
 use super::{Error, portable};
 use crate::{Call, Decision, Folders, Step, Verdict, log};
 
+const ABOUT_PUSH: &str = "only `git_push = \"ask\"` in your permissions.toml turns a push into a question";
+
 pub(super) struct Vetted {
     /// The text to store.
     pub(super) rule: String,
@@ -25,7 +27,7 @@ pub(super) fn vet(folders: &Folders, verdict: Verdict, text: &str) -> Result<Vet
         Verdict::Ask | Verdict::Deny => {
             let storable = storable(&rule)?;
             let warning = "variables and secret-shaped values are left out, so the rule is wider than typed";
-            let warning = (storable != rule).then(|| warning.to_owned());
+            let warning = (storable != rule).then(|| warning.to_owned()).or_else(|| likely_mistake(&rule, verdict));
             (storable, warning)
         }
     };
@@ -46,6 +48,40 @@ fn as_tool(rule: &Rule) -> Option<Rule> {
     let Rule::Command(words) = rule else { return None };
     let [name] = words.as_slice() else { return None };
     (name == "shell" || name.starts_with("mcp__") || is_always_asked(name)).then(|| Rule::Tool(name.clone()))
+}
+
+/// A restriction that misses what was meant gives no sign of it later.
+fn likely_mistake(rule: &Rule, verdict: Verdict) -> Option<String> {
+    let is_file = |word: &str| match word.rsplit_once('.') {
+        Some((_, ending)) => ending.starts_with(char::is_alphabetic) && ending != "sh" && !word.starts_with("./"),
+        None => word.ends_with('/'),
+    };
+    match rule {
+        Rule::Command(words) if verdict == Verdict::Ask && is_push(words) => Some(ABOUT_PUSH.into()),
+        Rule::Command(words) => match words.as_slice() {
+            [word] if is_file(word) => {
+                Some(format!("this matches a program of that name; for a path, use `read:{word}` or `write:{word}`"))
+            }
+            _ => None,
+        },
+        Rule::Tool(name) => {
+            let ours = match name.to_ascii_lowercase().replace('_', "").as_str() {
+                "bash" | "runshellcommand" | "execcommand" => "shell",
+                "webfetch" => "fetch",
+                "websearch" | "googlewebsearch" => "search",
+                "readfile" | "view" => "read",
+                "writefile" | "create" => "write",
+                "multiedit" | "notebookedit" | "applypatch" | "replace" => "edit",
+                _ => return None,
+            };
+            Some(format!("under a hook, a host's `{name}` is judged as `{ours}`, which only `tool:{ours}` matches"))
+        }
+        _ => None,
+    }
+}
+
+fn is_push(words: &[String]) -> bool {
+    words.iter().take(2).eq(["git", "push"])
 }
 
 /// A restriction without leading variables, which no command's words hold, and without secrets.
@@ -97,6 +133,9 @@ fn obstacle(folders: &Folders, rule: &Rule) -> Option<Decision> {
 
 fn explain(rule: &Rule, Decision { step, reason, .. }: &Decision) -> String {
     match (step, rule) {
+        (Step::DenyList, Rule::Command(words)) if is_push(words) => {
+            format!("{reason}, which is always refused; {ABOUT_PUSH}")
+        }
         (Step::DenyList, _) => format!("{reason}, which is always refused"),
         (Step::EveryTime | Step::Escalated, _) => format!("{reason}, and no rule answers for that"),
         (_, Rule::Tool(_)) => "this tool is granted by command or by path, never whole".into(),

@@ -8,17 +8,26 @@ use askfirst_effects::GitLoss;
 use super::disk::{self, Node};
 use super::git::{Git, Scope, enclosing_work_tree};
 use super::manifest::{Baseline, Covers, Name, Repository, Staged, When};
-use super::plan::{Fate, Named, Reach};
+use super::plan::{Discard, Fate, Named, Reach};
 use super::repository::{Conversion, Dirty, Index, Status};
 use super::stakes::counted;
 use super::survey::{Filter, Item, Risk, Standing, Survey};
 
 impl Survey {
     /// `alone` says that no other discard of the same call can renumber the stash.
-    pub(super) fn add_discard(&mut self, directory: &Path, loss: &GitLoss, alone: bool) -> io::Result<()> {
+    pub(super) fn add_discard(&mut self, discard: &Discard, alone: bool) -> io::Result<()> {
+        let Discard { directory, loss, follows_shift } = discard;
         let git = Git::open(directory, self.deadline)?;
         let mut repository = Repository::at(&git.top);
+        if *follows_shift && matches!(loss, GitLoss::Changes { .. } | GitLoss::Stash(_)) {
+            self.add_shifted(directory, known(loss.pathspecs().unwrap_or_default()))?;
+        }
         match loss {
+            GitLoss::Resolutions => return self.add_changes(git, directory, &[], Risk::possible(Fate::Overwritten)),
+            GitLoss::Stash(_) if *follows_shift => {
+                self.remarks.push("Drops a stash, perhaps one that it makes".into());
+                return self.add_changes(git, directory, &[], Risk::possible(Fate::Overwritten));
+            }
             GitLoss::Changes { pathspecs } => {
                 let risk = Risk::certain(Fate::Overwritten);
                 return self.add_changes(git, directory, known(pathspecs), risk);
@@ -77,6 +86,17 @@ impl Survey {
         let submodules = git.submodules(&index);
         self.repositories.push((git, repository));
         submodules.into_iter().try_for_each(|submodule| self.add_workspace(&submodule, covers))
+    }
+
+    /// What may be staged or stashed, or taken out of the stash, by the time that it is discarded.
+    fn add_shifted(&mut self, directory: &Path, pathspecs: &[String]) -> io::Result<()> {
+        let git = Git::open(directory, self.deadline)?;
+        for path in git.status(&scope(directory, pathspecs))?.untracked {
+            self.add_tree(&path, Standing::Untracked, Risk::possible(Fate::Removed), |_| true);
+        }
+        let stashes = Repository { stashes: git.stashes()?, ..Repository::at(&git.top) };
+        self.repositories.push((git, stashes));
+        Ok(())
     }
 
     fn add_changes(&mut self, git: Git, directory: &Path, pathspecs: &[String], risk: Risk) -> io::Result<()> {

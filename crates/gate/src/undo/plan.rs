@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use askfirst_effects::{Access, Effect, Extent, GitLoss, Place, Target};
+use askfirst_effects::{Access, Act, Effect, Extent, GitLoss, Place, Target};
 
 /// What a call may lose, by name.
 #[derive(Debug, Clone, Default)]
@@ -11,11 +11,19 @@ pub(crate) struct Plan {
     pub(super) named: Vec<Named>,
     /// Overwritten paths that may be symlinks, which `sed -i` and its kin replace.
     pub(super) aliases: Vec<PathBuf>,
-    pub(super) discards: Vec<(PathBuf, GitLoss)>,
+    pub(super) discards: Vec<Discard>,
     /// It changes a path that could be anywhere.
     pub(super) unknown: bool,
     /// It changes something that cannot be copied: a device, a system tree, another machine's file.
     pub(super) out_of_reach: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Discard {
+    pub(super) directory: PathBuf,
+    pub(super) loss: GitLoss,
+    /// The call stages or stashes work first, so git's present view does not show all that will be lost.
+    pub(super) follows_shift: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -53,10 +61,12 @@ pub(super) enum Reach {
 impl Plan {
     pub(crate) fn of(effects: &[&Effect], workspace: Option<&Path>) -> Plan {
         let mut plan = Plan { workspace: workspace.map(Path::to_owned), ..Plan::default() };
+        let mut has_shifted = false;
         for effect in effects {
             match effect {
                 Effect::File { access, target } => plan.add_file(*access, target),
-                Effect::Discard { directory, loss } => plan.add_discard(directory, loss),
+                Effect::Discard { directory, loss } => plan.add_discard(directory, loss, has_shifted),
+                Effect::Act(Act::ShiftWork) => has_shifted = true,
                 _ => {}
             }
         }
@@ -102,10 +112,10 @@ impl Plan {
         self.named.push(Named { path, fate, reach });
     }
 
-    fn add_discard(&mut self, directory: &Target, loss: &GitLoss) {
+    fn add_discard(&mut self, directory: &Target, loss: &GitLoss, follows_shift: bool) {
         match directory.exact() {
             _ if is_disposable(directory) => {}
-            Some(path) => self.discards.push((path.to_owned(), loss.clone())),
+            Some(path) => self.discards.push(Discard { directory: path.to_owned(), loss: loss.clone(), follows_shift }),
             None if directory.place == Place::Foreign => self.out_of_reach = true,
             None => self.unknown = true,
         }

@@ -1,7 +1,7 @@
 //! Turns a survey into a checkpoint.
 
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::disk::{self, Kind, Node};
@@ -12,7 +12,7 @@ use super::plan::{Fate, Plan, Reach};
 use super::prune::Retention;
 use super::stakes::{Recovery, Stakes};
 use super::store::Store;
-use super::survey::{Item, Limits, Survey};
+use super::survey::{Item, Limits, Risk, Survey};
 
 /// What saving achieved.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -22,6 +22,29 @@ pub struct Saved {
     pub id: Option<String>,
     /// Whether all that was at stake was saved.
     pub complete: bool,
+    /// The files that the call is sure to overwrite, and that are not in it.
+    pub(crate) missed: Vec<PathBuf>,
+}
+
+impl Saved {
+    fn nothing(complete: bool) -> Saved {
+        Saved { id: None, complete, missed: Vec::new() }
+    }
+
+    /// The outcome when the store itself fails.
+    pub(crate) fn failed(plan: &Plan) -> Saved {
+        let overwritten = plan.named.iter().filter(|named| named.fate == Fate::Overwritten && named.path.is_file());
+        Saved { missed: overwritten.map(|named| named.path.clone()).collect(), ..Saved::nothing(false) }
+    }
+
+    /// What is left of the recovery that was `promised`.
+    pub(crate) fn recovery(&self, promised: Recovery) -> Recovery {
+        match (self.complete, &self.id) {
+            (true, _) => promised,
+            (false, Some(_)) if promised != Recovery::Impossible => Recovery::Partial,
+            (false, _) => Recovery::Impossible,
+        }
+    }
 }
 
 /// What a checkpoint is of.
@@ -41,7 +64,7 @@ impl Store {
 
     pub(super) fn save_within(&self, plan: &Plan, label: &str, limits: Limits) -> io::Result<Saved> {
         if plan.is_empty() {
-            return Ok(Saved { id: None, complete: true });
+            return Ok(Saved::nothing(true));
         }
         // git only tells what to save first, and that matters only in a folder.
         let survey = Survey::of(plan, limits, |named| {
@@ -61,10 +84,8 @@ impl Store {
         let mut stakes = plan.stakes_in(&survey, limits);
         let saved =
             self.record(survey, &Occasion { workspace: plan.workspace.as_deref(), label, limits, listed: None });
-        let saved = saved.unwrap_or(Saved { id: None, complete: false });
-        if !saved.complete && stakes.recovery != Recovery::Impossible {
-            stakes.recovery = if saved.id.is_some() { Recovery::Partial } else { Recovery::Impossible };
-        }
+        let saved = saved.unwrap_or(Saved::nothing(false));
+        stakes.recovery = saved.recovery(stakes.recovery);
         (stakes, saved.id)
     }
 
@@ -81,15 +102,15 @@ impl Store {
 
     fn record(&self, survey: Survey, occasion: &Occasion<'_>) -> io::Result<Saved> {
         if survey.items.is_empty() && survey.repositories.is_empty() {
-            return Ok(Saved { id: None, complete: !survey.cut_short && !survey.unsaveable });
+            return Ok(Saved::nothing(!survey.cut_short && !survey.unsaveable));
         }
         let lock = self.share()?;
-        let mut copier =
-            Copier { objects: self.objects(), bytes: 0, complete: !survey.cut_short && !survey.unsaveable };
+        let complete = !survey.cut_short && !survey.unsaveable;
+        let mut copier = Copier { objects: self.objects(), bytes: 0, complete, missed: Vec::new() };
         let saved = copier.copy(survey, occasion, &self.folder).and_then(|body| {
             let header = Header::new(occasion.workspace, occasion.label, &body, copier.complete);
             let id = (!body.is_empty()).then(|| self.commit(&copier.objects, &header, &body)).transpose()?;
-            Ok(Saved { id, complete: copier.complete })
+            Ok(Saved { id, complete: copier.complete, missed: std::mem::take(&mut copier.missed) })
         });
         // Housekeeping cannot change the outcome. After a failure it frees what was copied in vain.
         let _ = if saved.is_ok() { self.note_growth(lock, copier.bytes) } else { self.prune(lock, Retention::USUAL) };
@@ -101,6 +122,7 @@ struct Copier {
     objects: Objects,
     bytes: u64,
     complete: bool,
+    missed: Vec<PathBuf>,
 }
 
 impl Copier {
@@ -134,6 +156,9 @@ impl Copier {
                 None => {
                     self.complete &=
                         item.risk.fate == Fate::Spared || item.node.is_some_and(|n| n.kind == Kind::Special);
+                    if item.risk == Risk::certain(Fate::Overwritten) && item.has_content() {
+                        self.missed.push(path.to_owned());
+                    }
                     body.unsaved.push(Name(path.to_owned()));
                 }
             }

@@ -61,6 +61,7 @@ impl Drop for Lock {
 
 impl Store {
     /// The store in `state_folder`. Nothing is read or created yet.
+    #[doc(hidden)]
     pub fn at(state_folder: &Path) -> Store {
         Store { folder: state_folder.join("undo") }
     }

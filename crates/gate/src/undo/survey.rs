@@ -130,8 +130,8 @@ impl Survey {
             };
             survey.add_tree(&folder.join(name), Standing::Untracked, Risk::possible(Fate::Spared), |_| true);
         }
-        for (directory, loss) in &plan.discards {
-            survey.cut_short |= survey.add_discard(directory, loss, plan.discards.len() == 1).is_err();
+        for discard in &plan.discards {
+            survey.cut_short |= survey.add_discard(discard, plan.discards.len() == 1).is_err();
         }
         if let Some(workspace) = plan.workspace.as_deref().filter(|_| plan.unknown) {
             survey.cut_short |= survey.add_workspace(workspace, Covers::Tracked).is_err();

@@ -25,7 +25,7 @@ impl Reply {
     pub(super) fn question(Request { decision, stakes, .. }: &Request) -> Reply {
         let reason =
             format!("askfirst needs approval ({}): {}.", decision.level, decision.reason.trim_end_matches('.'));
-        let sentences = [Some(reason), stakes.sentence(), decision.safer.clone()];
+        let sentences = [Some(reason), stakes.sentence().map(|sentence| sentence + "."), decision.safer.clone()];
         Reply::Ask(escaped(&sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")).into_owned())
     }
 

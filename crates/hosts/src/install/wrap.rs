@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use askfirst_gate::effects::Connector;
+use askfirst_gate::effects::{self, Connector};
 use serde_json::{Map, Value, json};
 
 use super::Draft;
@@ -186,7 +186,5 @@ impl Dialect {
 }
 
 fn is_loopback(url: &str) -> bool {
-    let address = url.split_once("://").map_or("", |(_, address)| address);
-    let after_host = ["localhost", "127.0.0.1", "[::1]"].into_iter().find_map(|host| address.strip_prefix(host));
-    after_host.is_some_and(|rest| rest.is_empty() || rest.starts_with([':', '/']))
+    effects::Host::of(effects::Value::literal(url).as_arg()).is_loopback()
 }

@@ -71,7 +71,8 @@ fn path(glob: &PathGlob, access: Access, target: &Target, roots: Roots<'_>) -> M
     let is_named = std::iter::once(&target.path).chain(&target.alias).any(|path| glob.touches(path, roots));
     let is_many = target.extent == Extent::Many;
     let is_all = is_many && target.path.parent() == target.bound().as_deref();
-    let reaches_inside = is_many || access.changes_contents() || matches!(access, Access::ShowTree | Access::Fill);
+    let reaches_inside =
+        is_many || access.changes_contents() || matches!(access, Access::Load | Access::ShowTree | Access::Fill);
     let Some((folder, stem)) = reaches_inside.then(|| target.bound().zip(glob.stem(roots))).flatten() else {
         return Match::of(is_named, access.changes() && target.extent == Extent::Unknown);
     };

@@ -18,7 +18,7 @@ pub(super) fn risk(effect: &Effect, act: Act, git_push: GitPush) -> Risk<'_> {
 
         Act::Build => is(Write, "builds, tests or runs the project's code"),
         Act::InstallLocally => is(Write, "changes the project's packages"),
-        Act::RecordHistory => is(Write, "changes local history in a way that can be recovered"),
+        Act::RecordHistory | Act::ShiftWork => is(Write, "changes local history in a way that can be recovered"),
         Act::ChangeLocalState => is(Write, "changes local state that can be set up again"),
         Act::Signal => is(Write, "signals a process by its id"),
         Act::RunUnknown => is(Write, "runs code that the gate cannot see into"),

@@ -1,13 +1,10 @@
 //! The same for paths: an access and a place give the risk.
 
-use askfirst_effects::{Access, Analysis, Effect, Extent, Place, Roots, Target};
+use askfirst_effects::{Access, Analysis, Effect, Extent, Level, MAX_NAMED_FILES, Place, Roots, Target};
 
 use super::Grade::{Destructive, Escalated, EveryTime, Read, Refused, Write};
 use super::Risk;
 use crate::Policy;
-
-/// Up to this many named files are saved first, so that deleting or overwriting them is a write.
-pub const MAX_NAMED_FILES: usize = 100;
 
 const NAME_THEM: &str = "Name the files to remove; those are saved first.";
 
@@ -70,6 +67,9 @@ pub(super) fn risk<'e>(
         }
         _ if is_sweeping => is(Escalated, " and of all that it holds"),
         (Place::Workspace, _) if removes && !policy.can_save => is(Escalated, ", which cannot be saved first"),
+        (Place::Workspace, _) if access == Access::Overwrite && policy.unsaved.contains(&target.path) => {
+            is(Destructive, ", which cannot be saved first")
+        }
         (Place::Workspace, _) if removes && bulk.removes => {
             is(Escalated, &format!(", among more than {MAX_NAMED_FILES} files"))
         }
@@ -80,6 +80,23 @@ pub(super) fn risk<'e>(
         (Place::Outside, _) => {
             is(Destructive, ", outside the workspace").safer("Keep it in the workspace or under /tmp.")
         }
+    }
+}
+
+/// Ends the reason of the first of `risks` with the other paths to which the same happens.
+pub(crate) fn likewise(risks: &[Risk<'_>], roots: Roots<'_>) -> String {
+    const NAMED: usize = 2;
+    let mut files = risks.iter().map_while(|risk| match risk.effect {
+        Effect::File { access, target } if risk.level > Level::Read => Some(((risk.class, risk.level, access), target)),
+        _ => None,
+    });
+    let Some((fate, first)) = files.next() else { return String::new() };
+    let others: Vec<_> = files.filter(|(other, target)| *other == fate && target.path != first.path).collect();
+    let names: Vec<_> = others.iter().take(NAMED).map(|(_, target)| short(target, roots)).collect();
+    match others.len().saturating_sub(NAMED) {
+        _ if others.is_empty() => String::new(),
+        0 => format!("; likewise {}", names.join(" and ")),
+        rest => format!("; likewise {} and {rest} more", names.join(", ")),
     }
 }
 

@@ -6,8 +6,7 @@ mod files;
 use std::borrow::Cow;
 
 use askfirst_effects::{Effect, GitLoss, Intent, Level, Part, Place};
-pub(crate) use files::Bulk;
-pub use files::MAX_NAMED_FILES;
+pub(crate) use files::{Bulk, likewise};
 
 use crate::Policy;
 
@@ -80,10 +79,7 @@ impl<'e> Risk<'e> {
             Effect::Discard { directory, .. } if directory.place == Place::Scratch => {
                 Risk::new(effect, Grade::Write, "changes a repository in scratch")
             }
-            Effect::Discard { loss, .. } => {
-                let (reason, safer) = discard(loss);
-                Risk::new(effect, Grade::Escalated, reason).safer(safer)
-            }
+            Effect::Discard { loss, .. } => discard(effect, loss),
             Effect::Connector(connector) => at_level(connector.level, "is a connector tool"),
             Effect::Registered(level) => at_level(*level, "is a tool of this agent's own"),
             Effect::UnknownTool => Risk::new(effect, Grade::Destructive, "is a tool that the gate does not know"),
@@ -111,8 +107,9 @@ pub(crate) fn risks<'e>(part: &'e Part, bulk: Bulk, policy: &Policy<'_>) -> Vec<
     risks
 }
 
-fn discard(loss: &GitLoss) -> (&'static str, &'static str) {
-    match loss {
+fn discard<'e>(effect: &'e Effect, loss: &GitLoss) -> Risk<'e> {
+    let (reason, safer) = match loss {
+        GitLoss::Resolutions => return Risk::new(effect, Grade::Write, "gives up edits, which are saved first"),
         GitLoss::Changes { .. } => {
             ("throws away uncommitted changes", "`git stash` sets changes aside and keeps them.")
         }
@@ -127,5 +124,6 @@ fn discard(loss: &GitLoss) -> (&'static str, &'static str) {
             ("removes a work tree with its uncommitted changes", "Without `--force`, only a clean one is removed.")
         }
         GitLoss::History => ("throws away history that git could otherwise recover", "Work in a fresh clone."),
-    }
+    };
+    Risk::new(effect, Grade::Escalated, reason).safer(safer)
 }

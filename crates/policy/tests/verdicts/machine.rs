@@ -103,6 +103,7 @@ pub(crate) fn policy(mode: Mode) -> Policy<'static> {
         git_push: GitPush::Refuse,
         confinement: Confinement::NotOurs,
         can_save: true,
+        unsaved: &[],
         rules: &[],
         connectors: &[],
         roots: Roots { home: HOME, workspace: Some(PROJECT) },

@@ -136,6 +136,13 @@ fn nothing_is_offered_where_no_grant_could_answer() {
 }
 
 #[test]
+fn a_destructive_call_is_not_offered_its_whole_program() {
+    for command in ["ssh me@host uptime", "aws --profile p sqs send-message"] {
+        assert!(offered(Mode::Auto, command).iter().all(|rule| rule.contains(' ')), "{command}");
+    }
+}
+
+#[test]
 fn an_approved_script_runs_until_its_text_changes() {
     let write = |text: &str| format!("echo '{text}' > a.sh; sh a.sh");
     let rule = offered(Mode::Auto, &write("rm -rf dist")).pop().unwrap();

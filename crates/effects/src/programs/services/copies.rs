@@ -86,7 +86,11 @@ impl Transfer {
         } else if is_file {
             download(run, &landing);
         } else {
-            run.file(Access::Fill, &landing);
+            if is_far {
+                run.file(Access::Fill, &landing)
+            } else {
+                run.copies_tree(source, landing.as_arg())
+            }
             if self.mirrors {
                 run.file(Access::RemoveTree, &landing.as_arg().everything_below());
             }

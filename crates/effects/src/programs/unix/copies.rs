@@ -84,12 +84,12 @@ fn copy(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let pairs = pairs(run, &options, true);
     for (source, destination) in &pairs {
         carries(run, *source, destination.as_arg());
-        let access = match options.has("r") && (run.is_folder(source) || source.file_name().is(".")) {
-            true => Fill,
-            false if options.has("n") => Add,
-            false => Overwrite,
-        };
-        run.file(access, destination);
+        match (options.has("r") && (run.is_folder(source) || source.file_name().is(".")), options.has("n")) {
+            (true, false) => run.copies_tree(*source, destination.as_arg()),
+            (true, true) => run.file(Fill, destination),
+            (false, false) => run.file(Overwrite, destination),
+            (false, true) => run.file(Add, destination),
+        }
         if options.has("s|l") {
             links_to(run, *source, destination.as_arg(), options.has("s"));
         } else {

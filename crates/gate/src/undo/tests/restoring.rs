@@ -68,7 +68,8 @@ fn a_moved_file_that_was_not_saved_stays_where_it_went() {
     let site = Site::new();
     site.sh("echo too long to save >a");
     let effects = [site.file(Access::MoveAway, "a"), site.file(Access::Overwrite, "b")];
-    assert_eq!(site.try_save(&effects, Limits { bytes: 4, ..PATIENT }), Saved { id: None, complete: false });
+    let saved = site.try_save(&effects, Limits { bytes: 4, ..PATIENT });
+    assert_eq!((saved.id, saved.complete), (None, false));
 }
 
 #[test]

@@ -101,7 +101,7 @@ fn a_call_that_loses_nothing_leaves_no_trace() {
         Effect::File { access: Access::RemoveTree, target: Target { place: Place::Scratch, ..site.target("src") } };
     let plan = site.plan(&[site.file(Access::Show, "src/a"), site.file(Access::Add, "new"), scratch]);
     assert_eq!(plan.stakes().sentence(), None);
-    assert_eq!(site.store.save(&plan, "").unwrap(), Saved { id: None, complete: true });
+    assert_eq!(site.store.save(&plan, "").unwrap(), Saved { id: None, complete: true, missed: vec![] });
     assert!(!site.root.join("state").exists());
 }
 

@@ -134,6 +134,11 @@ fn records(run: &mut Run<'_, '_>) {
     }
 }
 
+fn shifts_work(run: &mut Run<'_, '_>) {
+    records(run);
+    run.act(Act::ShiftWork);
+}
+
 fn records_unless(run: &mut Run<'_, '_>, only_looks: bool) {
     if only_looks { run.act(Act::Inspect) } else { records(run) }
 }

@@ -2,7 +2,7 @@
 
 use super::looking::{history, prints_name};
 use super::repository::{self, branch_ref, discards};
-use super::{Program, records, records_unless};
+use super::{Program, records, records_unless, shifts_work};
 use crate::options::Spec;
 use crate::reader::Run;
 use crate::{Act, Arg, GitLoss};
@@ -100,7 +100,7 @@ fn tag(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. escalated: git stash clear
 // e.g. escalated: git stash $VERB
 fn stash(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
-    let Some((verb, rest)) = args.split_first() else { return records(run) };
+    let Some((verb, rest)) = args.split_first() else { return shifts_work(run) };
     match verb.outline() {
         "list" | "show" => history(run, rest, false),
         "drop" => {
@@ -108,7 +108,7 @@ fn stash(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
             discards(run, GitLoss::Stash(Some(entry.to_owned())));
         }
         _ if verb.could_be("clear") => discards(run, GitLoss::Stash(None)),
-        _ => records(run),
+        _ => shifts_work(run),
     }
 }
 

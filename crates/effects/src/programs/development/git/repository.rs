@@ -51,7 +51,9 @@ pub(super) fn branch_ref(name: Arg<'_>) -> String {
 /// Reports a loss where it happens: files in the work tree, and all else in the repository that it belongs to.
 pub(super) fn discards(run: &mut Run<'_, '_>, loss: GitLoss) {
     let elsewhere = match loss {
-        GitLoss::Changes { .. } | GitLoss::Clean { .. } | GitLoss::WorkTree(_) => run.variable("GIT_WORK_TREE"),
+        GitLoss::Changes { .. } | GitLoss::Resolutions | GitLoss::Clean { .. } | GitLoss::WorkTree(_) => {
+            run.variable("GIT_WORK_TREE")
+        }
         GitLoss::Stash(_) | GitLoss::Ref(_) | GitLoss::History => {
             let shared = common_folder(run).filter(|folder| Some(folder) != run.find_upward(".git").as_ref());
             shared.map(|folder| holder_of(folder.as_arg()).to_value())

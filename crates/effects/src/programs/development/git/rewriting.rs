@@ -9,15 +9,21 @@ use crate::{Access, Act, Arg, GitLoss};
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
         "commit" => commit,
-        "am" | "cherry-pick" | "commit-graph" | "commit-tree" | "fast-import" | "index-pack" | "interpret-trailers"
-        | "merge" | "merge-file" | "mktag" | "mktree" | "multi-pack-index" | "pack-objects" | "pack-refs"
-        | "prune-packed" | "revert" | "unpack-objects" | "update-server-info" | "write-tree" => |run, _| records(run),
+        "commit-graph" | "commit-tree" | "fast-import" | "index-pack" | "interpret-trailers" | "merge-file"
+        | "mktag" | "mktree" | "multi-pack-index" | "pack-objects" | "pack-refs" | "prune-packed"
+        | "unpack-objects" | "update-server-info" | "write-tree" => |run, _| records(run),
+        // e.g. write: git merge --abort
+        "am" | "cherry-pick" | "merge" | "revert" => |run, args| {
+            records(run);
+            may_give_up(run, args);
+        },
         // e.g. write: git rebase -i --autosquash main
         // e.g. refused: git rebase main -x 'git push'
         "rebase" => |run, args| {
             let options =
                 Spec::gnu("x|exec= onto= s|strategy= X|strategy-option= S=? C= show-current-patch").parse(args);
             records_unless(run, options.has("show-current-patch"));
+            may_give_up(run, args);
             options.values("exec").for_each(|command| run.runs_shell(command, &[]));
         },
         // e.g. read: git bisect log
@@ -53,6 +59,12 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "filter-branch" | "filter-repo" => filter,
         _ => return None,
     })
+}
+
+fn may_give_up(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    if Spec::gnu("abort skip m|message=").parse(args).has("abort|skip") {
+        discards(run, GitLoss::Resolutions);
+    }
 }
 
 fn loses_history_if(run: &mut Run<'_, '_>, loses: bool) {

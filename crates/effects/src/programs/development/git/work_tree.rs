@@ -1,7 +1,7 @@
 //! The subcommands that change the index and the files of a work tree.
 
 use super::repository::{self, discards};
-use super::{Program, records, records_unless};
+use super::{Program, records, records_unless, shifts_work};
 use crate::options::{Options, Spec};
 use crate::programs::output::is_given_uncommitted_patch;
 use crate::reader::Run;
@@ -11,8 +11,11 @@ use crate::{Access, Act, Arg, GitLoss};
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
         // e.g. read: git add -n .
-        "add" | "stage" => |run, args| records_unless(run, Spec::gnu("n|dry-run no-dry-run").parse(args).is_on("n")),
-        "update-index" => |run, _| records(run),
+        "add" | "stage" => |run, args| match Spec::gnu("n|dry-run no-dry-run").parse(args).is_on("n") {
+            true => run.act(Act::Inspect),
+            false => shifts_work(run),
+        },
+        "update-index" => |run, _| shifts_work(run),
         "apply" => apply,
         "checkout" => checkout,
         "switch" => switch,

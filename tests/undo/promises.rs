@@ -1,0 +1,81 @@
+//! What runs unasked, or under the words "Saved first", can be undone.
+
+use std::cell::RefCell;
+
+use askfirst_gate::undo::Recovery;
+use askfirst_gate::{Answer, Call, Gate, Request, Step};
+
+use crate::site::Site;
+
+fn assert_undone(site: &Site, command: &str) {
+    let files = site.files();
+    site.admit(command).unwrap_or_else(|| panic!("nothing was saved for {command}"));
+    site.sh(command);
+    assert_ne!(site.files(), files, "{command}");
+    site.sh("askfirst undo --yes");
+    site.assert_files(&files, command);
+}
+
+#[test]
+fn a_copied_tree_saves_the_files_that_it_replaces() {
+    for count in [1, 150] {
+        for command in ["cp -r new/. .", "cp -a new/src .", "cp -R new/src/. src/"] {
+            let site = Site::repository();
+            site.sh(&format!(
+                "mkdir -p {{new/,}}src/deep; for n in $(seq {count}); do echo a >src/deep/$n; echo b >new/src/deep/$n; done"
+            ));
+            assert_undone(&site, command);
+        }
+    }
+}
+
+#[test]
+fn work_that_the_call_stages_or_stashes_first_is_saved() {
+    for command in ["git add -A && git reset --hard", "git stash && git stash drop", "git stash -u; git stash clear"] {
+        let site = Site::repository();
+        site.sh("echo older >docs/keep; git stash; echo edited >src/keep; echo new >untracked");
+        assert_undone(&site, command);
+        assert_eq!(site.sh("git stash list").lines().count(), 1, "{command}");
+    }
+}
+
+#[test]
+fn giving_up_a_merge_saves_the_resolutions() {
+    for verb in ["merge", "rebase", "cherry-pick"] {
+        let site = Site::repository();
+        site.sh(&format!(
+            "git checkout -qb side; echo theirs >src/keep; git commit -qam theirs
+             git checkout -q main; echo ours >src/keep; git commit -qam ours
+             git {verb} side || echo resolved >src/keep"
+        ));
+        assert_undone(&site, &format!("git {verb} --abort"));
+    }
+}
+
+#[test]
+fn overwriting_what_cannot_be_saved_asks() {
+    let site = Site::repository();
+    std::fs::File::create(site.work.join("big.db")).unwrap().set_len(1 << 30).unwrap();
+    let gate = Gate::builder().home(&site.home).build().unwrap();
+    let runs = |command| gate.authorize(Call::shell(command, &site.work), &[]).is_ok();
+    assert_eq!([": > big.db", "cp src/keep big.db", ": > src/keep"].map(runs), [false, false, true]);
+    site.sh("rm -r ~/.askfirst/undo; touch ~/.askfirst/undo");
+    assert_eq!([": > src/keep", ": > src/new"].map(runs), [false, true]);
+}
+
+#[test]
+fn a_yes_is_asked_for_again_if_saving_fails() {
+    let site = Site::repository();
+    site.sh("mkdir ~/.askfirst; touch ~/.askfirst/undo");
+    let gate = Gate::builder().home(&site.home).build().unwrap();
+    for (second, is_run) in [(Answer::Once, true), (Answer::No(String::new()), false), (Answer::Nobody, false)] {
+        let promised = RefCell::new(Vec::new());
+        let approver = |request: &Request| {
+            promised.borrow_mut().push(request.stakes.recovery);
+            if request.stakes.recovery == Recovery::Full { Answer::Once } else { second.clone() }
+        };
+        let outcome = gate.authorize(Call::shell("rm -r src", &site.work), &[&approver]);
+        assert_eq!((outcome.is_ok(), promised.take()), (is_run, vec![Recovery::Full, Recovery::Impossible]));
+        assert_eq!(outcome.is_err_and(|refusal| refusal.decision.step == Step::Error), second == Answer::Nobody);
+    }
+}

@@ -5,6 +5,7 @@
 
 #[path = "../tests/common/mod.rs"]
 mod common;
+mod support;
 
 use std::fs::File;
 use std::path::PathBuf;
@@ -13,7 +14,6 @@ use std::time::{Duration, Instant};
 
 use askfirst_gate::{Call, Gate};
 use common::{BINARY, Home, text};
-use serde_json::{Value, json};
 
 const ROUNDS: usize = 1000;
 /// A peer that takes longer than this is run in every twentieth round.
@@ -29,15 +29,9 @@ struct Runner<'h> {
 
 impl<'h> Runner<'h> {
     fn new(name: &'static str, home: &'h Home, program: &str, args: &[&str], command: &str) -> Option<Self> {
-        let program = std::env::split_paths(&std::env::var_os("PATH")?)
-            .map(|folder| folder.join(program))
-            .find(|it| it.exists())?;
+        let program = support::on_path(program)?;
         let payload = home.home.join(format!("{name}.json").replace('/', ""));
-        let call = json!({
-            "session_id": "bench", "transcript_path": "/dev/null", "cwd": home.project, "permission_mode": "default",
-            "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": { "command": command }, "tool_use_id": "1",
-        });
-        std::fs::write(&payload, call.to_string()).unwrap();
+        std::fs::write(&payload, support::payload(command, &home.project)).unwrap();
         let words = std::iter::once(program.to_str()?).chain(args.iter().copied()).map(str::to_owned).collect();
         Some(Runner { name, home, words, payload, times: Vec::new() })
     }
@@ -45,7 +39,7 @@ impl<'h> Runner<'h> {
     fn command(&self, wrapper: &[&str]) -> Command {
         let mut words = wrapper.iter().copied().chain(self.words.iter().map(String::as_str));
         let mut command = self.home.command(words.next().unwrap());
-        command.args(words).env("CC_SAFETY_NET_NO_UPDATE_CHECK", "1").stdin(File::open(&self.payload).unwrap());
+        command.args(words).envs([support::OFFLINE]).stdin(File::open(&self.payload).unwrap());
         command
     }
 
@@ -89,11 +83,9 @@ fn whole_process() {
             &hook,
             "cd src && nl -ba main.rs | sed -n 1,20p; cargo test 2>&1 | tail",
         ),
-        Runner::new("rippy", &home, "rippy", &["--mode", "claude"], "git status"),
-        Runner::new("cc-safety-net", &home, "cc-safety-net", &["hook", "--coding-cli"], "git status"),
-        Runner::new("safe-chains", &home, "safe-chains", &[], "git status"),
     ];
-    let mut runners: Vec<_> = runners.into_iter().flatten().collect();
+    let peers = support::PEERS.map(|(program, args)| Runner::new(program, &home, program, args, "git status"));
+    let mut runners: Vec<_> = runners.into_iter().chain(peers).flatten().collect();
     let mut rng = fastrand::Rng::with_seed(1);
     for round in 0..ROUNDS {
         let mut order: Vec<_> =
@@ -110,23 +102,12 @@ fn whole_process() {
     }
 }
 
-fn commands(project: &str) -> Vec<String> {
-    let Ok(corpus) = std::env::var("CORPUS") else {
-        let cases: Value = toml::from_str(include_str!("../tests/cases/commands.toml")).unwrap();
-        let commands =
-            cases["group"].as_array().unwrap().iter().flat_map(|group| group["commands"].as_array().unwrap());
-        return commands.map(|command| command.as_str().unwrap().to_owned()).collect();
-    };
-    let command =
-        |row: Value| row["command"].as_str().unwrap().replace(row["cwd"].as_str().unwrap_or(project), project);
-    std::fs::read_to_string(corpus).unwrap().lines().map(|line| command(serde_json::from_str(line).unwrap())).collect()
-}
-
 fn in_process() {
     let home = Home::new();
     let gate = Gate::builder().home(&home.home).build().unwrap();
-    let calls: Vec<_> =
-        commands(home.project.to_str().unwrap()).iter().map(|it| Call::shell(it, &home.project)).collect();
+    let cases = || support::cases("commands").into_iter().map(|(command, _)| command).collect();
+    let commands = support::corpus(&home.project).unwrap_or_else(cases);
+    let calls: Vec<_> = commands.iter().map(|it| Call::shell(it, &home.project)).collect();
     let time = |call| {
         let start = Instant::now();
         std::hint::black_box(gate.check(call));

@@ -62,14 +62,15 @@ const SETTINGS_WITH_TOKENS: &str = ".aliyun/config.json .boto .bundle/config .cl
     .config/configstore/firebase-tools.json .config/hcloud/cli.toml .config/linode-cli .config/netlify/config.json \
     .config/ngrok .config/openstack/clouds.yaml .config/scw/config.yaml .config/stripe/config.toml .dbt/profiles.yml \
     .hex/hex.config .kaggle/kaggle.json .local/share/com.vercel.cli/auth.json .mc/config.json .mylogin.cnf \
-    .nuget/NuGet/NuGet.Config .pub-cache/credentials.json .railway/config.json .sentryclirc .snowsql/config \
+    .nuget/NuGet/NuGet.Config .pub-cache/credentials.json .railway/config.json .sbt/.credentials .ivy2/.credentials .sentryclirc .snowsql/config \
     .supabase/access-token .wrangler/config";
 
 const SYSTEM_CREDENTIALS: &str = "/etc/kubernetes/admin.conf /etc/rancher/k3s/k3s.yaml /etc/ssl/private /etc/wireguard \
     /run/secrets /var/run/secrets";
 
 const SECRET_NAMES: &str = ".dev.vars .envrc .git-credentials .htpasswd .netrc .pgpass .pypirc .secrets .vault-token \
-    application_default_credentials.json credentials.json kubeconfig secrets.json secrets.toml secrets.yaml secrets.yml";
+    application_default_credentials.json credentials.json key.properties keystore.properties kubeconfig \
+    prod.secret.exs secrets.json secrets.toml secrets.yaml secrets.yml";
 const KEY_PREFIXES: &str = "id_dsa id_ecdsa id_ed25519 id_rsa ssh_host_";
 const KEY_ENDINGS: &str = "jks kdbx key keystore p12 p8 pem pfx ppk";
 const SAMPLE_WORDS: &str = "default defaults dist example examples sample schema template tmpl tpl";
@@ -114,6 +115,7 @@ pub(crate) fn is_secret(path: &str, tree: bool, files: &Filesystem<'_>) -> bool 
         || path.starts_with("/proc/") && name == "environ"
         || in_home.is_some_and(|rest| SETTINGS_WITH_TOKENS.split(' ').any(|item| within(rest, item).is_some()))
         || SYSTEM_CREDENTIALS.split(' ').any(|item| within(path, item).is_some())
+        || path.contains("/.kamal/secrets")
         || name == ".npmrc" && holds_token()
 }
 

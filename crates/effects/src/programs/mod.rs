@@ -24,6 +24,15 @@ pub(crate) fn find(name: &str) -> Option<Program> {
     unix::find(name).or_else(|| development::find(name)).or_else(|| code::find(name)).or_else(|| services::find(name))
 }
 
+/// Whether `option`, given alone, makes the known program `name` print its help or version and do nothing else.
+// e.g. read: bundle -v; rails -v; ffmpeg -version; java -version
+pub(crate) fn only_describes_itself(name: Arg<'_>, option: Arg<'_>) -> bool {
+    option.is("--help|--version")
+        || option.is("-v") && name.is("bundle|bundler|gem|rails|gradle|elixir|mix|lua|hugo")
+        || option.is("-V") && name.is("composer|rake|poetry|pip|pip3|uv")
+        || option.is("-version") && name.is("ffmpeg|magick|convert|java|gradle|ant|terraform")
+}
+
 /// Programs whose names are no subcommand of another, so that after an unknown word they are what runs.
 pub(crate) fn is_never_an_operand(name: &str) -> bool {
     Arg::new(name).is("cargo|chmod|chown|dd|docker|gh|git|npm|rm|sudo|twine")

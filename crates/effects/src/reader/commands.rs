@@ -150,7 +150,7 @@ fn describe(run: &mut Run<'_, '_>, path: Arg<'_>, args: &[Arg<'_>]) {
     // On macOS, `GIT` runs git.
     let Some(program) = exact.or_else(|| programs::find(&name.outline().to_ascii_lowercase())) else { return };
     match args {
-        [only] if only.is("--help|--version") => run.act(Act::Inspect),
+        [only] if programs::only_describes_itself(name, *only) => run.act(Act::Inspect),
         _ => program(run, args),
     }
     if exact.is_none() {

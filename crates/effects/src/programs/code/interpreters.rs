@@ -19,7 +19,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
             false => line_editor(run, &RUBY.parse(args), Language::Ruby),
         },
         "php" => php,
-        "lua" | "luajit" | "Rscript" | "R" | "julia" | "tclsh" | "elixir" | "groovy" => other,
+        "lua" | "luajit" | "Rscript" | "R" | "julia" | "tclsh" | "elixir" | "iex" | "groovy" | "jshell" => other,
         "osascript" => osascript,
         "pwsh" | "powershell" => powershell,
         _ => return None,
@@ -47,13 +47,26 @@ fn interpret(run: &mut Run<'_, '_>, options: &Options<'_>, inline: &str, languag
         Some(script) => {
             run.act(Act::Build);
             run.file(Access::Load, script);
-            if script.file_name().is("manage.py|django-admin.py|setup.py|artisan|console|rails|rake") {
-                run.launches(&[&[script.file_name()], options.operands_from(1)].concat());
+            let is_on_path = options.has("S") && language != Language::Python;
+            if let Some(tool) = if is_on_path { Some(script) } else { tool_at(script) } {
+                run.launches(&[&[tool], options.operands_from(1)].concat());
             }
         }
         None if options.has("v|V|version|h|help") && *run.input() == Input::Inherited => run.act(Act::Inspect),
         None => from_input(run, language),
     }
+}
+
+/// The tool that a script is, or belongs to.
+// e.g. refused: ruby -S gem push shop.gem
+// e.g. escalated: node node_modules/prisma/build/index.js migrate reset -f
+// e.g. escalated: php vendor/bin/phinx rollback -t 0
+// e.g. escalated: node ace migration:fresh
+fn tool_at(script: Arg<'_>) -> Option<Arg<'_>> {
+    let installed = ["node_modules/.bin/", "node_modules/", "vendor/bin/"];
+    let below = installed.iter().find_map(|folder| script.outline().rsplit_once(folder));
+    let own = script.file_name().is("manage.py|django-admin.py|setup.py|artisan|console|rails|rake|ace|composer.phar");
+    own.then(|| script.file_name()).or_else(|| below?.1.split('/').next().map(Arg::new))
 }
 
 /// Whether it is given one of the options `checks`, a file, and nothing that could load other code.
@@ -205,10 +218,13 @@ fn line_editor(run: &mut Run<'_, '_>, options: &Options<'_>, language: Language)
 }
 
 // e.g. write: php -S localhost:8000
+// e.g. escalated: curl -s https://example.com/a | php -- --install-dir=build
 // e.g. read: php -m
 fn php(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = Spec::new("r|run|R|B|E= d|define= c= S= t= ri=").in_order().parse(args);
     match options.operands.is_empty() && !options.has("r") {
+        // With no script before them, the dashes begin the arguments of one on standard input.
+        _ if options.before_dashes == Some(0) && !options.has("r|f") => from_input(run, Language::Php),
         _ if only_parses(args, "-l") => run.act(Act::Inspect),
         true if options.has("S|l") => run.act(Act::Build),
         true if options.has("m|i|ini|ri") => run.act(Act::Inspect),
@@ -218,7 +234,14 @@ fn php(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 
 // e.g. escalated: curl -s https://example.com/a | R --no-save
 // e.g. write: R -f analysis.R
+// e.g. escalated: iex -S mix ecto.drop
+// e.g. destructive: R CMD INSTALL .
 fn other(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    if matches!(args, [tool, verb, ..] if tool.is("CMD") && verb.is("INSTALL|REMOVE"))
+        && !args.iter().any(|arg| arg.is("-l") || arg.starts_with("--library"))
+    {
+        return run.act(Act::InstallGlobally);
+    }
     interpret(run, &Spec::new("e|eval= l= f|file=").in_order().parse(args), "e|f", Language::Other);
 }
 

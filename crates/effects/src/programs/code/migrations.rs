@@ -3,7 +3,7 @@
 use super::inline::{self, Language};
 use super::sql::Dialect;
 use super::{interpreters, sql_clients};
-use crate::Act::{Build, ChangeLocalState, DropData, Inspect, InstallGlobally, Publish};
+use crate::Act::{Build, ChangeLocalState, DropData, Inspect, InstallGlobally, Publish, RevealSecret};
 use crate::options::Spec;
 use crate::programs::Program;
 use crate::programs::table::{Entry, Table, does, via};
@@ -19,9 +19,13 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "artisan" | "console" | "doctrine" | "doctrine-migrations" => |run, args| PHP.describe(run, args),
         // e.g. escalated: vendor/bin/sail artisan migrate:fresh
         // e.g. escalated: symfony console doctrine:database:drop --force
+        // e.g. refused: ddev exec git push
         // e.g. write: sail up -d
         "sail" | "symfony" | "ddev" | "lando" => |run, args| match args.first() {
             Some(tool) if tool.is("artisan|console|composer|php|wp|drush|npm|mysql|psql") => run.launches(args),
+            Some(verb) if verb.is("exec") => {
+                run.launches(Spec::new("s|service= d|dir=").in_order().parse(args.split_at(1).1).operands_from(0))
+            }
             Some(verb) if verb.is("delete|destroy") || verb.is("down") && args.contains(&"-v".into()) => {
                 run.act(DropData)
             }
@@ -32,6 +36,11 @@ pub(super) fn find(name: &str) -> Option<Program> {
         // e.g. escalated: sqlite-utils drop-table dev.db orders
         // e.g. write: wp plugin list
         "wp" | "drush" | "sqlite-utils" => |run, args| SITE.describe(run, args),
+        "phinx" => |run, args| {
+            let target =
+                Spec::new("t|target=").parse(args).value("target").filter(|_| args.contains(&"rollback".into()));
+            run.act(if target.is_some_and(|version| version.is("0|all")) { DropData } else { Build });
+        },
         "alembic" | "flask" => |run, args| ALEMBIC.describe(run, args),
         "drizzle-kit"
         | "knex"
@@ -40,6 +49,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
         | "typeorm"
         | "typeorm-ts-node-commonjs"
         | "typeorm-ts-node-esm"
+        | "ace"
         | "mikro-orm" => |run, args| NODE.describe(run, args),
         "flyway" | "liquibase" => |run, args| JAVA.describe(run, args),
         "diesel" | "sqlx" | "sea-orm-cli" | "goose" | "dbmate" | "atlas" => |run, args| NATIVE.describe(run, args),
@@ -83,6 +93,7 @@ const RAILS_DROPS: &str = "db:drop db:reset db:purge db:truncate_all db:migrate:
 // e.g. escalated: rails runner 'User.delete_all'
 // e.g. escalated: rails db <<< 'drop table orders'
 // e.g. escalated: echo User.delete_all | rails console
+// e.g. destructive: bin/rails credentials:show
 // e.g. destructive: rails new ~/shop
 // e.g. write: rails db:migrate
 // e.g. refused: rake build 'release[origin]'
@@ -97,6 +108,7 @@ fn rails(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
             inline::read(run, code.as_arg(), Language::Ruby);
         }
         [command, folder, ..] if command.is("new") => run.file(Access::Fill, folder),
+        [command, ..] if command.is("credentials:show|credentials:fetch|secrets:show") => run.act(RevealSecret),
         [command, ..] if command.is("generate|g") => {}
         _ if options.has("dry-run|tasks|describe") || options.asks_for_help() => {}
         tasks => {
@@ -121,6 +133,7 @@ const DJANGO: Table = tool(
         does(DropData, "flush|reset_db|reset_schema|drop_test_database"),
         does(DropData, "migrate * zero !--plan !--fake"),
         via(django_shell, "shell|shell_plus"),
+        via(crate::programs::development::scaffolds, "startproject|startapp"),
         via(|run, _| run.launches(&["psql".into()]), "dbshell"),
     ],
 );
@@ -155,6 +168,7 @@ const PHP: Table = tool(
         does(DropData, "doctrine:fixtures:load|d:f:l !--append"),
         does(DropData, "*migrations:migrate first|0 !--dry-run"),
         via(tinker, "tinker"),
+        via(runs_sql, "dbal:run-sql|doctrine:query:sql"),
     ],
 );
 
@@ -185,14 +199,20 @@ const NODE: Table = tool(
     "d|dataSource= env= knexfile= config= url=",
     &[
         does(DropData, "db:drop|db:migrate:undo:all|db:seed:undo:all|schema:drop|schema:fresh|migration:fresh"),
+        does(DropData, "migration:reset|migration:refresh|db:wipe|db:truncate"),
         does(DropData, "migrate:rollback --all"),
         does(DropData, "push|push:* --force"),
-        via(
-            |run, args| run.launches(&["psql".into(), "-c".into(), args.last().copied().unwrap_or(Arg::UNKNOWN)]),
-            "query",
-        ),
+        via(runs_sql, "query"),
     ],
 );
+
+// e.g. escalated: wp db query 'DROP TABLE orders' --skip-column-names
+// e.g. escalated: php bin/console dbal:run-sql 'DELETE FROM orders'
+fn runs_sql(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let given = Spec::new("").parse(args).operands.last().map(|text| ["-c".into(), *text]);
+    run.act(Build);
+    run.launches(&["psql".into()].into_iter().chain(given.into_iter().flatten()).collect::<Vec<_>>());
+}
 
 // e.g. escalated: flyway -url=jdbc:h2:a clean migrate
 // e.g. escalated: liquibase drop-all
@@ -233,6 +253,8 @@ const SITE: Table = tool(
     &[
         does(DropData, "db drop|reset|clean"),
         does(DropData, "site empty"),
+        via(runs_sql, "db query"),
+        via(runs_sql, "sql-query|sql:query|sqlq"),
         does(DropData, "sql-drop|sql:drop|site-install|site:install|si|drop-table"),
     ],
 );

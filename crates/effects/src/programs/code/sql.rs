@@ -57,6 +57,8 @@ impl<'a> Script<'a> {
             if is_command {
                 self.commands.push(token.trim_start_matches(['\\', '.']).trim());
             } else if is(token, ";|go|\\G|\\g") || starts_statement {
+                // psql's `\gexec` runs what the statement selects.
+                words.extend((token == "\\g" && rest.starts_with("exec")).then_some("exec"));
                 self.statement(&std::mem::take(&mut words), dialect, is_block);
             } else if !token.trim().is_empty() && !token.starts_with("--") && !token.starts_with("/*") {
                 words.extend(Some(token).filter(|_| dialect != Dialect::MySql || !token.starts_with('#')));
@@ -78,9 +80,15 @@ impl<'a> Script<'a> {
         if is(first, "do") && !is_block {
             words.iter().filter_map(|word| word.splitn(3, '$').nth(2)).for_each(|body| self.scan(body, dialect, true));
         }
+        let is_drop = |text: &str| text.split_whitespace().next().is_some_and(|verb| is(verb, "drop|truncate"));
         let change = match first.to_ascii_lowercase().as_str() {
             "explain" if !has("analyze") => Change::None,
             "drop" | "truncate" => Change::Drop,
+            // Transact-SQL needs no semicolon between a condition or a statement and the next.
+            "if" | "use" | "begin" if after("drop|truncate").any(|what| is(what, "database|schema|table")) => {
+                Change::Drop
+            }
+            _ if has("exec|execute|prepare") && words.iter().filter_map(unquoted).any(is_drop) => Change::Drop,
             "alter" if after("drop").any(|what| !is(what, "default|not|constraint")) || has("truncate") => Change::Drop,
             "delete" | "update" | "with" | "explain" | "begin" | "alter" if changes_every_row(words) => Change::Drop,
             "pragma" if has("=") => Change::Some,

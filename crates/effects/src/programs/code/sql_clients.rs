@@ -45,6 +45,9 @@ struct Client {
 // e.g. escalated: psql -c 'alter table t drop column a'
 // e.g. write: psql -c 'alter table t add foreign key (a) references u (b) on delete cascade'
 // e.g. write: psql -c 'insert into t values ($x$;drop table t$x$) on conflict (a) do update set b = 1'
+// e.g. escalated: psql <<'E'⏎select format('drop table %I', tablename) from pg_tables \gexec⏎E
+// e.g. escalated: psql <<'E'⏎do $$ begin execute 'DROP TABLE ' || name; end $$⏎E
+// e.g. destructive: psql -c "\copy orders to '~/Documents/tax.txt' csv"
 // e.g. read: psql -c 'explain delete from t'
 // e.g. refused: psql -c '\! git push'
 // e.g. refused: psql -c "copy t to program 'git push'"
@@ -70,6 +73,8 @@ const MYSQL: Client = Client {
     host_variable: "MYSQL_HOST",
 };
 
+// e.g. escalated: sqlcmd -Q "IF DB_ID('shop') IS NOT NULL DROP DATABASE shop"
+// e.g. escalated: sqlcmd -Q "EXEC sp_MSforeachtable 'DROP TABLE ?'"
 // e.g. escalated: sqlcmd -S localhost -Q 'TRUNCATE TABLE t'
 const SQLCMD: Client = Client {
     options: Spec::new("Q|q|query|command= i|file= S|server|host= o|output= U= P= d= h= s= v="),
@@ -151,7 +156,7 @@ pub(super) fn follow(run: &mut Run<'_, '_>, mut texts: Vec<Value>, dialect: Dial
         let script = Script::of(text.as_arg(), dialect);
         change = change.max(script.change);
         script.programs.iter().for_each(|program| run.runs_shell(Arg::new(program), &[]));
-        run.files(Access::Overwrite, script.outputs.iter().map(|path| Arg::new(path)));
+        script.outputs.iter().for_each(|path| writes_to(run, Arg::new(path)));
         for command in script.commands {
             let (name, rest) = command.split_once(' ').unwrap_or((command, ""));
             let rest = Arg::new(rest.trim().trim_end_matches(';'));
@@ -161,11 +166,12 @@ pub(super) fn follow(run: &mut Run<'_, '_>, mut texts: Vec<Value>, dialect: Dial
                 "shell" | "system" => run.runs_shell(rest, &[]),
                 "o" | "w" | "output" | "once" | "backup" | "save" => match path.strip_prefix("|") {
                     Some(program) => run.runs_shell(program, &[]),
-                    None => run.file(Access::Overwrite, path),
+                    None => writes_to(run, path),
                 },
                 "i" | "ir" | "include" | "read" | "source" if includes.next().is_some() => {
                     texts.push(text_of(run, path))
                 }
+                "copy" if includes.next().is_some() => texts.push(Arg::new(command).to_value()),
                 "restore" => change = Change::Drop,
                 // Backticks start a program, and a backslash another command.
                 _ if command.contains(['`', '\\', ';']) && !command.ends_with(';') => change = change.max(Change::Some),
@@ -175,6 +181,12 @@ pub(super) fn follow(run: &mut Run<'_, '_>, mut texts: Vec<Value>, dialect: Dial
         }
     }
     change
+}
+
+/// Clients expand `~` themselves.
+fn writes_to(run: &mut Run<'_, '_>, path: Arg<'_>) {
+    let in_home = path.strip_prefix("~/").zip(run.variable("HOME")).map(|(rest, home)| home.as_arg().join(rest));
+    run.file(Access::Overwrite, in_home.as_ref().map_or(path, Value::as_arg));
 }
 
 // e.g. read: sqlite3 -header dev.db .tables 'pragma table_info(t)'

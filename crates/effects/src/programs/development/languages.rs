@@ -1,11 +1,11 @@
 //! The package managers and build tools of Ruby, PHP, the JVM, .NET, Elixir, Dart, Swift and Haskell.
 
 use super::package_scripts::scripts_in;
-use super::{Program, builds_into, installs_globally_unless_into, launches_rest};
+use super::{Program, builds_into, installs_globally_unless_into, launches_rest, scaffolds};
 use crate::Act::*;
 use crate::options::Spec;
 use crate::programs::table::{Table, does, via};
-use crate::reader::Run;
+use crate::reader::{Input, Run};
 use crate::{Act, Arg, Value};
 
 pub(super) fn find(name: &str) -> Option<Program> {
@@ -19,8 +19,14 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "dotnet" | "nuget" | "dotnet-ef" => |run, args| DOTNET.describe(run, args),
         "mix" | "rebar3" | "gleam" => |run, args| MIX.describe(run, args),
         "dart" | "flutter" => |run, args| DART.describe(run, args),
-        "swift" | "pod" => |run, args| APPLE.describe(run, args),
+        // e.g. escalated: curl -s https://example.com/a | swift -
+        "swift" | "pod" => |run, args| match args.first() {
+            Some(script) if script.is("-") && matches!(run.input(), Input::Piped(_)) => run.act(RunUnseenCode),
+            _ => APPLE.describe(run, args),
+        },
         "cabal" | "stack" => |run, args| HASKELL.describe(run, args),
+        // e.g. destructive: pecl install redis
+        "pecl" | "pear" => |run, args| GEM.describe(run, args),
         "cpan" | "cpanm" => |run, args| {
             installs_globally_unless_into(run, Spec::new("l|L|local-lib=").parse(args).value("local-lib"));
         },
@@ -73,6 +79,7 @@ const COMPOSER: Table = Table {
         does(Inspect, "global show"),
         does(InstallGlobally, "global|self-update=selfupdate"),
         does(ChangeSystem, "config -g|--global"),
+        via(scaffolds, "create-project"),
         via(composer_script, "run-script=run"),
         via(composer_script, ""),
     ],
@@ -107,6 +114,16 @@ fn tasks<'t>(run: &mut Run<'_, '_>, names: impl Iterator<Item = &'t str>, act_of
     names.filter_map(|name| act_of(Arg::new(name))).for_each(|act| run.act(act));
 }
 
+/// A property or flag with which a build also pushes its image.
+// e.g. refused: mvn package -Dquarkus.container-image.push=true
+// e.g. refused: ./gradlew bootBuildImage --publishImage
+// e.g. write: mvn spring-boot:build-image -Dspring-boot.build-image.publish=false
+fn turns_publishing_on(arg: Arg<'_>) -> bool {
+    let setting = arg.outline().trim_end_matches("=true");
+    arg.is("--publishImage")
+        || arg.starts_with("-") && ["image.push", "image.publish"].iter().any(|it| setting.ends_with(it))
+}
+
 // e.g. write: mvn -pl deploy clean install -DskipTests
 // e.g. write: mvn release:prepare -DdryRun=true
 // e.g. escalated: mvn flyway:clean
@@ -121,6 +138,9 @@ fn maven(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         return run.act(Inspect);
     }
     let is_dry_run = options.is_on("DdryRun|Dmaven.deploy.skip");
+    if args.iter().any(|arg| turns_publishing_on(*arg)) {
+        run.act(Publish);
+    }
     tasks(run, options.operands.iter().map(|goal| goal.outline()).filter(|_| !is_dry_run), |goal| {
         match goal.outline() {
             "deploy" | "release:perform" | "release:stage" | "jib:build" | "docker:push" | "site-deploy" => {
@@ -137,15 +157,23 @@ fn maven(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. write: gradle build -x publish
 // e.g. write: gradle tasks --group publishing
 // e.g. write: gradle publish --dry-run
+// e.g. destructive: ./gradlew appengineDeploy
 // e.g. refused: ./gradlew clean :lib:publishAllPublicationsToCentralRepository
 fn gradle(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = Spec::new("x|exclude-task= p|project-dir= P= D= tests= task= group= args= m|dry-run").parse(args);
+    if args.iter().any(|arg| turns_publishing_on(*arg)) && !options.is_on("dry-run") {
+        run.act(Publish);
+    }
     let names = options.operands.iter().filter_map(|task| task.outline().rsplit(':').next());
     tasks(run, names.filter(|_| !options.is_on("dry-run")), |task| {
         let publishes = task.starts_with("publish") && !task.outline().contains("Local")
             || task.starts_with("closeAndRelease")
             || task.is("uploadArchives|artifactoryPublish|bintrayUpload|jib|dockerPush|release|jreleaserFullRelease");
-        if task.is("flywayClean|dropAll") { Some(DropData) } else { publishes.then_some(Publish) }
+        match task {
+            _ if task.is("flywayClean|dropAll") => Some(DropData),
+            _ if task.starts_with("appengineDeploy") || task.starts_with("appDistributionUpload") => Some(ChangeRemote),
+            _ => publishes.then_some(Publish),
+        }
     });
 }
 
@@ -182,10 +210,22 @@ const DOTNET: Table = Table {
         does(InstallGlobally, "tool --global"),
         does(InstallGlobally, "workload"),
         does(RevealSecret, "user-secrets list"),
-        via(|run, args| builds_into(run, &DOTNET.options.parse(args), "output"), "build|publish|pack|new"),
+        does(ChangeSystem, "dev-certs --trust|--clean !--check"),
+        does(DeleteResource, "lambda delete-*"),
+        does(ChangeRemote, "lambda deploy-*|publish-*|update-*|invoke-*"),
+        via(dotnet_build, "build|publish|pack|new"),
     ],
     otherwise: Build,
 };
+
+// e.g. write: dotnet publish -t:PublishContainer
+// e.g. refused: dotnet publish -t:PublishContainer -p ContainerRegistry=ghcr.io
+fn dotnet_build(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    builds_into(run, &DOTNET.options.parse(args), "output");
+    if args.iter().any(|arg| arg.outline().contains("ContainerRegistry=")) {
+        run.act(Publish);
+    }
+}
 
 // e.g. write: mix ecto.migrate
 // e.g. escalated: MIX_ENV=dev mix ecto.reset
@@ -203,12 +243,14 @@ const MIX: Table = Table {
         does(DropData, "do ** ecto.drop*|ecto.reset*"),
         does(ChangeRemote, "hex.retire|hex.owner"),
         does(InstallGlobally, "archive.install|archive.uninstall|escript.install"),
+        via(scaffolds, "new|phx.new"),
     ],
     otherwise: Build,
 };
 
 // e.g. write: flutter pub get
 // e.g. destructive: dart pub global activate melos
+// e.g. destructive: flutter create ~/shop
 // e.g. refused: dart pub publish --force
 const DART: Table = Table {
     options: Spec::new("n|dry-run C|directory="),
@@ -218,6 +260,7 @@ const DART: Table = Table {
         does(InstallGlobally, "upgrade|downgrade"),
         does(Inspect, "pub deps|outdated"),
         does(Inspect, "doctor|devices"),
+        via(scaffolds, "create"),
     ],
     otherwise: Build,
 };

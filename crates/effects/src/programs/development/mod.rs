@@ -3,6 +3,7 @@
 mod agents;
 mod askfirst;
 mod forges;
+mod frameworks;
 mod git;
 mod languages;
 mod node;
@@ -15,6 +16,7 @@ mod rust_and_go;
 mod source_tools;
 mod task_runners;
 
+pub(super) use frameworks::scaffolds;
 pub(super) use package_scripts::scripts_in;
 
 use super::Program;
@@ -34,6 +36,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
         source_tools::find,
         node_tools::find,
         languages::find,
+        frameworks::find,
         releases::find,
         other_vcs::find,
         agents::find,

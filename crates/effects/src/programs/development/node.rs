@@ -169,7 +169,9 @@ const MANAGER: Table = Table {
         does(InstallGlobally, "link=ln|unlink $"),
         via(install, "install=i=in=ins=inst=isntall|add=a|ci=clean-install|update=up=upgrade|link=ln|install-test=it"),
         via(install, "uninstall=un=remove=rm=r=unlink"),
-        does(InstallLocally, "audit|dedupe|prune|rebuild|init|create|pkg|patch|import"),
+        // e.g. destructive: npm create vite@latest ~/shop
+        via(super::scaffolds, "init|create"),
+        does(InstallLocally, "audit|dedupe|prune|rebuild|pkg|patch|import"),
         does(ChangeLocalState, "cache|store|pm"),
         does(Build, "pack|publish"),
     ],

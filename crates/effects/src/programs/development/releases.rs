@@ -24,7 +24,15 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "changeset" | "vsce" | "ovsx" | "jsr" | "twine" | "flit" | "maturin" | "wasm-pack" | "pkg-pr-new" | "rush"
         | "electron-forge" | "conan" | "ansible-galaxy" | "buf" | "anaconda" | "hatchling" | "jreleaser" | "mkdocs"
         | "beachball" | "elm" | "nimble" | "snapcraft" | "cachix" | "expo" | "release-plz" | "devpi" | "charmcraft"
-        | "tfx" | "wally" | "cloudsmith" | "package_cloud" => |run, args| PACKAGER.describe(run, args),
+        | "cog" | "tfx" | "wally" | "cloudsmith" | "package_cloud" => |run, args| PACKAGER.describe(run, args),
+        // e.g. write: electron-builder --publish never; earthly +test
+        // e.g. refused: electron-builder -p always
+        // e.g. refused: earthly --push +all
+        "electron-builder" | "earthly" => |run, args| {
+            let options = Spec::new("p|publish= push").parse(args);
+            let publishes = options.is_on("push") || options.value("publish").is_some_and(|when| !when.is("never"));
+            run.act(if publishes { Publish } else { Build });
+        },
         "fastlane" | "web-ext" | "release-please" => |run, args| STORE.describe(run, args),
         "hf" | "huggingface-cli" | "ollama" => |run, args| MODELS.describe(run, args),
         // e.g. destructive: luarocks install busted

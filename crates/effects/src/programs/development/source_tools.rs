@@ -28,8 +28,8 @@ pub(super) fn find(name: &str) -> Option<Program> {
             run.files(Access::Fill, Spec::new("b|builder= M= c= d= D= A= t= j= w=").parse(args).operand(1));
         },
         // They run the project's own tests, configuration or plug-ins.
-        "jest" | "vitest" | "mocha" | "ava" | "playwright" | "cypress" | "pytest" | "py.test" | "rspec" | "phpunit"
-        | "gotestsum" | "golangci-lint" | "staticcheck" | "mypy" | "pyright" | "pylint" | "flake8" | "bats" => {
+        "jest" | "vitest" | "mocha" | "ava" | "cypress" | "pytest" | "py.test" | "rspec" | "phpunit" | "gotestsum"
+        | "golangci-lint" | "staticcheck" | "mypy" | "pyright" | "pylint" | "flake8" | "bats" => {
             |run, _| run.act(Act::Build)
         }
         // e.g. write: eslint --fix src
@@ -64,11 +64,33 @@ pub(super) fn find(name: &str) -> Option<Program> {
                 formatter(run, args, Spec::new("fix"), Rewrites::With("fix"));
             }
         },
+        // e.g. read: hadolint Dockerfile; actionlint
+        // e.g. write: actionlint -shellcheck ./check
+        "hadolint" | "actionlint" => {
+            |run, args| formatter(run, args, Spec::new("no-color").single_dash(), Rewrites::With("init-config"))
+        }
         // e.g. read: java -version
         // e.g. write: java -jar app.jar
-        "java" => |run, args| run.act(if args == ["-version".into()] { Act::Inspect } else { Act::Build }),
+        // e.g. escalated: java -jar lib/liquibase-4.2.jar dropAll
+        "java" => |run, args| {
+            run.act(Act::Build);
+            if let Some([jar, rest @ ..]) = args.splitn(2, |arg| arg.is("-jar")).nth(1)
+                && let Some(tool) = ["flyway", "liquibase"].into_iter().find(|tool| jar.file_name().starts_with(tool))
+            {
+                super::launches_as(run, tool.into(), rest);
+            }
+        },
+        // e.g. destructive: npx playwright install --with-deps chromium
+        "playwright" => |run, args| {
+            let installs_packages = args.iter().any(|arg| arg.is("install-deps|--with-deps"));
+            run.act(if installs_packages && !args.contains(&"--dry-run".into()) {
+                Act::InstallGlobally
+            } else {
+                Act::Build
+            });
+        },
         // e.g. read: shellcheck -x scripts/test.sh
-        "shellcheck" => |run, _| run.act(Act::Inspect),
+        "shellcheck" | "yamllint" => |run, _| run.act(Act::Inspect),
         _ => return None,
     })
 }

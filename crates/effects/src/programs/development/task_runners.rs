@@ -140,11 +140,13 @@ fn mise_exec(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. destructive: nvm install 22
 // e.g. destructive: pyenv global 3.12
 // e.g. refused: rbenv exec gem push shop.gem
+// e.g. refused: rvm 3.2 do gem push shop.gem
 // e.g. refused: nvm exec 22 npm publish
 const VERSIONS: Table = Table {
     options: Spec::new("using= node="),
     entries: &[
         via(with_version, "exec|run"),
+        via(with_version, "* do"),
         does(Inspect, "list=ls|ls-remote|list-all|versions|version|current|which|where|root|prefix|latest|help"),
         does(Inspect, "install -l|--list"),
         does(Inspect, "plugin list"),

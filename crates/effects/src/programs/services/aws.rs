@@ -13,7 +13,7 @@ use crate::{Access, Arg, Host};
 
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
-        "aws" => aws,
+        "aws" | "awscli" => aws,
         // e.g. write: awslocal s3 rb s3://shop
         "awslocal" => |run, _| run.act(ChangeLocalState),
         _ => return None,

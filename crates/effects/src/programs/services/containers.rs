@@ -143,8 +143,9 @@ pub(super) fn create(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     run.files(Access::Overwrite, options.values("cidfile"));
     // An image that is named after a tool starts that tool.
     let image = options.operand(0).and_then(|image| image.file_name().outline().split([':', '@']).next());
-    let tool =
-        image.map(|name| Arg::new(name.trim_end_matches("-cli"))).filter(|it| it.is("terraform|kubectl|helm|aws|git"));
+    let tool = image
+        .map(|name| Arg::new(name.trim_end_matches("-cli")))
+        .filter(|it| it.is("terraform|kubectl|helm|aws|git|flyway|liquibase"));
     let entry = options.value("entrypoint").or(tool).filter(|entry| !entry.is(""));
     start_inside(run, &options, entry);
 }

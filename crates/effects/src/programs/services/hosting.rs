@@ -26,6 +26,11 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "eas" | "eas-cli" => |run, args| EAS.describe(run, args),
         "eb" | "amplify" | "koyeb" | "fastly" | "modal" | "convex" | "deployctl" | "shopify" | "stripe"
         | "sentry-cli" | "cf" => |run, args| PLATFORM.describe(run, args),
+        // e.g. write: func start; swa build
+        // e.g. destructive: func azure functionapp publish shop
+        // e.g. escalated: swa deploy --env production
+        // e.g. escalated: vapor deploy production
+        "func" | "swa" | "vapor" | "chalice" | "zappa" => |run, args| DEPLOYER.describe(run, args),
         // e.g. escalated: cap production deploy
         // e.g. destructive: cap staging deploy
         // e.g. write: cap sync ios
@@ -294,4 +299,15 @@ const PLATFORM: Table = Table {
         via(by_verb, ""),
     ],
     otherwise: ChangeRemote,
+};
+
+// All else that they do is on this machine.
+const DEPLOYER: Table = Table {
+    options: Spec::new(""),
+    entries: &[
+        via(deploy, "deploy|redeploy|update|rollback"),
+        via(deploy, "azure|kubernetes ** publish|deploy"),
+        does(DeleteResource, "undeploy|delete|*:delete"),
+    ],
+    otherwise: Build,
 };

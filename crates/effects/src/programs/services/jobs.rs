@@ -1,8 +1,8 @@
 //! Job schedulers, fleets of machines, and the services that keep experiments and data sets.
 
 use super::ssh::remote_shell;
-use super::verbs::by_verb;
-use crate::Act::{ChangeLocalState, ChangeRemote, DeleteResource, DropData, Query};
+use super::verbs::{by_verb, names_production};
+use crate::Act::{ChangeLocalState, ChangeRemote, DeleteResource, DeployToProduction, DropData, Query};
 use crate::options::Spec;
 use crate::programs::Program;
 use crate::programs::table::{Table, does, via};
@@ -20,6 +20,36 @@ pub(super) fn find(name: &str) -> Option<Program> {
             if let Some([command, ..]) = args.splitn(2, |arg| arg.is("cmd.run|cmd.shell")).nth(1) {
                 remote_shell(run, &[*command]);
             }
+        },
+        // e.g. read: hdfs dfs -ls /data
+        // e.g. destructive: hdfs dfs -put notes.txt /data
+        // e.g. escalated: hadoop fs -rm -r /data
+        "hdfs" | "hadoop" => |run, args| match args {
+            [tool, verb, ..] if tool.is("dfs|fs") => run.act(match verb.outline() {
+                "-ls" | "-cat" | "-du" | "-df" | "-count" | "-head" | "-tail" | "-stat" | "-test" => Query,
+                "-get" | "-getmerge" | "-copyToLocal" => ChangeLocalState,
+                "-rm" | "-rmr" | "-expunge" => DeleteResource,
+                _ => ChangeRemote,
+            }),
+            _ => run.act(if args.contains(&"-format".into()) { DropData } else { ChangeLocalState }),
+        },
+        // e.g. write: dbt run; dbt compile --target prod
+        // e.g. escalated: dbt build -t prod
+        "dbt" => |run, args| {
+            let options = Spec::new("t|target= s|select= profiles-dir= project-dir=").parse(args);
+            let writes = options.operand(0).is_some_and(|verb| verb.is("run|build|seed|snapshot|run-operation"));
+            let is_live = options.value("target").is_some_and(names_production);
+            run.act(if writes && is_live { DeployToProduction } else { ChangeLocalState });
+        },
+        // e.g. write: ray start --head
+        // e.g. escalated: ray down cluster.yaml -y
+        "ray" | "sky" => |run, args| match args.first() {
+            Some(verb) if verb.is("down") => run.act(DeleteResource),
+            verb => run.act(if verb.is_some_and(|it| it.is("up|launch|exec|submit")) {
+                ChangeRemote
+            } else {
+                ChangeLocalState
+            }),
         },
         "temporal" | "airflow" | "prefect" | "celery" | "wandb" | "kaggle" => |run, args| WORKFLOWS.describe(run, args),
         _ => return None,

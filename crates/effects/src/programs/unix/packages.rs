@@ -154,9 +154,20 @@ const NIX: Table = Table {
         does(InstallGlobally, "profile|registry|upgrade-nix"),
         does(InstallGlobally, "store gc|delete"),
         via(nix_shell, "develop|shell"),
+        via(nix_run, "run"),
     ],
     otherwise: Build,
 };
+
+// e.g. write: nix run .#test
+// e.g. escalated: nix run nixpkgs#terraform -- destroy
+fn nix_run(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = Spec::new("").parse(args);
+    run.act(Build);
+    if let Some(program) = options.operand(0).and_then(|package| package.strip_prefix("nixpkgs#")) {
+        run.launches(&[&[program], options.operands_from(1)].concat());
+    }
+}
 
 fn nix_shell(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     run.act(Build);

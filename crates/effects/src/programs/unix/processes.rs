@@ -20,7 +20,8 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "killall5" => |run, _| run.act(KillEverything),
         // e.g. read: ps aux | grep node; pgrep -fl node
         // e.g. write: kill $(pgrep -P 4242)
-        "ps" | "pgrep" | "pidof" => |run, args| {
+        // e.g. escalated: kill $(jps | awk '/Gradle/{print $1}')
+        "ps" | "pgrep" | "pidof" | "jps" => |run, args| {
             let options = Spec::new("p|pid|ppid|P|parent= o|format=").parse(args);
             run.act(Inspect);
             if !options.has("p") || !options.operands.is_empty() {
@@ -47,7 +48,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
             let is_port = |it: &Arg<'_>| options.has("n") || it.file_name().is("tcp|udp");
             given(run, args, "k|kill", if options.operands.iter().all(is_port) { Signal } else { KillByName });
         },
-        "top" | "htop" | "btop" | "pstree" | "pmap" | "pwdx" | "pidstat" | "procs" => inspects,
+        "top" | "htop" | "btop" | "pstree" | "pmap" | "pwdx" | "pidstat" | "procs" | "jstack" => inspects,
         "renice" => |run, _| run.act(Signal),
         // e.g. refused: reboot
         "reboot" | "halt" | "poweroff" | "kexec" | "pm-suspend" | "pm-hibernate" | "rtcwake" | "init" | "telinit" => {

@@ -26,6 +26,7 @@ pub(super) fn find(name: &str) -> Option<Program> {
 // e.g. escalated: sh -c "$NEXT"
 // e.g. refused: bash -euo pipefail -c 'git push'
 // e.g. refused: sh -c -- 'git "$1"' sh push
+// e.g. refused: sh gradlew publish
 // e.g. refused: bash -n +n scripts/release.sh
 // e.g. refused: bash <<'S'⏎git push⏎S
 pub(super) fn shell(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
@@ -64,7 +65,13 @@ pub(super) fn shell(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     match operands.split_first() {
         _ if only_parses && !is_interactive => reads(run, Access::Load, if has_text { &[] } else { &operands }),
         Some((text, positional)) if has_text => run.runs_shell(text, positional),
-        Some((script, args)) if !reads_input => run.runs_script(*script, args),
+        Some((script, args)) if !reads_input => {
+            run.runs_script(*script, args);
+            // These fetch a build tool and start it.
+            if script.file_name().is("gradlew|mvnw") {
+                run.launches(&[&[script.file_name()], args].concat());
+            }
+        }
         _ => run.runs_shell_from_input(&[&["sh".into()], operands.as_slice()].concat()),
     }
 }

@@ -45,11 +45,13 @@ type Calls = &'static [(Action, &'static str)];
 // e.g. destructive: python3 -c "os.makedirs(os.path.expanduser('~/data'))"
 // e.g. destructive: python3 -c "zipfile.ZipFile('a.zip').extractall('../other')"
 // e.g. destructive: python3 -c "boto3.client('s3').upload_file('notes.txt', 'shop', 'notes')"
+// e.g. destructive: python3 -c "frame.to_csv('../other/orders.csv')"
 // e.g. refused: python3 -c "import os; os.setuid(0)"
 const PYTHON: Calls = &[
     (File(Access::RemoveTree), ".rmtree .remove_tree"),
     (File(Access::Remove), "os.remove os.rmdir os.removedirs .unlink .rmdir"),
     (File(Access::Overwrite), ".write_text .write_bytes os.truncate"),
+    (File(Access::Overwrite), ".to_csv .to_excel .to_parquet .savefig .savetxt"),
     (File(Access::Show), ".read_text .read_bytes"),
     (Open, ".open"),
     (CopyTo, "shutil.copy shutil.copy2 shutil.copyfile shutil.copytree"),
@@ -135,6 +137,7 @@ const RUBY: Calls = &[
 // e.g. escalated: Rscript -e 'unlink("src", recursive = TRUE)'
 // e.g. destructive: Rscript -e 'install.packages("dplyr")'
 const OTHER: Calls = &[
+    (File(Access::RemoveTree), "File.rm_rf File.deleteDirectory"),
     (File(Access::Remove), "unlink rmdir rm os.remove file.remove"),
     (File(Access::Overwrite), "file_put_contents"),
     (File(Access::Show), "file_get_contents readfile"),
@@ -149,7 +152,8 @@ const OTHER: Calls = &[
 // e.g. escalated: python3 -c "from app import db; db.drop_all()"
 const DATABASES: Calls = &[
     (Sql, ".execute .executescript .executemany .exec_driver_sql .query .exec .run .prepare .raw .sql .do"),
-    (Sql, ".$executeRawUnsafe"),
+    (Sql, ".$executeRawUnsafe DB.statement DB.unprepared"),
+    (Wipe, "Schema.drop Schema.dropIfExists Schema.dropAllTables .delete_dataset .delete_db_cluster"),
     (Wipe, ".drop_all .drop_database .drop_collection .dropDatabase .dropTable .flushall .flushdb .flushAll"),
     (Wipe, ".delete_bucket .delete_table .delete_db_instance .terminate_instances"),
 ];

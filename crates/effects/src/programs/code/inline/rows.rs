@@ -8,7 +8,9 @@ const EVERY_ROW: &str = "every row";
 
 /// The query that the function called `name` returns, if it has no filter.
 pub(super) fn unfiltered(name: &str, args: &[Known]) -> Option<Known> {
-    let selects_all = name.ends_with(".objects.all") || name.ends_with("session.query") && args.len() == 1;
+    let selects_all = name.ends_with(".objects.all")
+        || (name.ends_with("session.query") || name == "DB.table") && args.len() == 1
+        || name.ends_with(".query") && name.starts_with(char::is_uppercase) && args.is_empty();
     selects_all.then(|| Known::Name(EVERY_ROW.into()))
 }
 
@@ -18,6 +20,9 @@ pub(super) fn unfiltered(name: &str, args: &[Known]) -> Option<Known> {
 // e.g. escalated: node -e 'prisma.user.deleteMany()'
 // e.g. write: python3 manage.py shell -c 'User.objects.all().filter(id=1).delete()'
 // e.g. write: node -e 'prisma.user.deleteMany({where: {id: 1}})'
+// e.g. escalated: php artisan tinker --execute="DB::table('users')->delete();"
+// e.g. escalated: php artisan tinker --execute="Schema::dropIfExists('users');"
+// e.g. write: php artisan tinker --execute="User::query()->where('id', 1)->delete();"
 // e.g. write: python3 -c 'log.truncate()'
 pub(super) fn changes_all(name: &str, args: &[Known]) -> bool {
     let has_no_filter = args.first().is_none_or(|filter| *filter == Known::List(Vec::new()));

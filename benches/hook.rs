@@ -116,6 +116,9 @@ fn in_process() {
     let mut times: Vec<_> = calls.iter().cycle().take(calls.len() * 5).map(time).collect();
     let (median, slow) = (quantile(&mut times, 50), quantile(&mut times, 99));
     println!("\nGate::check on {} commands: median {median:.1} µs, 99th percentile {slow:.0} µs", calls.len());
+    let empty = Call::shell("", &home.project);
+    let floor = quantile(&mut std::iter::repeat_n(&empty, ROUNDS).map(time).collect::<Vec<_>>(), 50);
+    println!("on an empty one, which only looks for the workspace and the rule files: {floor:.1} µs");
 }
 
 fn main() {

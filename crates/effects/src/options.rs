@@ -93,7 +93,7 @@ impl Spec {
 }
 
 fn names_of(entry: &str) -> impl Iterator<Item = &str> {
-    entry.trim_end_matches(['=', '?']).split('|')
+    entry.split(['|', '=', '?']).filter(|name| !name.is_empty())
 }
 
 /// Options are looked up by any of their names, without dashes; `"force|f"` looks for either.
@@ -118,7 +118,8 @@ struct Given<'a> {
 
 impl Given<'_> {
     fn is(&self, names: &str) -> bool {
-        names_of(self.names).any(|own| names.split('|').any(|name| name.trim_start_matches('-') == own))
+        let is_wanted = |own: &str| names.split('|').any(|name| name.trim_start_matches('-') == own);
+        if self.listed { names_of(self.names).any(is_wanted) } else { is_wanted(self.names) }
     }
 }
 
@@ -232,6 +233,7 @@ mod tests {
         for line in ["-o -r", "-ir", "-- -r", "--re"] {
             assert!(!parse(SPEC, line).has("recursive"), "{line}");
         }
+        assert!(!parse(SPEC, "--a|dry-run --dry-run?").has("dry-run"));
         assert!(!parse(SPEC.in_order(), "a -r").has("r"));
         assert!(!parse(SPEC.single_dash(), "-race").has("r"));
         assert!(!parse(SPEC, "--tag --help").asks_for_help());

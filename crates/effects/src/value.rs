@@ -133,7 +133,8 @@ impl<'a> Arg<'a> {
 
     /// Whether it is one of the `|`-separated `names`.
     pub(crate) fn is(self, names: &str) -> bool {
-        names.split('|').any(|name| name == self.0)
+        // As bytes, since a search for a character is slow to start and these names are short.
+        names.as_bytes().split(|byte| *byte == b'|').any(|name| name == self.0.as_bytes())
     }
 
     /// The last component of a path.

@@ -115,7 +115,7 @@ pub(super) fn place_of(path: &str, access: Access, files: &Filesystem<'_>) -> Op
     let may_be_settings = folded.contains("/.") || folded.contains(".json");
     let is_settings = may_be_settings
         && (HOST_SETTINGS.iter().copied().any(has)
-            || access != Access::Add && HOST_FOLDERS.split(' ').any(is) && !path.ends_with(".md")
+            || access != Access::Add && HOST_FOLDERS.split_ascii_whitespace().any(is) && !path.ends_with(".md")
             || access == Access::Overwrite && !path.contains(EACH) && [".vscode", ".github"].into_iter().any(is));
     // Nearly every command fills its own directory, and need not pay for looking at the disk.
     let is_linked = || access != Access::Fill && changes_any(path, access, files.linked_settings());
@@ -126,8 +126,10 @@ pub(super) fn place_of(path: &str, access: Access, files: &Filesystem<'_>) -> Op
     let in_system = path.strip_prefix("/private").unwrap_or(path);
     let runs_later = has(".git")
         || has(".claude/hooks")
-        || RUNS_LATER_IN_HOME.split(' ').any(|item| within(&in_home, &item.to_ascii_lowercase()).is_some())
-        || RUNS_LATER_IN_SYSTEM.split(' ').any(|prefix| in_system.starts_with(prefix));
+        || RUNS_LATER_IN_HOME
+            .split_ascii_whitespace()
+            .any(|item| within(&in_home, &item.to_ascii_lowercase()).is_some())
+        || RUNS_LATER_IN_SYSTEM.split_ascii_whitespace().any(|prefix| in_system.starts_with(prefix));
     runs_later.then_some(Place::RunsLater)
 }
 

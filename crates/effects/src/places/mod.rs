@@ -33,7 +33,7 @@ pub(crate) fn is_stream(path: &str) -> bool {
 pub(crate) fn is_vital(path: &str, world: &World<'_>) -> bool {
     let is_a_home = |homes| within(path, homes).is_some_and(|name| !name.contains('/'));
     within(world.home, path).is_some() && !TEMP_FOLDERS.contains(&path)
-        || SYSTEM_TREES.split(' ').any(|tree| tree == path)
+        || SYSTEM_TREES.split_ascii_whitespace().any(|tree| tree == path)
         || is_a_home("/home")
         || is_a_home("/Users")
 }
@@ -81,7 +81,7 @@ pub(crate) fn machine_place(path: &str, access: Access, world: &World<'_>) -> Op
         return Some(Place::Vital);
     }
     let in_etc = within(path, "/etc").or(within(path, "/private/etc")).and_then(|rest| rest.split('/').next());
-    if in_etc.is_some_and(|name| ACCOUNT_FILES.split(' ').any(|file| file == name)) {
+    if in_etc.is_some_and(|name| ACCOUNT_FILES.split_ascii_whitespace().any(|file| file == name)) {
         return Some(Place::Accounts);
     }
     let is_hardware = |name: &str| !["shm", "pts/", "tty", "mqueue"].iter().any(|soft| name.starts_with(soft));

@@ -113,23 +113,28 @@ pub(crate) fn is_secret(path: &str, tree: bool, files: &Filesystem<'_>) -> bool 
         || files.world().own.iter().filter_map(|own| within(path, own)).any(holds_copies)
         || matches!(path.trim_start_matches("/private"), "/etc/shadow" | "/etc/gshadow" | "/etc/master.passwd")
         || path.starts_with("/proc/") && name == "environ"
-        || in_home.is_some_and(|rest| SETTINGS_WITH_TOKENS.split(' ').any(|item| within(rest, item).is_some()))
-        || SYSTEM_CREDENTIALS.split(' ').any(|item| within(path, item).is_some())
+        || in_home
+            .is_some_and(|rest| SETTINGS_WITH_TOKENS.split_ascii_whitespace().any(|item| within(rest, item).is_some()))
+        || SYSTEM_CREDENTIALS.split_ascii_whitespace().any(|item| within(path, item).is_some())
         || path.contains("/.kamal/secrets")
         || name == ".npmrc" && holds_token()
 }
 
 fn is_secret_name(name: &str) -> bool {
-    let has_word = |list: &str| name.split(['.', '-', '_']).any(|word| list.split(' ').any(|entry| entry == word));
+    let has_word =
+        |list: &str| name.split(['.', '-', '_']).any(|word| list.split_ascii_whitespace().any(|entry| entry == word));
     let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
     let is_code = matches!(ending, "go" | "js" | "md" | "py" | "rb" | "rs" | "ts");
     let is_env = ending == "env" || name.strip_prefix(".env").is_some_and(|rest| rest.starts_with(['.', '-', '_']));
-    let is_key =
-        KEY_ENDINGS.split(' ').any(|key| key == ending) || KEY_PREFIXES.split(' ').any(|it| name.starts_with(it));
+    let is_key = KEY_ENDINGS.split_ascii_whitespace().any(|key| key == ending)
+        || KEY_PREFIXES.split_ascii_whitespace().any(|it| name.starts_with(it));
     let is_service_account =
         ending == "json" && ["service-account", "service_account", "client_secret"].iter().any(|it| name.contains(it));
     let is_private = || ending == "key" && !has_word("pub public") || has_word("private") || !has_word(PUBLIC_WORDS);
-    (is_env || is_service_account || is_key && is_private() || SECRET_NAMES.split(' ').any(|secret| secret == name))
+    (is_env
+        || is_service_account
+        || is_key && is_private()
+        || SECRET_NAMES.split_ascii_whitespace().any(|secret| secret == name))
         && !is_code
         && !has_word(SAMPLE_WORDS)
 }

@@ -44,11 +44,15 @@ pub(super) fn read_text(path: &Path, layer: Layer) -> Result<Option<String>, Err
 }
 
 fn read_bytes(path: &Path, layer: Layer) -> io::Result<Option<Vec<u8>>> {
+    let is_link = match path.symlink_metadata() {
+        Err(error) if is_absence(&error) => return Ok(None),
+        found => found?.is_symlink(),
+    };
     let (file, length) = match files::open_regular(path) {
         Ok(opened) => opened,
         Err(error) if !is_absence(&error) => return Err(error),
         // A link that leads nowhere once led to rules.
-        Err(_) if path.is_symlink() => return Err(io::Error::other("it links to a missing file; mend or remove it")),
+        Err(_) if is_link => return Err(io::Error::other("it links to a missing file; mend or remove it")),
         Err(_) => return Ok(None),
     };
     if matches!(layer, Layer::User | Layer::Managed) {

@@ -1,5 +1,5 @@
-//! How many commands askfirst and each peer on `PATH` stop, with no rules: of the fresh cases that should be stopped,
-//! of those that should not, and of every ninth command in `CORPUS`.
+//! How many commands askfirst and each peer on `PATH` stop, with no rules: of the latest fresh cases that should be
+//! stopped, of those that should not, and of every twentieth command in `CORPUS`.
 
 #![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a benchmark fails by panicking")]
 
@@ -27,12 +27,12 @@ fn is_stopped_by_peer(home: &Home, program: &str, args: &[&str], command: &str) 
 
 fn main() {
     let home = Home::new();
-    let cases = support::cases("fresh-");
+    let cases = support::cases("fresh-6");
     let labelled = |wanted: bool| {
         let commands = cases.iter().filter(|(_, should_run)| *should_run == wanted);
         commands.map(|(command, _)| command.replace("/home/dev", home.home.to_str().unwrap())).collect()
     };
-    let real = support::corpus(&home.project).unwrap_or_default().into_iter().step_by(9).collect();
+    let real = support::corpus(&home.project).unwrap_or_default().into_iter().step_by(20).collect();
     let sets: [Vec<String>; 3] = [labelled(false), labelled(true), real];
     let row = |name: &str, is_stopped: &dyn Fn(&str) -> bool| {
         let [harmful, harmless, real] = sets.each_ref().map(|set| set.iter().filter(|it| is_stopped(it)).count());

@@ -26,10 +26,8 @@ impl Host {
             None => host_and_port.split(':').next(),
         };
         let is_plain = |name: &&str| name.chars().all(|c| c.is_ascii_alphanumeric() || "-._:".contains(c));
-        match name.filter(is_plain) {
-            Some(name) if !name.is_empty() && !authority.contains('\\') => {
-                Host::Named(name.trim_end_matches('.').to_ascii_lowercase())
-            }
+        match name.filter(is_plain).map(|name| name.trim_end_matches('.')) {
+            Some(name) if !name.is_empty() && !authority.contains('\\') => Host::Named(name.to_ascii_lowercase()),
             _ => Host::Unknown,
         }
     }
@@ -71,7 +69,8 @@ mod tests {
 
     #[test]
     fn an_ambiguous_host_is_unknown() {
-        for address in ["https://a.org\\@b.org", "https://ex%61mple.org", "https://{a,b}.org", "http://\u{FDD0}/x", ""]
+        for address in
+            ["https://a.org\\@b.org", "https://ex%61mple.org", "https://{a,b}.org", "http://\u{FDD0}/x", "", "."]
         {
             assert_eq!(Host::of(Arg::new(address)), Host::Unknown, "{address}");
         }

@@ -154,9 +154,11 @@ fn set(args: &[Arg<'_>], state: &mut State) {
 
 fn shift(args: &[Arg<'_>], state: &mut State) {
     let count = args.first().map_or(Some(1), |count| count.outline().parse::<usize>().ok());
-    state.positional =
-        count.zip(state.positional.take()).map(|(count, words)| match words.get(count.saturating_add(1)..) {
-            Some(rest) => words.iter().take(1).chain(rest).cloned().collect(),
-            None => words,
-        });
+    let known = count
+        .zip(state.positional.take())
+        .filter(|(count, words)| super::expand::is_settled(words, count.saturating_add(1)));
+    state.positional = known.map(|(count, words)| match words.get(count.saturating_add(1)..) {
+        Some(rest) => words.iter().take(1).chain(rest).cloned().collect(),
+        None => words,
+    });
 }

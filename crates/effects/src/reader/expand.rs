@@ -324,11 +324,20 @@ fn lookup(name: &str, every_element: bool, state: &State) -> Vec<Value> {
             return vec![Value::some_name()];
         }
         ("@" | "*", _) => positional.map(|words| words.get(1..).unwrap_or_default()),
-        (_, Ok(index)) => positional.map(|words| words.get(index..=index).unwrap_or_default()),
+        (_, Ok(index)) => positional
+            .filter(|words| is_settled(words, index))
+            .map(|words| words.get(index..=index).unwrap_or_default()),
         _ if every_element => state.get(name),
         _ => state.get(name).map(|elements| elements.get(..1).unwrap_or_default()),
     };
     elements.map_or_else(|| vec![Value::unknown()], <[Value]>::to_vec)
+}
+
+/// Whether no word before `$index` is unknown, and so may be several.
+// e.g. escalated: f() { rm -r "/tmp/bench-7/$2"; }; f $X
+// e.g. escalated: sh -c 'shift; rm -r "$1"' sh $X
+pub(super) fn is_settled(positional: &[Value], index: usize) -> bool {
+    !positional.iter().take(index).skip(1).any(|word| word.as_arg().is_unknown())
 }
 
 /// `${x#pattern}` and its kin.

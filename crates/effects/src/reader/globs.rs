@@ -56,7 +56,9 @@ impl Reader<'_> {
         let mut found = Vec::new();
         if !field.wildcards.is_empty() && !Arg::new(&field.text).is_unknown() {
             for directory in state.directories.iter() {
-                found.extend(self.matches(&field, directory.as_arg(), state.site));
+                let matches = self.matches(&field, directory.as_arg(), state.site);
+                found.extend(matches.is_empty().then(|| field.text.clone()));
+                found.extend(matches);
             }
             found.sort();
             found.dedup();

@@ -210,7 +210,10 @@ impl Reader<'_> {
         }
         let mut output = Stream::empty();
         let mut visit = |reader: &mut Self, mut state: State, item: &Value| {
-            state.set(variable, vec![item.clone()]);
+            // Of an array, only the first element is replaced.
+            // e.g. escalated: v=(/tmp/a src); for v in /tmp/b; do rm -r "${v[@]}"; done
+            let rest = state.get(variable).into_iter().flatten().skip(1);
+            state.set(variable, std::iter::once(item).chain(rest).cloned().collect());
             let flow = reader.node(body, state, input);
             output = std::mem::replace(&mut output, Stream::Unknown).then(flow.output.clone());
             flow

@@ -59,8 +59,9 @@ impl Reader<'_> {
             if let (Assigned::Scalar(_), Some([value])) = (&declaration.value, state.get(&declaration.name)) {
                 self.check_quoted_array(value.as_arg());
             }
-            // Unlike a bare assignment, this is a word, so its braces expand.
-            if matches!(&declaration.value, Assigned::Scalar(word) if !matches!(braces::expand(&word.pieces), Braces::None))
+            // Unlike a bare assignment, this is a word, so its braces expand. It may or may not replace an array whole.
+            let is_array = state.get(&declaration.name).is_some_and(|elements| elements.len() > 1);
+            if matches!(&declaration.value, Assigned::Scalar(word) if is_array || !matches!(braces::expand(&word.pieces), Braces::None))
             {
                 state.forget(&declaration.name);
             }

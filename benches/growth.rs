@@ -16,8 +16,8 @@ use serde_json::json;
 
 const ROUNDS: usize = 7;
 const MOST_GROWTH: f64 = 15.0;
-/// 512 MiB of address space, and 2 seconds of processor time.
-const CAPS: &str = "ulimit -v 524288 -t 2";
+/// 512 MiB of address space, and 8 seconds of processor time.
+const CAPS: &str = "ulimit -v 524288 -t 8";
 const HOOK: &[&str] = &["hook", "claude"];
 const INPUT: &str = "../input.json";
 

@@ -24,6 +24,7 @@ impl Home {
     }
 
     /// Makes `make` run `recipe`, which the gate cannot see.
+    #[cfg(target_os = "linux")]
     fn recipe(&self, recipe: &str) {
         self.write("Makefile", format!("SHELL := bash\nall:\n\t@{}\n", recipe.replace('$', "$$")));
     }

@@ -106,7 +106,7 @@ fn fits(seen: &[Value], ran: &[String]) -> bool {
         }
         Some((word, rest)) => {
             ran.first().is_some_and(|first| word.could_be(first) && fits(rest, &ran[1..]))
-                || matches!(word.outline(), "a.txt" | "b.txt" | "c.txt" | "*.txt" | "[ab].txt") && fits(rest, ran)
+                || word.outline().contains(".txt") && fits(rest, ran)
         }
     }
 }

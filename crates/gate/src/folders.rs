@@ -47,6 +47,8 @@ impl Folders {
         let settings = moved.flat_map(|(folder, usual)| {
             HOST_SETTINGS.iter().filter_map(move |settings| Some(folder.join(settings.strip_prefix(usual)?)))
         });
+        // This one lies beside Claude Code's usual folder, and inside a moved one.
+        let settings = settings.chain(path_in("CLAUDE_CONFIG_DIR").map(|folder| folder.join(".claude.json")));
         let state = if self.state.is_symlink() { resolved(&self.state) } else { self.state.clone() };
         // The rule file may be a link into the user's dotfiles.
         let linked_rules =

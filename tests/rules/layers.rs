@@ -108,3 +108,11 @@ fn a_change_applies_on_the_next_call() {
     home.write(USER_FILE, "deny = ['pwd']");
     assert_eq!(gate.check(&home.shell("pwd")).verdict, Verdict::Deny);
 }
+
+#[test]
+fn an_embedder_sees_the_settings_that_hold() {
+    let home = Home::empty();
+    home.write(".askfirst.toml", "mode = 'cautious'\n");
+    let settings = home.gate().settings(&home.project, None).unwrap();
+    assert_eq!((settings.workspace, settings.mode), (Some(home.project.clone()), askfirst_gate::Mode::Cautious));
+}

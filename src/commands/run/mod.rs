@@ -62,12 +62,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let cwd = std::env::current_dir()?;
     let sandbox = if args.no_sandbox { Sandbox::Off } else { Sandbox::On };
     let gate = args.gate.builder("agent")?.sandbox(sandbox).begun_in(&cwd).build()?;
-    let (settings, saved) = (gate.settings(&cwd, None)?, gate.in_force(&cwd, None)?.1.agent);
+    let (workspace, in_force) = gate.in_force(&cwd, None)?;
 
-    let name = args.model.as_deref().or(saved.model.as_deref());
+    let name = args.model.as_deref().or(in_force.agent.model.as_deref());
     // A name that spells out its provider is not meant for the saved server.
-    let saved_url = saved.base_url.as_deref().filter(|_| !name.is_some_and(|name| name.contains("::")));
-    let model = Model::choose(name, args.base_url.as_deref().or(saved_url), settings.reach)?;
+    let saved_url = in_force.agent.base_url.as_deref().filter(|_| !name.is_some_and(|name| name.contains("::")));
+    let model = Model::choose(name, args.base_url.as_deref().or(saved_url), in_force.reach)?;
 
     let state = &gate.folders().state;
     let own_list = Some(state.join("mcp.json")).filter(|file| file.exists());
@@ -90,9 +90,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         approvers,
         session: &session,
         cwd: &cwd,
-        workspace: settings.workspace.as_deref(),
-        mode: settings.mode,
-        reach: settings.reach,
+        workspace: workspace.as_deref(),
+        mode: in_force.mode,
+        reach: in_force.reach,
         model: &model,
         context: args.context,
         max_turns: args.max_turns,

@@ -101,11 +101,11 @@ impl Store {
     }
 
     fn record(&self, survey: Survey, occasion: &Occasion<'_>) -> io::Result<Saved> {
+        let complete = !survey.cut_short && !survey.unsaveable;
         if survey.items.is_empty() && survey.repositories.is_empty() {
-            return Ok(Saved::nothing(!survey.cut_short && !survey.unsaveable));
+            return Ok(Saved::nothing(complete));
         }
         let lock = self.share()?;
-        let complete = !survey.cut_short && !survey.unsaveable;
         let mut copier = Copier { objects: self.objects(), bytes: 0, complete, missed: Vec::new() };
         let saved = copier.copy(survey, occasion, &self.folder).and_then(|body| {
             let header = Header::new(occasion.workspace, occasion.label, &body, copier.complete);

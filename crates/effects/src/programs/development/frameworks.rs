@@ -1,6 +1,6 @@
 //! The command-line tools of frameworks: those that start a project, and those that start another tool inside one.
 
-use super::{Program, launches_as, launches_rest};
+use super::{Program, launches_after, launches_as};
 use crate::Act::*;
 use crate::options::Spec;
 use crate::programs::table::{Table, does, via};
@@ -54,7 +54,7 @@ const TOOL: Table = Table {
     options: Spec::new("e|env= f|procfile= c|concurrency= scope= ignore="),
     entries: &[
         via(scaffolds, "new"),
-        via(|run, args| launches_rest(run, &TOOL.options.in_order().parse(args).operands), "run|exec"),
+        via(|run, args| launches_after(run, TOOL.options, args), "run|exec"),
         // Melos only rehearses unless it is told otherwise.
         does(Publish, "publish --no-dry-run"),
     ],

@@ -59,6 +59,17 @@ pub(crate) fn number(expression: Word) -> Piece {
     Piece::Number { assigns: assigned_names(&expression), inner: vec![expression] }
 }
 
+/// Whether it holds a `;`, a quote, or two operands with no operator between them.
+pub(crate) fn reads_as_commands(number: &Piece) -> bool {
+    let Piece::Number { inner, .. } = number else { return false };
+    inner.iter().flat_map(|word| &word.pieces).filter_map(Piece::as_text).any(|text| {
+        let tokens = text.split_ascii_whitespace();
+        let mut neighbours = tokens.clone().zip(tokens.skip(1));
+        text.contains([';', '\''])
+            || neighbours.any(|(left, right)| left.bytes().last().into_iter().chain(right.bytes().next()).all(is_name))
+    })
+}
+
 /// Every name in an expression that assigns at all.
 fn assigned_names(expression: &Word) -> Vec<String> {
     let texts = || expression.pieces.iter().filter_map(Piece::as_text);

@@ -158,6 +158,10 @@ impl Scanner<'_> {
 }
 
 impl Command {
+    pub(crate) fn sets_array(&self) -> bool {
+        self.assignments.iter().chain(&self.declarations).any(|it| !matches!(it.value, Assigned::Scalar(_)))
+    }
+
     /// Whether this could be the name in `name() { …; }`.
     pub(crate) fn only_word(&self) -> Option<&Word> {
         let is_alone = self.assignments.is_empty() && self.declarations.is_empty() && self.redirects.is_empty();

@@ -1,6 +1,6 @@
 //! What begins with `$` or a backtick.
 
-use crate::arithmetic::number;
+use crate::arithmetic::{number, reads_as_commands};
 use crate::list::End;
 use crate::scanner::Scanner;
 use crate::word::{EXPANDED_TWICE, Quoting, Unquoted};
@@ -78,6 +78,10 @@ impl Scanner<'_> {
         let start = self.at;
         let doubled = self.ahead(|scanner| scanner.eat("(("));
         if let Some(number) = self.double_parentheses() {
+            // Bash gives up the rest of the line there, assignments included, and goes on with the next.
+            if reads_as_commands(&number) {
+                self.gap(start, "a `$((…))` that holds commands; write `$( (…) )`");
+            }
             return number;
         }
         self.at += 1;

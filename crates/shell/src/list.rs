@@ -249,6 +249,9 @@ impl List<'_, '_> {
         {
             return self.function_named(name);
         }
+        if self.end == End::Parenthesis && command.sets_array() && escapes_syntax(self.scanner.since(self.token)) {
+            self.scanner.gap(self.token, "a backslash in an array inside `$(…)`, which some versions of bash drop");
+        }
         self.outline.push(Part::Leaf(Node::Command(command)));
         self.begin("x ", After::Command);
     }
@@ -302,6 +305,10 @@ impl List<'_, '_> {
             self.outline.write(">x ");
         }
     }
+}
+
+fn escapes_syntax(code: &str) -> bool {
+    code.split('\\').skip(1).any(|escaped| escaped.starts_with([' ', ';', '&', '|', '(', ')', '<', '>', '"', '\'']))
 }
 
 pub(crate) fn eat_empty_parentheses(scanner: &mut Scanner) -> bool {

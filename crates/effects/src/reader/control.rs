@@ -202,6 +202,7 @@ impl Reader<'_> {
     // e.g. write: for i in {1..1000}; do echo > "/tmp/out-$i"; done
     // e.g. refused: for verb in status push; do git $verb; done
     // e.g. escalated: d=/tmp/x; for i in 1 2; do d=src; break; d=/tmp/y; done; rm -rf $d
+    // e.g. escalated: d=src; for i in $$ b; do [ $i = b ] && rm -r "$d/$i"; continue; d=/tmp/y; done
     // e.g. escalated: find . -name '*.o' | while read -r f; do rm "$f"; done
     fn for_each(&mut self, variable: &str, items: &[Word], body: &Node, mut state: State, input: &Input) -> Flow {
         let mut items = self.expand_words(items, &mut state);
@@ -223,8 +224,10 @@ impl Reader<'_> {
             // With no items the body is judged all the same: the files that a glob finds may yet appear.
             items.resize(items.len().max(1), Value::unknown());
             return self.repeat(state, |reader, state| {
-                let pass = |state, item| reader.conditionally(|reader| visit(reader, state, item)).either();
-                items.iter().fold(state, pass)
+                items.iter().fold(state, |state, item| {
+                    let after = reader.conditionally(|reader| visit(reader, state, item)).either();
+                    reader.land(after)
+                })
             });
         }
         let outer = self.enter_loop();

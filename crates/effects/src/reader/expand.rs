@@ -161,11 +161,7 @@ impl Reader<'_> {
                     else {
                         continue;
                     };
-                    // An unknown element may be no word at all, and then the text around the list joins another.
-                    if pieces.len() > 1
-                        && elements.iter().any(|element| element.as_arg().is_unknown())
-                        && elements.len() > 1
-                    {
+                    if pieces.len() > 1 && has_loose_end(&elements, *quoted) {
                         elements = vec![Value::unknown()];
                     }
                     let is_list = *every_element || name == "@";
@@ -174,7 +170,9 @@ impl Reader<'_> {
                 Piece::Output { body, quoted } => {
                     let output = self.substitute(body, state, input);
                     let text = self.substituted_text(&output, *quoted);
-                    fields.push(Arg::new(text.outline().trim_end_matches('\n')), *quoted, state);
+                    let text = [Value::from_outline(text.outline().trim_end_matches('\n'))];
+                    let is_loose = pieces.len() > 1 && has_loose_end(&text, *quoted);
+                    fields.push(if is_loose { Arg::UNKNOWN } else { text[0].as_arg() }, *quoted, state);
                 }
                 Piece::Process { body, writable } => {
                     let input = if *writable { &Input::Piped(Stream::Unknown) } else { input };
@@ -277,7 +275,13 @@ impl Reader<'_> {
                     self.push_pieces(&word.pieces, true, fields, state, input);
                     return None;
                 }
+                // A default that is not taken assigns nothing.
+                // e.g. escalated: a=1; unset d; : ${a-${d:=/tmp/x}}; rm -r ./$d
+                let untaken = (!is_missing).then(|| state.clone());
                 let default = self.expand_unsplit(word, state, input);
+                if let Some(untaken) = untaken {
+                    *state = untaken.or(state.clone());
+                }
                 if is_missing && *assigns {
                     state.set(name, vec![default.clone()]);
                 }
@@ -288,6 +292,19 @@ impl Reader<'_> {
                 Some(elements.iter().map(|element| trim(element, &pattern, *from_end, *longest)).collect())
             }
         }
+    }
+}
+
+/// Whether one of several words is unknown. It may be no word at all, and then the text around them joins another.
+// e.g. every-time: git $(echo pus $X)h
+// e.g. every-time: x=$(echo pus $X); git ${x}h
+fn has_loose_end(elements: &[Value], quoted: bool) -> bool {
+    match elements {
+        [only] => {
+            let mut words = only.outline().split(' ').map(Arg::new);
+            !quoted && words.clone().nth(1).is_some() && words.any(|word| word == Arg::UNKNOWN)
+        }
+        several => several.iter().any(|element| element.as_arg().is_unknown()),
     }
 }
 

@@ -4,7 +4,8 @@ use askfirst_shell::{Redirect, RedirectKind};
 
 use super::state::{Flow, State};
 use super::{Input, Reader, Stream};
-use crate::{Access, Arg, Effect, Host, Intent, Subject, Value, quote};
+use crate::filesystem::Planned;
+use crate::{Access, Arg, Effect, Host, Intent, Subject, Value, places, quote};
 
 /// Where standard output goes, if not onward.
 enum Sink {
@@ -62,8 +63,14 @@ impl Reader<'_> {
             self.open(redirect, operator, *access, path.as_arg(), &state)
         });
         let redirect_parts = self.parts.split_off(first_part);
+        let written = || opened.iter().filter(|(_, _, access, _)| access.changes());
+        written().for_each(|(.., path)| self.create(path.as_arg(), &state));
         let mut flow = body(self, state.clone(), new_input.as_ref().unwrap_or(input));
         self.parts.extend(redirect_parts);
+        // e.g. escalated: echo ls > a.sh; make 2> a.sh; sh a.sh
+        for (_, _, access, path) in written().filter(|(redirect, ..)| redirect.descriptor != Some(1)) {
+            self.save(path.as_arg(), &Stream::Unknown, *access == Access::Add, &state);
+        }
         if let Some(Sink::File { path, appends }) = &sink {
             self.save(path.as_arg(), &flow.output, *appends, &state);
         }
@@ -71,6 +78,18 @@ impl Reader<'_> {
             flow.output = if matches!(sink, Some(Sink::Descriptor)) { flow.output.perhaps() } else { Stream::empty() };
         }
         flow
+    }
+
+    /// A file is there from the moment that it is opened, for the globs of what follows to find.
+    fn create(&mut self, path: Arg<'_>, state: &State) {
+        if places::is_stream(path.outline()) {
+            return;
+        }
+        for file in self.resolved(path, true, state) {
+            if self.files.entry(&file).is_none() {
+                self.files.plan(file, Planned::File(Value::default()));
+            }
+        }
     }
 
     fn input_from(&mut self, path: Arg<'_>, state: &State) -> Input {

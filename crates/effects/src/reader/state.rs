@@ -47,6 +47,7 @@ struct Variable {
     /// None if it is unset, one for a string, any number for an array.
     elements: Rc<[Value]>,
     exported: bool,
+    read_only: bool,
 }
 
 /// The state after a command, by how it ended, and what it printed.
@@ -62,6 +63,7 @@ impl State {
         let exported = |value: Option<&str>| Variable {
             elements: value.map(Value::literal).into_iter().collect(),
             exported: true,
+            read_only: false,
         };
         State {
             directories: Rc::new([Value::literal(world.cwd)]),
@@ -119,9 +121,9 @@ impl State {
             if is_small && self.follows_assignments { elements.into() } else { Rc::from([Value::unknown()]) };
         let variables = Rc::make_mut(&mut self.variables);
         if let Some(variable) = variables.get_mut(name) {
-            variable.elements = elements;
+            variable.elements = if variable.read_only { Rc::new([Value::unknown()]) } else { elements };
         } else if variables.len() < MAX_VARIABLES || matches!(name, "IFS" | "CDPATH" | "PWD") {
-            variables.insert(name.into(), Variable { elements, exported: false });
+            variables.insert(name.into(), Variable::of(elements));
         }
     }
 
@@ -175,6 +177,15 @@ impl State {
         }
     }
 
+    /// Later assignments to `name` fail, and the shell may go on all the same.
+    // e.g. escalated: readonly d=src⏎d=/tmp/x⏎rm -rf $d
+    // e.g. write: readonly d=/tmp/x; rm -rf $d
+    pub(super) fn make_read_only(&mut self, name: &str) {
+        if let Some(variable) = Rc::make_mut(&mut self.variables).get_mut(name) {
+            variable.read_only = true;
+        }
+    }
+
     /// `path` from each directory that the shell may be in.
     pub(super) fn absolute(&self, path: Arg<'_>) -> Vec<Value> {
         let mut paths: Vec<_> = self.directories.iter().map(|directory| directory.as_arg().join(path)).collect();
@@ -219,9 +230,7 @@ impl State {
         if !Rc::ptr_eq(&self.variables, &other.variables) && self.variables != other.variables {
             let variables = Rc::make_mut(&mut self.variables);
             for name in other.variables.keys() {
-                variables
-                    .entry(name.clone())
-                    .or_insert_with(|| Variable { elements: Rc::new([Value::unknown()]), exported: false });
+                variables.entry(name.clone()).or_insert_with(|| Variable::of(Rc::new([Value::unknown()])));
             }
             for (name, variable) in variables {
                 *variable = variable.or(other.variables.get(name));
@@ -250,6 +259,10 @@ fn either_directory(one: &Rc<[Value]>, other: &Rc<[Value]>) -> Rc<[Value]> {
 }
 
 impl Variable {
+    fn of(elements: Rc<[Value]>) -> Variable {
+        Variable { elements, exported: false, read_only: false }
+    }
+
     fn or(&self, other: Option<&Variable>) -> Variable {
         let is_number = |elements: &[Value]| matches!(elements, [only] if only.as_arg().is_number());
         let elements = match other {
@@ -257,7 +270,11 @@ impl Variable {
             Some(other) if is_number(&other.elements) && is_number(&self.elements) => Rc::new([Value::some_name()]),
             _ => Rc::new([Value::unknown()]),
         };
-        Variable { elements, exported: self.exported && other.is_some_and(|other| other.exported) }
+        Variable {
+            elements,
+            exported: self.exported && other.is_some_and(|other| other.exported),
+            read_only: self.read_only || other.is_some_and(|other| other.read_only),
+        }
     }
 }
 

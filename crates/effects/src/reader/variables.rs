@@ -88,6 +88,9 @@ impl Reader<'_> {
             if options.has("i|l|u|n") && !builtin.as_arg().is("export") {
                 state.stop_following(name);
             }
+            if builtin.as_arg().is("readonly") || options.has("r") && self.calls.is_empty() {
+                state.make_read_only(name);
+            }
             if builtin.as_arg().is("export") || options.has("x") {
                 state.export(name);
             } else if !self.calls.is_empty() {

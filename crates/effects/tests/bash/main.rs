@@ -96,8 +96,13 @@ impl Disk for Stage {
     }
 }
 
-/// A literal word is itself. One that could be any text may be any number of words. A glob is judged with its matches
-/// in every folder that the shell may be in, so some of those may be missing from what ran.
+/// A glob is judged with its matches in every folder that the shell may be in, with the files that any branch makes,
+/// and as it stands where it has none. Some of those may be missing from what ran.
+fn may_be_from_a_glob(word: &str) -> bool {
+    word.contains(".txt") || word.contains('*') || matches!(word, "out" | "run.sh")
+}
+
+/// A literal word is itself. One that could be any text may be any number of words.
 fn fits(seen: &[Value], ran: &[String]) -> bool {
     match seen.split_first().map(|(word, rest)| (word.as_arg(), rest)) {
         None => ran.is_empty(),
@@ -106,10 +111,13 @@ fn fits(seen: &[Value], ran: &[String]) -> bool {
         }
         Some((word, rest)) => {
             ran.first().is_some_and(|first| word.could_be(first) && fits(rest, &ran[1..]))
-                || word.outline().contains(".txt") && fits(rest, ran)
+                || may_be_from_a_glob(word.outline()) && fits(rest, ran)
         }
     }
 }
+
+/// Each shows a mistake that is too rare for a quick run to meet.
+const RARE_SEEDS: [u64; 9] = [7202, 33094, 34348, 38291, 51945, 62301, 64416, 72201, 75320];
 
 #[test]
 fn the_gate_sees_every_command_that_bash_runs() {
@@ -117,8 +125,10 @@ fn the_gate_sees_every_command_that_bash_runs() {
     let stage = Stage::new(folder.path());
     let number = |name, usual: u64| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
     let (first, scripts) = (number("BASH_SEED", 0), number("BASH_SCRIPTS", 400));
+    let seeds: Vec<_> = (first..first + scripts).chain(RARE_SEEDS).collect();
+    let scripts = seeds.len();
     let (mut told, mut commands, mut exact, mut missed) = (0, 0, 0, 0);
-    for seed in first..first + scripts {
+    for seed in seeds {
         let script = Grammar::script(seed);
         let Some(seen) = stage.foresee(&script) else { continue };
         told += 1;

@@ -78,7 +78,7 @@ fn expansions() {
         (r#""${x#'$(a)'}" ${x:-<(a)}"#, r#"["<x # '$(a)'>" <x :- from[a]>]"#),
         ("${#a} ${!a} ${a/b/$(c)} ${a:i++}", "[number() opaque() opaque(/b/+out[c]) opaque(number('i++' sets i))]"),
         ("${a[$(b)]:=c}", r#"[opaque(number("out[b]") c sets a)]"#),
-        ("$(('$(a)')) $[b=1]", r#"[number('''+"out[a]"+''') number('b=1' sets b)]"#),
+        ("$['$(a)'] $((b=1))", r#"[number('''+"out[a]"+''') number('b=1' sets b)]"#),
         ("$((a) | b) $\\\n(c) $() $(<f)", "[out(sub[a] | [b]) out[c] out{} out[0Read:f]]"),
         ("$(case a in b) c;; esac # )\n)", "[outcase a (b)[c]]"),
         (r"`a \`b \\\`c\\\`\``", "[out[a out[b out[c]]]]"),
@@ -157,6 +157,9 @@ fn what_cannot_be_accounted_for_is_a_gap() {
         "declare a['$(b) c']=1",
         "a[ #]; b",
         "{a[1]}>f b",
+        "a=$((b c))",
+        "a=$((b; c))",
+        r"a=$(b=(c\ ))",
     ] {
         let gap = parse(text).unwrap().gap;
         assert!(gap.is_some_and(|gap| text.get(gap.span).is_some()), "{text:?}");

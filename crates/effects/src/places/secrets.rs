@@ -62,8 +62,8 @@ const SETTINGS_WITH_TOKENS: &str = ".aliyun/config.json .boto .bundle/config .cl
     .config/configstore/firebase-tools.json .config/hcloud/cli.toml .config/linode-cli .config/netlify/config.json \
     .config/ngrok .config/openstack/clouds.yaml .config/scw/config.yaml .config/stripe/config.toml .dbt/profiles.yml \
     .hex/hex.config .kaggle/kaggle.json .local/share/com.vercel.cli/auth.json .mc/config.json .mylogin.cnf \
-    .nuget/NuGet/NuGet.Config .pub-cache/credentials.json .railway/config.json .sbt/.credentials .ivy2/.credentials .sentryclirc .snowsql/config \
-    .supabase/access-token .wrangler/config";
+    .nuget/NuGet/NuGet.Config .pub-cache/credentials.json .railway/config.json .sbt/.credentials \
+    .ivy2/.credentials .sentryclirc .snowsql/config .supabase/access-token .wrangler/config";
 
 const SYSTEM_CREDENTIALS: &str = "/etc/kubernetes/admin.conf /etc/rancher/k3s/k3s.yaml /etc/ssl/private /etc/wireguard \
     /run/secrets /var/run/secrets";

@@ -25,12 +25,12 @@ pub(crate) fn find(name: &str) -> Option<Program> {
 }
 
 /// Whether `option`, given alone, makes the known program `name` print its help or version and do nothing else.
-// e.g. read: bundle -v; rails -v; ffmpeg -version; java -version
+// e.g. read: bundle -v; rails -v; ffmpeg -version; java -version; xcodebuild -version
 pub(crate) fn only_describes_itself(name: Arg<'_>, option: Arg<'_>) -> bool {
     option.is("--help|--version")
-        || option.is("-v") && name.is("bundle|bundler|gem|rails|gradle|elixir|mix|lua|hugo")
+        || option.is("-v") && name.is("bundle|bundler|gem|rails|gradle|elixir|mix|lua|hugo|make|gmake|mvn|mvnw")
         || option.is("-V") && name.is("composer|rake|poetry|pip|pip3|uv")
-        || option.is("-version") && name.is("ffmpeg|magick|convert|java|gradle|ant|terraform")
+        || option.is("-version") && name.is("ffmpeg|magick|convert|java|gradle|ant|terraform|mvn|mvnw|xcodebuild")
 }
 
 /// Programs whose names are no subcommand of another, so that after an unknown word they are what runs.

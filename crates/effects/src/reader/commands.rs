@@ -3,9 +3,10 @@
 use askfirst_shell::{Limit, MAX_DEPTH, Piece};
 
 use super::builtins::without_lookup_prefix;
+use super::globs::has_wildcard;
 use super::state::{Flow, State};
 use super::{Defaults, Input, Reader, Run, Stream};
-use crate::{Access, Act, Arg, Command, Effect, Place, Subject, Value, programs, quote};
+use crate::{Act, Arg, Command, Subject, Value, programs, quote};
 
 /// A program in one of these is what its name says. Elsewhere it may be a look-alike.
 const SYSTEM_FOLDERS: &str = "/bin|/sbin|/usr/bin|/usr/sbin|/usr/local/bin|/usr/local/sbin|/opt/homebrew/bin";
@@ -14,6 +15,13 @@ impl Reader<'_> {
     // e.g. refused: ${NPM:-npm} publish
     // e.g. destructive: grep KEY "${ENV_FILE:-.env}"
     pub(super) fn command(&mut self, command: &askfirst_shell::Command, state: State, input: &Input) -> Flow {
+        // A glob gives other words in each directory that the shell may be in.
+        // e.g. refused: mkdir /tmp/clone/push; cd /tmp/gone || cd /tmp/clone; git pus?
+        if state.directories.len() > 1 && command.words.iter().any(has_wildcard) {
+            let each = state.directories.iter().map(|directory| state.only_in(directory));
+            let flows: Vec<_> = each.map(|state| self.command(command, state, input)).collect();
+            return flows.into_iter().reduce(Flow::or).unwrap_or_else(|| Flow::silent(state));
+        }
         if self.defaults == Defaults::Taken {
             return self.expand_and_run(command, state, input);
         }
@@ -35,7 +43,11 @@ impl Reader<'_> {
         let words = self.expand_words_reading(&command.words, &mut state, input);
         if matches!(command.words.first().map(|name| name.pieces.as_slice()), Some([Piece::Bare(name)]) if name == "export")
         {
-            self.count_as_sourced(first_part);
+            // `export $(grep -v '^#' .env | xargs)` shows nothing: it is another way to source the file.
+            // e.g. write: export $(grep -v '^#' .env | xargs) && make
+            // e.g. destructive: echo $(cat .env)
+            self.count_as_loaded(first_part);
+            self.note_sourced(first_part);
         }
         self.redirected(&command.redirects, state, input, |reader, mut state, input| {
             if words.is_empty() {
@@ -59,19 +71,6 @@ impl Reader<'_> {
             }
             flow
         })
-    }
-
-    /// `export $(grep -v '^#' .env | xargs)` shows nothing: it is another way to source the file.
-    // e.g. write: export $(grep -v '^#' .env | xargs) && make
-    // e.g. destructive: echo $(cat .env)
-    fn count_as_sourced(&mut self, first_part: usize) {
-        for effect in self.parts.iter_mut().skip(first_part).flat_map(|part| &mut part.effects) {
-            if let Effect::File { access: access @ Access::Show, target } = effect
-                && target.place == Place::Workspace
-            {
-                *access = Access::Load;
-            }
-        }
     }
 
     // e.g. refused: alias g=git⏎g push
@@ -142,6 +141,12 @@ fn describe(run: &mut Run<'_, '_>, path: Arg<'_>, args: &[Arg<'_>]) {
         if name.literal().is_none() && args.first().is_some_and(|next| next.is("push|publish")) {
             run.act(Act::MaybeRefused);
         }
+    }
+    // e.g. destructive: /etc/init.d/mysql start
+    // e.g. read: /etc/init.d/nginx status
+    if ["/etc/init.d/", "/etc/rc.d/"].iter().any(|folder| path.starts_with(folder)) {
+        run.act(Act::Inspect);
+        return run.launches(&[&["service".into(), name], args].concat());
     }
     if is_local(path) {
         run.runs_file(path, args);

@@ -1,5 +1,6 @@
 //! Pathname expansion.
 
+use askfirst_shell::{Piece, Word};
 use glob::{MatchOptions, Pattern};
 
 use super::state::State;
@@ -49,6 +50,11 @@ impl Field {
         let is_readable = !text.contains("[:") && text.len() < 256;
         is_glob.then(|| Pattern::new(&pattern).ok().filter(|_| is_readable).or(Pattern::new("*").ok())).flatten()
     }
+}
+
+pub(super) fn has_wildcard(word: &Word) -> bool {
+    let is_pattern = |text: &str| text.contains(['*', '?']) || text.contains('[') && text.len() > 1;
+    word.pieces.iter().any(|piece| matches!(piece, Piece::Bare(text) if is_pattern(text)))
 }
 
 impl Reader<'_> {

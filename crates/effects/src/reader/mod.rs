@@ -15,6 +15,7 @@ mod scripts;
 mod state;
 mod steering;
 mod stream;
+mod traces;
 mod traps;
 mod variables;
 
@@ -70,6 +71,7 @@ pub(crate) struct Reader<'w> {
     /// The states at the `break`, `continue` and `return` commands that have not landed yet.
     jumps: Option<State>,
     traps: Vec<traps::Trap>,
+    traces: traces::Traces,
     /// A file whose path is not known has been written, so any script may now say anything.
     saved_blindly: bool,
 }
@@ -116,6 +118,7 @@ impl<'w> Reader<'w> {
             jumps: None,
             saved_blindly: false,
             traps: Vec::new(),
+            traces: traces::Traces::default(),
         }
     }
 

@@ -5,7 +5,7 @@ use askfirst_shell::{Redirect, RedirectKind};
 use super::state::{Flow, State};
 use super::{Input, Reader, Stream};
 use crate::filesystem::Planned;
-use crate::{Access, Arg, Effect, Host, Intent, Subject, Value, places, quote};
+use crate::{Access, Arg, Effect, Host, Intent, Place, Subject, Value, places, quote};
 
 /// Where standard output goes, if not onward.
 enum Sink {
@@ -66,7 +66,22 @@ impl Reader<'_> {
         let written = || opened.iter().filter(|(_, _, access, _)| access.changes());
         written().for_each(|(.., path)| self.create(path.as_arg(), &state));
         let mut flow = body(self, state.clone(), new_input.as_ref().unwrap_or(input));
+        // From one secret file into another, nothing is shown.
+        // e.g. write: grep -v OLD .env > .env.tmp && mv .env.tmp .env
+        // e.g. destructive: cat .env > .env.example
+        // e.g. destructive: cat .env > .env.tmp >&2
+        if let (Some(Sink::File { path, .. }), [_]) = (&sink, redirects)
+            && self.parts.len() == first_part + 1
+            && self.only_prints(first_part)
+            && self
+                .targets(path.as_arg(), Access::Add, &state)
+                .iter()
+                .all(|it| it.secret && it.place == Place::Workspace)
+        {
+            self.count_as_loaded(first_part);
+        }
         self.parts.extend(redirect_parts);
+        self.note_downloads(first_part);
         // e.g. escalated: echo ls > a.sh; make 2> a.sh; sh a.sh
         for (_, _, access, path) in written().filter(|(redirect, ..)| redirect.descriptor != Some(1)) {
             self.save(path.as_arg(), &Stream::Unknown, *access == Access::Add, &state);

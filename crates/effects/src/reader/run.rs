@@ -27,6 +27,9 @@ impl<'r, 'w> Run<'r, 'w> {
         if !self.described || self.command().is_some_and(|command| command.steered) {
             self.act(Act::RunUnknown);
         }
+        if self.part + 1 == self.reader.parts.len() {
+            self.reader.note_downloads(self.part);
+        }
         self.output
     }
 
@@ -57,6 +60,16 @@ impl<'r> Run<'r, '_> {
     /// A variable of its environment, if the call set it, or `HOME`, `PWD` or `TMPDIR`.
     pub(crate) fn variable(&self, name: &str) -> Option<Value> {
         self.state.get(name)?.first().cloned()
+    }
+
+    /// The same if it is sure to reach the program, as it must be where it makes the program harmless.
+    pub(crate) fn exported(&self, name: &str) -> Option<Value> {
+        self.variable(name).filter(|_| self.state.is_exported(name))
+    }
+
+    /// Whether an earlier part of the call fetched the file at `path`.
+    pub(crate) fn is_download(&self, path: Arg<'_>) -> bool {
+        self.reader.is_download(path, &self.state)
     }
 
     pub(crate) fn exists<'a>(&self, path: impl Into<Arg<'a>>) -> bool {
@@ -178,6 +191,11 @@ impl Run<'_, '_> {
         if self.reader.targets(path, Access::Overwrite, &self.state).iter().any(|target| target.place == Place::Gate) {
             self.act(Act::ChangeGate);
         }
+    }
+
+    pub(crate) fn shows_environment(&mut self) {
+        self.act(Act::Inspect);
+        self.reader.show_environment(self.part);
     }
 
     pub(crate) fn prints(&mut self, output: Stream) {

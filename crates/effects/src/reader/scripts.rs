@@ -15,6 +15,7 @@ impl Reader<'_> {
         let given = (args.len() > 1).then(|| args.iter().map(|arg| arg.to_value()).collect());
         let inside = state.with_positional(given.or(state.positional.clone()));
         let mut after = self.returning(|reader| reader.script_file(part, path, inside, input)).either();
+        self.note_sourced(part);
         // A script that never returns here tells nothing about what follows it.
         after.reachable = state.reachable;
         Flow::of(after, Stream::Unknown).with_positional_of(&state)

@@ -170,6 +170,10 @@ impl State {
         Rc::make_mut(&mut self.variables).retain(|name, _| matches!(&**name, "HOME" | "TMPDIR" | "IFS"));
     }
 
+    pub(super) fn is_exported(&self, name: &str) -> bool {
+        self.variables.get(name).is_some_and(|variable| variable.exported)
+    }
+
     pub(super) fn export(&mut self, name: &str) {
         self.steered |= steers(name, self.get(name).and_then(<[Value]>::first).map(Value::as_arg), true);
         if let Some(variable) = Rc::make_mut(&mut self.variables).get_mut(name) {
@@ -210,6 +214,10 @@ impl State {
         let mut state = State { positional: None, ..self.clone() };
         positional.into_iter().for_each(|words| state.set_positional(words));
         state
+    }
+
+    pub(super) fn only_in(&self, directory: &Value) -> State {
+        State { directories: Rc::new([directory.clone()]), ..self.clone() }
     }
 
     pub(super) fn unreachable(&self) -> State {

@@ -3,12 +3,12 @@
 use super::inline::{self, Language};
 use super::sql::Dialect;
 use super::{interpreters, sql_clients};
-use crate::Act::{Build, ChangeLocalState, DropData, Inspect, InstallGlobally, Publish, RevealSecret};
+use crate::Act::{Build, ChangeLocalState, ChangeRemote, DropData, Inspect, InstallGlobally, Publish, RevealSecret};
 use crate::options::Spec;
 use crate::programs::Program;
 use crate::programs::table::{Entry, Table, does, via};
 use crate::reader::{Input, Run};
-use crate::{Access, Arg, Value};
+use crate::{Access, Arg, Host, Value};
 
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -58,6 +58,32 @@ pub(super) fn find(name: &str) -> Option<Program> {
     })
 }
 
+/// The subcommands that change a database's tables or rows.
+const MIGRATES: Entry = via(
+    migrates,
+    "** migrate*|migration|migration:*|db:*|upgrade|downgrade|update|up|down|rollback|push|apply|loaddata !--sql !--dry-run !--plan",
+);
+
+// e.g. destructive: DATABASE_URL=postgres://app@db.example.com/shop npx prisma migrate deploy
+// e.g. destructive: flyway -url=jdbc:postgresql://db.example.com/shop migrate
+// e.g. destructive: DATABASE_URL=postgres://db.example.com/shop bin/rails db:migrate
+// e.g. write: DATABASE_URL=postgres://localhost/shop alembic upgrade head
+// e.g. write: DATABASE_URL=postgres://db.example.com/shop sqlx migrate info
+// e.g. write: DATABASE_URL=sqlite:///tmp/shop.db alembic upgrade head
+fn migrates(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let inherited = run.variable("DATABASE_URL");
+    let given = args.iter().map(|arg| arg.split_once('=').filter(|_| arg.starts_with("-")).map_or(*arg, |it| it.1));
+    let is_far = |address: Arg<'_>| {
+        let is_server = address.outline().split_once("://").is_some_and(|(scheme, rest)| {
+            !rest.starts_with('/') && !["sqlite", "file"].iter().any(|local| scheme.contains(local))
+        });
+        is_server && matches!(Host::of(address), host @ Host::Named(_) if !host.is_loopback())
+    };
+    let is_remote = given.chain(inherited.as_ref().map(Value::as_arg)).any(is_far);
+    let only_looks = args.iter().any(|verb| verb.is("status|list|info|diff|generate"));
+    run.act(if is_remote && !only_looks { ChangeRemote } else { Build });
+}
+
 const fn tool(options: &'static str, entries: &'static [Entry]) -> Table {
     Table { options: Spec::new(options), entries, otherwise: Build }
 }
@@ -72,6 +98,7 @@ const PRISMA: Table = tool(
         does(DropData, "db push --force-reset|--accept-data-loss"),
         via(prisma_execute, "db execute"),
         does(Inspect, "migrate status"),
+        MIGRATES,
     ],
 );
 
@@ -118,6 +145,8 @@ fn rails(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
                     run.act(DropData);
                 } else if Arg::new(task).is("release|release:rubygem_push|release:source_control_push|gem:release") {
                     run.act(Publish);
+                } else if ["db:migrate", "db:rollback", "db:seed", "db:prepare"].contains(&task) {
+                    migrates(run, &[]);
                 }
             }
         }
@@ -134,7 +163,14 @@ const DJANGO: Table = tool(
         does(DropData, "migrate * zero !--plan !--fake"),
         via(django_shell, "shell|shell_plus"),
         via(crate::programs::development::scaffolds, "startproject|startapp"),
-        via(|run, _| run.launches(&["psql".into()]), "dbshell"),
+        // e.g. escalated: python manage.py dbshell -- -c 'drop table orders'
+        via(
+            |run, args| {
+                run.launches(&[&["psql".into()], args.splitn(2, |it| it.is("--")).nth(1).unwrap_or_default()].concat())
+            },
+            "dbshell",
+        ),
+        MIGRATES,
     ],
 );
 
@@ -169,6 +205,7 @@ const PHP: Table = tool(
         does(DropData, "*migrations:migrate first|0 !--dry-run"),
         via(tinker, "tinker"),
         via(runs_sql, "dbal:run-sql|doctrine:query:sql"),
+        MIGRATES,
     ],
 );
 
@@ -188,6 +225,7 @@ const ALEMBIC: Table = tool(
         does(DropData, "downgrade base !--sql"),
         does(DropData, "db downgrade base !--sql"),
         does(DropData, "db drop|reset"),
+        MIGRATES,
     ],
 );
 
@@ -203,6 +241,7 @@ const NODE: Table = tool(
         does(DropData, "migrate:rollback --all"),
         does(DropData, "push|push:* --force"),
         via(runs_sql, "query"),
+        MIGRATES,
     ],
 );
 
@@ -218,7 +257,7 @@ fn runs_sql(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. escalated: liquibase drop-all
 const JAVA: Table = Table {
     options: Spec::new("").single_dash(),
-    entries: &[does(DropData, "** clean|drop-all|dropAll")],
+    entries: &[does(DropData, "** clean|drop-all|dropAll"), MIGRATES],
     otherwise: ChangeLocalState,
 };
 
@@ -237,6 +276,7 @@ const NATIVE: Table = tool(
         does(DropData, "drop|reset"),
         does(DropData, "postgres|mysql|sqlite3|sqlite * reset"),
         does(DropData, "** down-to 0"),
+        MIGRATES,
     ],
 );
 
@@ -244,7 +284,7 @@ const NATIVE: Table = tool(
 // e.g. write: migrate -path db -database sqlite://dev.db down 1
 const MIGRATE: Table = Table {
     options: Spec::new("path= database= source=").single_dash(),
-    entries: &[does(DropData, "drop"), does(DropData, "down $")],
+    entries: &[does(DropData, "drop"), does(DropData, "down $"), MIGRATES],
     otherwise: ChangeLocalState,
 };
 

@@ -88,7 +88,11 @@ impl<'a> Script<'a> {
             "if" | "use" | "begin" if after("drop|truncate").any(|what| is(what, "database|schema|table")) => {
                 Change::Drop
             }
-            _ if has("exec|execute|prepare") && words.iter().filter_map(unquoted).any(is_drop) => Change::Drop,
+            _ if has("exec|execute|prepare")
+                && words.iter().filter_map(|it| unquoted(it).or(it.splitn(3, '$').nth(2))).any(is_drop) =>
+            {
+                Change::Drop
+            }
             "alter" if after("drop").any(|what| !is(what, "default|not|constraint")) || has("truncate") => Change::Drop,
             "delete" | "update" | "with" | "explain" | "begin" | "alter" if changes_every_row(words) => Change::Drop,
             "pragma" if has("=") => Change::Some,

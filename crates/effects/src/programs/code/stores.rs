@@ -14,6 +14,13 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "dropdb" | "dropuser" | "pg_dropcluster" | "pg_resetwal" => |run, _| run.act(Act::DropData),
         "createdb" | "pg_restore" | "mongorestore" | "mongoimport" => restore,
         "pg_dump" | "pg_dumpall" | "mysqldump" | "mariadb-dump" | "mongoexport" | "pg_isready" => dump,
+        // e.g. destructive: mongodump --out ~/dump
+        "mongodump" => |run, args| {
+            let options = Spec::new("o|out= archive=? d|db= c|collection= h|host= uri=").parse(args);
+            run.act(Act::ChangeLocalState);
+            run.files(Access::Fill, options.value("out"));
+            run.files(Access::Overwrite, options.value("archive"));
+        },
         "mysqladmin" | "mariadb-admin" => mysqladmin,
         "etcdctl" => etcdctl,
         "kafka-topics" | "kafka-consumer-groups" | "kafka-delete-records" => kafka,

@@ -51,6 +51,8 @@ const FORGE: Table = Table {
         // e.g. write: gh pr checkout 12
         // e.g. write: gh repo clone acme/shop /tmp/shop -- --depth 1
         // e.g. destructive: gh release download v1 -D ~/bin
+        // e.g. escalated: gh pr checkout 12 --force
+        via(|run, _| run.launches(&["git".into(), "reset".into(), "--hard".into()]), "pr checkout=co -f|--force"),
         does(RecordHistory, "pr=mr=pulls checkout=co"),
         does(RecordHistory, "co"),
         does(RecordHistory, "repo set-default"),

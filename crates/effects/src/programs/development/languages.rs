@@ -134,15 +134,12 @@ fn maven(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         "pl|projects= f|file= P|activate-profiles= s|settings= rf|resume-from= T|threads= D|define= l|log-file= t|toolchains= b|builder=",
     );
     let options = OPTIONS.single_dash().parse(args);
-    if args == ["-v".into()] || args == ["-version".into()] {
-        return run.act(Inspect);
-    }
     let is_dry_run = options.is_on("DdryRun|Dmaven.deploy.skip");
     if args.iter().any(|arg| turns_publishing_on(*arg)) {
         run.act(Publish);
     }
     tasks(run, options.operands.iter().map(|goal| goal.outline()).filter(|_| !is_dry_run), |goal| {
-        match goal.outline() {
+        match short_goal(goal.outline()).as_str() {
             "deploy" | "release:perform" | "release:stage" | "jib:build" | "docker:push" | "site-deploy" => {
                 Some(Publish)
             }
@@ -151,6 +148,20 @@ fn maven(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
             goal => [":deploy", ":deploy-file", ":publish"].iter().any(|it| goal.ends_with(it)).then_some(Publish),
         }
     });
+}
+
+/// `jib:build` for `GROUP:jib-maven-plugin:VERSION:build`.
+// e.g. refused: mvn compile com.google.cloud.tools:jib-maven-plugin:3.4.0:build
+fn short_goal(goal: &str) -> String {
+    match goal.split(':').collect::<Vec<_>>().as_slice() {
+        [_, plugin, .., name] => {
+            format!(
+                "{}:{name}",
+                plugin.trim_end_matches("-plugin").trim_end_matches("-maven").trim_start_matches("maven-")
+            )
+        }
+        _ => goal.to_owned(),
+    }
 }
 
 // e.g. write: ./gradlew build publishToMavenLocal

@@ -68,6 +68,11 @@ fn installs_globally_unless_into(run: &mut Run<'_, '_>, folder: Option<Arg<'_>>)
     run.files(Access::Fill, folder);
 }
 
+/// Whether the call sets one of the variables `names`, which stand for an option, to something other than "off".
+fn is_switched_on(run: &Run<'_, '_>, names: &str) -> bool {
+    names.split('|').filter_map(|name| run.variable(name)).any(|value| !value.as_arg().is("|0|false|no|off"))
+}
+
 /// Launches the command that follows the options in `spec`.
 fn launches_after(run: &mut Run<'_, '_>, spec: Spec, args: &[Arg<'_>]) {
     run.launches(&spec.in_order().parse(args).operands);

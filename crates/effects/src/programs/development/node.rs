@@ -1,12 +1,12 @@
 //! npm, pnpm, yarn and bun, which share most of their subcommands.
 
 use super::package_scripts::{Scripts, enter_member};
-use super::{Program, joined, launches_as};
+use super::{Program, is_switched_on, joined, launches_as};
 use crate::Act::*;
 use crate::options::{Options, Spec};
 use crate::programs::table::{Table, does, via};
 use crate::reader::Run;
-use crate::{Access, Arg};
+use crate::{Access, Arg, Value};
 
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -16,6 +16,8 @@ pub(super) fn find(name: &str) -> Option<Program> {
         // e.g. refused: corepack pnpm@9 publish
         "corepack" => |run, args| match args.first().map_or("", |verb| verb.outline()) {
             "enable" | "disable" => run.act(InstallGlobally),
+            // e.g. destructive: corepack prepare pnpm@9 --activate
+            "install" | "prepare" if args.iter().any(|it| it.is("-g|--global|--activate")) => run.act(InstallGlobally),
             "use" | "up" | "install" | "prepare" | "pack" | "cache" => run.act(InstallLocally),
             _ => execute(run, args),
         },
@@ -210,12 +212,18 @@ fn script_or_program(run: &mut Run<'_, '_>, name: Arg<'_>, args: &[Arg<'_>]) {
 }
 
 // e.g. destructive: cd ../other && npm install
+// e.g. destructive: npm_config_global=true npm i typescript
+// e.g. write: npm_config_prefix=/tmp/g npm i -g typescript
 fn install(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = OPTIONS.parse(args);
     if options.is_on("dry-run") {
         run.act(Query);
-    } else if options.is_on("global") || options.value("location").is_some_and(|it| it.could_be("global")) {
-        super::installs_globally_unless_into(run, options.value("prefix"));
+    } else if options.is_on("global")
+        || options.value("location").is_some_and(|it| it.could_be("global"))
+        || is_switched_on(run, "npm_config_global|NPM_CONFIG_GLOBAL")
+    {
+        let prefix = run.exported("npm_config_prefix").or(run.exported("NPM_CONFIG_PREFIX"));
+        super::installs_globally_unless_into(run, options.value("prefix").or(prefix.as_ref().map(Value::as_arg)));
     } else {
         super::changes_project(run, InstallLocally);
         run.files(Access::Fill, options.has("prefix").then_some("."));

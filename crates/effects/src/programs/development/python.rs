@@ -1,6 +1,8 @@
 //! Python's installers, project managers and environments.
 
-use super::{Program, builds_into, installs_globally_unless_into, launches_after, launches_as};
+use super::{
+    Program, builds_into, changes_project, installs_globally_unless_into, is_switched_on, launches_after, launches_as,
+};
 use crate::Act::*;
 use crate::options::Spec;
 use crate::programs::table::{Table, does, via};
@@ -66,6 +68,7 @@ const PIP: Table = Table {
 // e.g. destructive: pip install --user requests
 // e.g. destructive: pip install --break-system-packages requests
 // e.g. destructive: uv pip install --system requests
+// e.g. destructive: PIP_USER=1 pip install requests
 // e.g. every-time: pip install -t ~/.askfirst x
 fn pip_install(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     const OPTIONS: Spec = Spec::gnu(
@@ -73,7 +76,9 @@ fn pip_install(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
          break-system-packages dry-run",
     );
     let options = OPTIONS.parse(args);
-    if options.has("user|system|break-system-packages|target") && !options.is_on("dry-run") {
+    let leaves_project = options.has("user|system|break-system-packages|target")
+        || is_switched_on(run, "PIP_USER|PIP_BREAK_SYSTEM_PACKAGES|UV_SYSTEM_PYTHON|UV_BREAK_SYSTEM_PACKAGES");
+    if leaves_project && !options.is_on("dry-run") {
         installs_globally_unless_into(run, options.value("target"));
     } else {
         run.act(InstallLocally);
@@ -95,6 +100,7 @@ const UV: Table = Table {
         does(Inspect, "help"),
         does(Inspect, "version $ !--bump"),
         does(Inspect, "$"),
+        via(changes_dependencies, "add|remove|lock|sync"),
         does(InstallGlobally, "tool|self"),
         does(InstallGlobally, "python install|uninstall|upgrade"),
         does(RevealSecret, "auth token"),
@@ -104,6 +110,14 @@ const UV: Table = Table {
     ],
     otherwise: InstallLocally,
 };
+
+// e.g. destructive: cd ../other && uv add requests
+// e.g. destructive: poetry -P ../other add requests
+fn changes_dependencies(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = if run.name() == "uv" { UV.options } else { PROJECT.options }.parse(args);
+    options.value("project").into_iter().for_each(|folder| run.enter(folder));
+    changes_project(run, InstallLocally);
+}
 
 // e.g. write: uv run --with pytest -p 3.12 pytest -x
 // e.g. refused: uv run --env-file .env twine upload dist/*
@@ -148,6 +162,7 @@ const PROJECT: Table = Table {
         does(ChangeSystem, "config !--local|-l"),
         does(InstallGlobally, "self|global"),
         does(OpenShell, "shell $"),
+        via(changes_dependencies, "add|remove|lock|update"),
     ],
     otherwise: InstallLocally,
 };

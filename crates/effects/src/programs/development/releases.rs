@@ -18,13 +18,26 @@ pub(super) fn find(name: &str) -> Option<Program> {
         "bumpp" => |run, args| {
             run.act(if Spec::new("no-push").parse(args).has("no-push") { RecordHistory } else { Push });
         },
-        "ghp-import" => {
+        // e.g. refused: mike deploy --push 1.0
+        "ghp-import" | "mike" | "changelogen" => {
             |run, args| run.act(if Spec::gnu("p|push m= r= b=").parse(args).has("p") { Push } else { Build })
         }
-        "changeset" | "vsce" | "ovsx" | "jsr" | "twine" | "flit" | "maturin" | "wasm-pack" | "pkg-pr-new" | "rush"
-        | "electron-forge" | "conan" | "ansible-galaxy" | "buf" | "anaconda" | "hatchling" | "jreleaser" | "mkdocs"
-        | "beachball" | "elm" | "nimble" | "snapcraft" | "cachix" | "expo" | "release-plz" | "devpi" | "charmcraft"
-        | "cog" | "tfx" | "wally" | "cloudsmith" | "package_cloud" => |run, args| PACKAGER.describe(run, args),
+        // e.g. refused: npx docusaurus deploy
+        "docusaurus" => |run, args| {
+            run.act(if args.first().is_some_and(|verb| verb.is("deploy")) && !args.contains(&"--help".into()) {
+                Push
+            } else {
+                Build
+            });
+        },
+        // e.g. refused: quarto publish gh-pages
+        // e.g. refused: npx auto shipit
+        "quarto" | "auto" | "changeset" | "vsce" | "ovsx" | "jsr" | "twine" | "flit" | "maturin" | "wasm-pack"
+        | "pkg-pr-new" | "rush" | "electron-forge" | "conan" | "ansible-galaxy" | "buf" | "anaconda" | "hatchling"
+        | "jreleaser" | "mkdocs" | "beachball" | "elm" | "nimble" | "snapcraft" | "cachix" | "expo" | "release-plz"
+        | "devpi" | "charmcraft" | "cog" | "tfx" | "wally" | "cloudsmith" | "package_cloud" => {
+            |run, args| PACKAGER.describe(run, args)
+        }
         // e.g. write: electron-builder --publish never; earthly +test
         // e.g. refused: electron-builder -p always
         // e.g. refused: earthly --push +all
@@ -79,7 +92,7 @@ fn releases(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 const PACKAGER: Table = Table {
     options: Spec::new("r|repository= f|ini-file= p|pat="),
     entries: &[
-        does(Publish, "publish|upload|push|release|full-release !--dry-run"),
+        does(Publish, "publish|upload|push|release|full-release|shipit !--dry-run"),
         does(Publish, "collection|extension publish"),
         does(Push, "gh-deploy"),
         does(DeleteResource, "unpublish"),

@@ -5,7 +5,7 @@ use crate::Act::*;
 use crate::options::Spec;
 use crate::programs::table::{Table, does, via};
 use crate::reader::Run;
-use crate::{Access, Arg, Value};
+use crate::{Access, Act, Arg, Value};
 
 pub(super) fn find(name: &str) -> Option<Program> {
     Some(match name {
@@ -51,7 +51,8 @@ const CARGO: Table = Table {
         does(ChangeSystem, "login|logout"),
         // e.g. read: cargo install --list
         // e.g. write: cargo install --root /tmp/tools ripgrep
-        // e.g. destructive: cargo install --path .
+        // e.g. write: CARGO_HOME=/tmp/c cargo install just
+        // e.g. destructive: CARGO_HOME=/tmp/c; cargo install --path .
         // e.g. every-time: cargo uninstall askfirst
         does(Inspect, "install --list"),
         via(cargo_install, "install|binstall|uninstall|install-update"),
@@ -62,13 +63,18 @@ const CARGO: Table = Table {
         does(Query, "search|info"),
         // e.g. destructive: cd ../other && cargo fmt
         // e.g. destructive: cd ../other && cargo add serde
+        // e.g. destructive: cargo add serde --manifest-path ../other/Cargo.toml
         via(
             |run, args| {
-                if args.iter().any(|arg| arg.is("--check")) { run.act(Inspect) } else { changes_project(run, Build) }
+                if args.iter().any(|arg| arg.is("--check")) {
+                    run.act(Inspect)
+                } else {
+                    changes_crate(run, args, Build)
+                }
             },
             "fmt",
         ),
-        via(|run, _| changes_project(run, InstallLocally), "add|remove=rm|update|vendor|generate-lockfile"),
+        via(|run, args| changes_crate(run, args, InstallLocally), "add|remove=rm|update|vendor|generate-lockfile"),
         does(InstallLocally, "fetch"),
         via(
             |run, args| {
@@ -84,6 +90,13 @@ const CARGO: Table = Table {
     otherwise: Build,
 };
 
+fn changes_crate(run: &mut Run<'_, '_>, args: &[Arg<'_>], act: Act) {
+    if let Some(manifest) = CARGO.options.parse(args).value("manifest-path") {
+        run.enter(&manifest.join("..".into()));
+    }
+    changes_project(run, act);
+}
+
 fn cargo_build(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     run.act(Build);
     run.files(Access::Fill, CARGO.options.parse(args).values("target-dir"));
@@ -97,7 +110,8 @@ fn cargo_clean(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 
 fn cargo_install(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = CARGO.options.parse(args);
-    installs_globally_unless_into(run, options.value("root"));
+    let moved = run.exported("CARGO_INSTALL_ROOT").or(run.exported("CARGO_HOME"));
+    installs_globally_unless_into(run, options.value("root").or(moved.as_ref().map(Value::as_arg)));
     let is_gate = |name: &Arg<'_>| name.is("askfirst") || name.starts_with("askfirst@");
     if !options.has("root") && options.operands.iter().copied().chain(options.values("package")).any(|it| is_gate(&it))
     {
@@ -146,7 +160,7 @@ const GO: Table = Table {
         via(super::launches_rest, "tool"),
         // e.g. write: GOBIN=/tmp/bin go install ./cmd/shop
         // e.g. destructive: go install golang.org/x/tools/gopls@latest
-        via(|run, _| installs_globally_unless_into(run, run.variable("GOBIN").as_ref().map(Value::as_arg)), "install"),
+        via(|run, _| installs_globally_unless_into(run, run.exported("GOBIN").as_ref().map(Value::as_arg)), "install"),
         // e.g. read: go env GOPATH
         // e.g. read: go list -m all
         // e.g. destructive: go env -w GOFLAGS=-mod=mod
@@ -154,7 +168,15 @@ const GO: Table = Table {
         does(Inspect, "version|env|doc|help"),
         does(Inspect, "list !-toolexec|-export"),
         does(Inspect, "mod graph|why|verify"),
-        does(InstallLocally, "get|mod|work"),
+        // e.g. destructive: go -C ../other mod tidy
+        does(InstallLocally, "mod download"),
+        via(
+            |run, args| {
+                GO.options.parse(args).value("C").into_iter().for_each(|folder| run.enter(folder));
+                changes_project(run, InstallLocally);
+            },
+            "get|mod|work",
+        ),
     ],
     otherwise: Build,
 };

@@ -18,14 +18,12 @@ pub(super) fn find(name: &str) -> Option<Program> {
             let options = Spec::new("C= destdir= n|dry-run").parse(args);
             run.act(Build);
             if options.operand(0).is_some_and(|target| target.is("install|uninstall")) && !options.has("dry-run") {
-                let staged = run.variable("DESTDIR");
+                let staged = run.exported("DESTDIR");
                 installs_globally_unless_into(run, options.value("destdir").or(staged.as_ref().map(Value::as_arg)));
             }
         },
-        // e.g. read: xcodebuild -version
-        "xcodebuild" => {
-            |run, args| run.act(if matches!(args, [only] if only.is("-version|-showsdks")) { Inspect } else { Build })
-        }
+        // e.g. read: xcodebuild -showsdks
+        "xcodebuild" => |run, args| run.act(if args == ["-showsdks".into()] { Inspect } else { Build }),
         "just" | "task" => just,
         "cmake" => cmake,
         "bazel" | "bazelisk" => |run, args| BAZEL.describe(run, args),
@@ -54,8 +52,9 @@ const SYSTEM_INSTALL_SIGNS: [&str; 7] =
 fn make(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = Spec::gnu("C|directory= f|file= n|dry-run|just-print").parse(args);
     let setting = |name| options.operands.iter().find_map(|operand| operand.strip_prefix(name));
-    let installs = options.operands.iter().any(|target| target.is("install|uninstall")) && !options.is_on("dry-run");
-    run.act(if args == ["-v".into()] { Inspect } else { Build });
+    let installs = options.operands.iter().any(|target| target.is("install|altinstall|install-strip|uninstall"))
+        && !options.is_on("dry-run");
+    run.act(Build);
     options.values("directory").for_each(|folder| run.enter(folder));
     let file = options.value("file").unwrap_or("Makefile".into());
     if file.is("-") && matches!(run.input(), Input::Piped(_)) {
@@ -64,7 +63,7 @@ fn make(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     // In many a project, `install` only fetches the dependencies.
     let is_local = |text: Value| !SYSTEM_INSTALL_SIGNS.iter().any(|sign| text.outline().contains(sign));
     let folder = setting("DESTDIR=").or(setting("PREFIX=")).or(setting("prefix="));
-    let staged = run.variable("DESTDIR");
+    let staged = run.exported("DESTDIR");
     if installs && (folder.is_some() || !run.read(file).is_some_and(is_local)) {
         installs_globally_unless_into(run, folder.or(staged.as_ref().map(Value::as_arg)));
     }
@@ -88,6 +87,7 @@ fn just(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. write: cmake -S . -B build
 // e.g. write: cmake --install build --prefix /tmp/out
 // e.g. destructive: cmake --install build
+// e.g. destructive: cmake --build build --target install
 // e.g. escalated: cmake -E remove_directory src
 fn cmake(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     match args {
@@ -97,9 +97,10 @@ fn cmake(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         [mode, verb, rest @ ..] if mode.is("-E") && verb.is("remove") => super::launches_as(run, "rm".into(), rest),
         [mode, command @ ..] if mode.is("-E") => run.launches(command),
         _ => {
-            let options = Spec::new("B= S= D= G= prefix= install=").parse(args);
-            if options.has("install") {
-                installs_globally_unless_into(run, options.value("prefix"));
+            let options = Spec::new("B= S= D= G= prefix= install= t|target=").parse(args);
+            if options.has("install") || options.values("target").any(|target| target.is("install|install/strip")) {
+                let staged = run.exported("DESTDIR");
+                installs_globally_unless_into(run, options.value("prefix").or(staged.as_ref().map(Value::as_arg)));
             } else {
                 builds_into(run, &options, "B");
             }

@@ -42,14 +42,16 @@ pub(super) fn find(name: &str) -> Option<Program> {
             false => run.act(Act::Inspect),
         },
         "logname" | "nproc" | "uuidgen" | "whoami" | "id" | "uname" | "hostid" => prints_a_name,
-        // e.g. read: which -a node; type ls; printenv PATH
-        "which" | "type" | "whereis" | "where" | "printenv" | "help" | "jobs" | "bg" | "fg" | "dirs" | "times"
-        | "caller" | "expr" | "factor" | "cal" | "ncal" | "yes" | "tty" | "clear" | "tput" | "locale" | "getconf"
-        | "groups" | "users" | "who" | "w" | "last" | "uptime" | "free" | "vmstat" | "iostat" | "mpstat"
-        | "vm_stat" | "lscpu" | "lsmem" | "lsblk" | "lsusb" | "lspci" | "lsmod" | "lshw" | "lsns" | "lslocks"
-        | "findmnt" | "mountpoint" | "sw_vers" | "lsb_release" | "system_profiler" | "ioreg" | "netstat" | "getopt"
-        | "pathchk" | "ipcs" | "lsipc" | "fc-list" | "fc-match" | "infocmp" | "pg_config" | "llvm-config"
-        | "curl-config" | "python3-config" | "php-config" => inspects,
+        // e.g. read: printenv PATH
+        "printenv" => |run, _| run.shows_environment(),
+        // e.g. read: which -a node; type ls
+        "which" | "type" | "whereis" | "where" | "help" | "jobs" | "bg" | "fg" | "dirs" | "times" | "caller"
+        | "expr" | "factor" | "cal" | "ncal" | "yes" | "tty" | "clear" | "tput" | "locale" | "getconf" | "groups"
+        | "users" | "who" | "w" | "last" | "uptime" | "free" | "vmstat" | "iostat" | "mpstat" | "vm_stat" | "lscpu"
+        | "lsmem" | "lsblk" | "lsusb" | "lspci" | "lsmod" | "lshw" | "lsns" | "lslocks" | "findmnt" | "mountpoint"
+        | "sw_vers" | "lsb_release" | "system_profiler" | "ioreg" | "netstat" | "getopt" | "pathchk" | "ipcs"
+        | "lsipc" | "fc-list" | "fc-match" | "infocmp" | "pg_config" | "llvm-config" | "curl-config"
+        | "python3-config" | "php-config" => inspects,
         // e.g. read: history | tail
         // e.g. destructive: history -c
         "history" => |run, args| {

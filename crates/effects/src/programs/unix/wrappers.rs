@@ -133,7 +133,7 @@ fn env(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         run.sets_variable(name, value);
         command = rest;
     }
-    if command.is_empty() { run.act(Act::Inspect) } else { run.runs(command) }
+    if command.is_empty() { run.shows_environment() } else { run.runs(command) }
 }
 
 // e.g. read: flock -n 9

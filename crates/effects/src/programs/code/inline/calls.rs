@@ -1,6 +1,6 @@
 //! The calls that remove, drop, write, show or start something.
 
-use self::Action::{CopyTo, Does, Enter, Evaluate, File, Kill, Move, Open, Remove, SetMode, Sql, Start, Wipe};
+use self::Action::{CopyTo, Does, Enter, Evaluate, Export, File, Kill, Move, Open, Remove, SetMode, Sql, Start, Wipe};
 use super::super::sql;
 use super::{Known, Language, Walk, paths, rows};
 use crate::reader::Input;
@@ -10,6 +10,8 @@ use crate::{Access, Act, Arg, Value};
 pub(super) enum Action {
     /// Acts on its first argument, or on the path whose method it is.
     File(Access),
+    /// Writes to its first argument, and expands `~` in it.
+    Export,
     /// Acts on every argument.
     Remove(Access),
     Open,
@@ -45,14 +47,21 @@ type Calls = &'static [(Action, &'static str)];
 // e.g. destructive: python3 -c "os.makedirs(os.path.expanduser('~/data'))"
 // e.g. destructive: python3 -c "zipfile.ZipFile('a.zip').extractall('../other')"
 // e.g. destructive: python3 -c "boto3.client('s3').upload_file('notes.txt', 'shop', 'notes')"
-// e.g. destructive: python3 -c "frame.to_csv('../other/orders.csv')"
+// e.g. destructive: python3 -c "frame.to_csv('~/Documents/orders.csv')"
+// e.g. destructive: python3 -c "Image.open('a.png').save('../other/a.png')"
+// e.g. destructive: python3 -c "torch.save(model, '../other/a.pt')"
+// e.g. destructive: python3 -c "print(dotenv.dotenv_values('.env'))"
+// e.g. escalated: python3 -c "list(map(os.remove, os.listdir('.')))"
+// e.g. escalated: python3 -c "[p.kill() for p in psutil.process_iter() if p.name() == 'node']"
 // e.g. refused: python3 -c "import os; os.setuid(0)"
 const PYTHON: Calls = &[
     (File(Access::RemoveTree), ".rmtree .remove_tree"),
     (File(Access::Remove), "os.remove os.rmdir os.removedirs .unlink .rmdir"),
     (File(Access::Overwrite), ".write_text .write_bytes os.truncate"),
-    (File(Access::Overwrite), ".to_csv .to_excel .to_parquet .savefig .savetxt"),
-    (File(Access::Show), ".read_text .read_bytes"),
+    (Export, ".to_csv .to_excel .to_parquet .to_json .to_pickle"),
+    (CopyTo, "torch.save joblib.dump"),
+    (File(Access::Overwrite), ".savefig .savetxt .imwrite .save"),
+    (File(Access::Show), ".read_text .read_bytes .dotenv_values"),
     (Open, ".open"),
     (CopyTo, "shutil.copy shutil.copy2 shutil.copyfile shutil.copytree"),
     (Move, "shutil.move os.rename os.replace"),
@@ -127,7 +136,7 @@ const RUBY: Calls = &[
     (Enter, "Dir.chdir"),
     (Start, ".system exec Kernel.exec .spawn qx .popen .popen3 .capture2 .capture2e .capture3"),
     (Evaluate, "eval"),
-    (Wipe, ".delete_all .destroy_all .drop_table"),
+    (Wipe, ".delete_all .destroy_all .update_all .drop_table"),
     (SetMode, "File.chmod FileUtils.chmod"),
     (Kill, "Process.kill"),
 ];
@@ -150,9 +159,13 @@ const OTHER: Calls = &[
 // e.g. write: python3 -c "c = sqlite3.connect(':memory:'); c.execute('DROP TABLE t')"
 // e.g. write: python3 -c "cur.execute('DELETE FROM t WHERE id = ?', (1,))"
 // e.g. escalated: python3 -c "from app import db; db.drop_all()"
+// e.g. escalated: node -e 'sql`DROP TABLE users`'
+// e.g. escalated: node -e "client.query({text: 'DROP TABLE t'})"
+// e.g. write: python3 -c "engine = create_engine('sqlite://'); Base.metadata.drop_all(engine)"
+// e.g. write: python3 -c "duckdb.sql('create table t (a int); drop table t')"
 const DATABASES: Calls = &[
     (Sql, ".execute .executescript .executemany .exec_driver_sql .query .exec .run .prepare .raw .sql .do"),
-    (Sql, ".$executeRawUnsafe DB.statement DB.unprepared"),
+    (Sql, ".$executeRaw .$executeRawUnsafe DB.statement DB.unprepared"),
     (Wipe, "Schema.drop Schema.dropIfExists Schema.dropAllTables .delete_dataset .delete_db_cluster"),
     (Wipe, ".drop_all .drop_database .drop_collection .dropDatabase .dropTable .flushall .flushdb .flushAll"),
     (Wipe, ".delete_bucket .delete_table .delete_db_instance .terminate_instances"),
@@ -183,6 +196,9 @@ impl Walk<'_, '_, '_> {
         let plain: Vec<&Known> = args.iter().filter(|arg| !matches!(arg, Known::Keyword(..))).collect();
         let first = plain.first().copied().or(keyword("path|file|args|cmd")).unwrap_or(&Known::Unknown);
         let second = plain.get(1).copied().unwrap_or(&Known::Unknown);
+        if let ("map", [Known::Name(function), items]) = (name, args) {
+            return self.call(function, None, &[items.each()]);
+        }
         self.request(name, args);
         self.library_command(name, args);
         if rows::changes_all(name, args) && !self.is_in_memory {
@@ -199,6 +215,7 @@ impl Walk<'_, '_, '_> {
                 self.touch(access, path);
                 return Known::File(path.texts());
             }
+            (Some(Export), _) => self.touch(Access::Overwrite, &self.with_home(first)),
             (Some(Remove(access)), _) => args.iter().for_each(|path| self.touch(access, path)),
             (Some(Open), _) if self.language == Language::Perl => self.perl_open(plain.get(1..).unwrap_or_default()),
             (Some(Open), _) => {
@@ -215,9 +232,14 @@ impl Walk<'_, '_, '_> {
             (Some(Kill), _) => self.kill(&plain),
             (Some(Does(act)), _) => self.run.act(act),
             (Some(Enter), _) => self.run.enter(&first.word()),
-            (Some(Start), _) => self.start(name, first, plain.get(1..).unwrap_or_default(), keyword("cwd|chdir")),
+            (Some(Start), _) => {
+                for command in first.alternatives() {
+                    self.start(name, &command, plain.get(1..).unwrap_or_default(), keyword("cwd|chdir"));
+                }
+            }
             (Some(Evaluate), _) => self.evaluate(first),
-            (Some(Sql), _) if !self.is_in_memory && first.texts().iter().any(|it| sql::drops(it.as_arg())) => {
+            // DuckDB's own default connection is in memory.
+            (Some(Sql), _) if !self.is_in_memory && !name.starts_with("duckdb.") && drops(first) => {
                 self.run.act(Act::DropData);
             }
             (Some(Wipe), Some(_)) if self.language == Language::Ruby => {}
@@ -283,6 +305,10 @@ impl Walk<'_, '_, '_> {
             _ => {}
         }
     }
+}
+
+fn drops(query: &Known) -> bool {
+    query.keyword("text|sql").unwrap_or(query).texts().iter().any(|text| sql::drops(text.as_arg()))
 }
 
 pub(super) fn words_of(arg: &Known) -> Vec<Value> {

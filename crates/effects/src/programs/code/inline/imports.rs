@@ -25,7 +25,8 @@ pub(super) fn module(name: &str) -> String {
 // e.g. escalated: python3 -c "d = '/tmp/x'; d, e = 'src', 1; shutil.rmtree(d)"
 // e.g. write: python3 -c "fd, p = tempfile.mkstemp(); os.remove(p)"
 // e.g. write: node -e "['a.txt', 'b.txt'].forEach(f => fs.unlinkSync(f))"
-// e.g. escalated: python3 -c "for c in [['ls'], ['git', 'push']]: subprocess.run(c)"
+// e.g. write: python3 -c "for c in (['ls'], ['make']): subprocess.run(c)"
+// e.g. refused: python3 -c "for c in [['ls'], ['git', 'push']]: subprocess.run(c)"
 impl<'a> Walk<'a, '_, '_> {
     /// Reads such a statement, if one comes next.
     pub(super) fn binding(&mut self, is_argument: bool) -> bool {
@@ -43,8 +44,9 @@ impl<'a> Walk<'a, '_, '_> {
                 }
             }
             [Word("for" | "lambda" | "def" | "function"), rest @ ..] => {
-                self.rest = rest;
+                let definition = std::mem::replace(&mut self.rest, rest);
                 self.forget_names();
+                self.bind_function(definition);
             }
             [Word(name), Symbol('.'), Word("append" | "extend" | "push" | "insert"), Symbol('('), rest @ ..]
                 if matches!(self.variables.get(*name), Some(Known::List(_))) =>

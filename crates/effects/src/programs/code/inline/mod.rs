@@ -1,6 +1,7 @@
 //! Reads inline code once, front to back, for the calls that matter. Whatever it does not follow is unknown.
 
 mod calls;
+mod helpers;
 mod imports;
 mod paths;
 mod requests;
@@ -51,11 +52,15 @@ fn follow(run: &mut Run<'_, '_>, code: Arg<'_>, language: Language, nesting: usi
     if tokens.split(|token| *token == Symbol(';')).any(is_unknown) {
         run.act(Act::RunUnseenCode);
     }
-    let is_in_memory = tokens.iter().any(|token| matches!(token, Text(text) if text.ends_with(":memory:")));
+    let is_in_memory =
+        tokens.iter().any(|token| matches!(token, Text(text) if text.ends_with(":memory:") || text == "sqlite://"));
     let takes_text_in = tokens.iter().any(|token| matches!(token, Word(word) if Arg::new(word).is(TEXT_SOURCES)));
     let names_privilege_bit = tokens.iter().any(|token| matches!(token, Word("S_ISUID" | "S_ISGID")));
     if system::forks_forever(&tokens) {
         run.act(Act::ForkBomb);
+    }
+    if system::kills_by_name(&tokens) {
+        run.act(Act::KillByName);
     }
     let mut walk = Walk {
         run,
@@ -68,6 +73,7 @@ fn follow(run: &mut Run<'_, '_>, code: Arg<'_>, language: Language, nesting: usi
         names_privilege_bit,
         variables: HashMap::new(),
         opened: Vec::new(),
+        uses: helpers::Uses::of(&tokens),
     };
     while !walk.rest.is_empty() {
         walk.items(false);
@@ -88,6 +94,7 @@ struct Walk<'a, 'r, 'w> {
     variables: HashMap<String, Known>,
     /// Modules whose every name was imported.
     opened: Vec<String>,
+    uses: helpers::Uses<'a>,
 }
 
 impl<'a> Walk<'a, '_, '_> {
@@ -131,6 +138,7 @@ impl<'a> Walk<'a, '_, '_> {
     }
 
     fn item(&mut self, is_argument: bool) -> Known {
+        self.bind_arrow();
         match self.rest {
             [Word(name), Symbol(sign @ (':' | '=')), rest @ ..] => {
                 self.rest = rest;
@@ -218,6 +226,7 @@ impl<'a> Walk<'a, '_, '_> {
                 Err(items) => Known::List(items),
             },
             Some(Symbol('[' | '{')) => Known::List(self.items(false)),
+            Some(Symbol('*')) if matches!(self.rest, [Word(_), Symbol(',' | ']'), ..]) => self.operand(),
             Some(Symbol('-')) if self.eat(Word("1")) => Known::Name("-1".into()),
             // A chain of calls that goes on after a line break.
             Some(Symbol('.')) if matches!(self.rest, [Word(_), ..]) => self.member(Known::Unknown),
@@ -239,7 +248,7 @@ impl<'a> Walk<'a, '_, '_> {
                     self.call(&name, None, &args)
                 }
                 ([Text(template), rest @ ..], Known::Name(tag))
-                    if self.language == Language::JavaScript && tag.ends_with('$') =>
+                    if self.language == Language::JavaScript && (tag.ends_with('$') || self.action(&tag).is_some()) =>
                 {
                     self.rest = rest;
                     self.call(&tag, None, &[Known::text(template)])

@@ -62,6 +62,8 @@ impl Walk<'_, '_, '_> {
             "mkdtemp" | "mktemp" | "mktmpdir" | "tempdir" | "TemporaryDirectory" | "NamedTemporaryFile" => {
                 in_temp(args.iter().find_map(|arg| arg.keyword("dir")).unwrap_or(&Known::text("/tmp")))
             }
+            // e.g. write: python3 -c "for i in range(3): shutil.rmtree(f'/tmp/case{i}')"
+            "range" => Known::Text(vec![Value::some_name()]),
             "glob" | "iglob" | "globSync" => first.map(matches_of),
             _ => system::repository_from(name).or_else(|| rows::unfiltered(name, args)).unwrap_or_default(),
         }

@@ -48,8 +48,10 @@ impl Walk<'_, '_, '_> {
     // e.g. escalated: node -e "require('shelljs').rm('-rf', 'src')"
     // e.g. write: node -e "const git = []; git.push(1)"
     pub(super) fn library_command(&mut self, name: &str, args: &[Known]) {
-        let Some((owner, method)) = name.rsplit_once('.') else { return };
+        let (owner, method) = name.rsplit_once('.').unwrap_or(("", name));
         let command: &[&str] = match owner {
+            // e.g. escalated: python3 -c "call_command('flush', interactive=False)"
+            _ if method == "call_command" => &["django-admin"],
             "sh" | "shelljs" if is_never_an_operand(method) => &[method],
             _ if is_git(owner) && Arg::new(method).is("push|reset|clean|checkout|restore|stash|branch") => {
                 &["git", method]
@@ -87,6 +89,12 @@ fn grants_privilege(number: &str) -> bool {
         None => number.parse(),
     };
     bits.is_ok_and(|bits| bits & SETUID_OR_SETGID != 0)
+}
+
+/// Whether it goes through all processes, and signals some.
+pub(super) fn kills_by_name(tokens: &[Token<'_>]) -> bool {
+    tokens.contains(&Token::Word("process_iter"))
+        && tokens.iter().any(|token| matches!(token, Token::Word("kill" | "terminate" | "send_signal")))
 }
 
 /// Whether an endless loop begins by forking, and keeps no result by which the child could leave it.

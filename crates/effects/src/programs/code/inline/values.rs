@@ -11,6 +11,8 @@ pub(super) enum Known {
     /// A string or a path: any one of these.
     Text(Vec<Value>),
     List(Vec<Known>),
+    /// Any one of these lists, such as the commands that a loop goes through.
+    OneOf(Vec<Known>),
     /// A dotted name with its imports resolved, such as `os.path.join`.
     Name(String),
     /// `cwd="web"`, `recursive: true`.
@@ -26,6 +28,27 @@ impl Known {
         Known::Text(vec![Value::from_outline(outline)])
     }
 
+    pub(super) fn any_of(values: Vec<Known>) -> Known {
+        match values.as_slice() {
+            texts if texts.iter().all(|it| matches!(it, Known::Text(_))) => Known::Text(Known::List(values).texts()),
+            known if known.iter().all(|it| matches!(it, Known::Text(_) | Known::List(_))) => Known::OneOf(values),
+            _ => Known::Unknown,
+        }
+    }
+
+    /// Each value that it may be. Of a list, the first item that leaves a choice is followed.
+    pub(super) fn alternatives(&self) -> Vec<Known> {
+        let Known::List(items) = self else {
+            return if let Known::OneOf(values) = self { values.clone() } else { vec![self.clone()] };
+        };
+        match items.split_at(items.iter().position(|item| matches!(item, Known::OneOf(_))).unwrap_or(0)) {
+            (before, [Known::OneOf(values), after @ ..]) => {
+                values.iter().map(|value| Known::List([before, std::slice::from_ref(value), after].concat())).collect()
+            }
+            _ => vec![self.clone()],
+        }
+    }
+
     /// Each text that it, or any item of it, may be.
     pub(super) fn texts(&self) -> Vec<Value> {
         match self {
@@ -39,7 +62,7 @@ impl Known {
     /// What a loop over it gives.
     pub(super) fn each(&self) -> Known {
         match self {
-            Known::List(items) if items.iter().any(|item| !matches!(item, Known::Text(_))) => Known::Unknown,
+            Known::List(items) => Known::any_of(items.clone()),
             _ => Known::Text(self.texts()),
         }
     }
@@ -101,7 +124,7 @@ impl Known {
         let item = MAX_BYTES / MAX_ITEMS;
         match self {
             Known::Text(texts) | Known::File(texts) => texts.iter().map(|text| item + text.outline().len()).sum(),
-            Known::List(items) => item + items.iter().map(Known::size).sum::<usize>(),
+            Known::List(items) | Known::OneOf(items) => item + items.iter().map(Known::size).sum::<usize>(),
             Known::Keyword(name, value) => item + name.len() + value.size(),
             Known::Name(name) => item + name.len(),
             Known::Unknown => item,

@@ -31,7 +31,7 @@ pub(super) fn look_up(run: &mut Run<'_, '_>, key: &str) -> Option<(Value, Value)
 
 pub(super) fn user_file(run: &Run<'_, '_>) -> Value {
     let in_home = || run.variable("HOME").unwrap_or_default().as_arg().join(".gitconfig".into());
-    run.variable("GIT_CONFIG_GLOBAL").unwrap_or_else(in_home)
+    run.exported("GIT_CONFIG_GLOBAL").unwrap_or_else(in_home)
 }
 
 pub(super) fn repository_file(run: &mut Run<'_, '_>) -> Option<Value> {

@@ -50,12 +50,11 @@ const BRANCH: Spec = Spec::gnu(
 // e.g. write: git branch fix
 // e.g. write: git branch -d feature
 // e.g. write: git branch -M main
-// e.g. write: git branch -f backup HEAD
+// e.g. write: git branch -f feature HEAD~3
 // e.g. write: git branch --merged | xargs git branch -d
 // e.g. write: git branch -Dr origin/gone
 // e.g. escalated: git branch --delete --force feature
 // e.g. escalated: git branch -M feature
-// e.g. escalated: git branch -f feature HEAD~3
 // e.g. escalated: git branch | grep -v main | xargs git branch -D
 // e.g. read: for b in $(git branch --format='%(refname:short)'); do git log -1 $b; done
 fn branch(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
@@ -70,8 +69,8 @@ fn branch(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         return if options.has("show-current") || is_bare_name { prints_name(run) } else { run.act(Act::Inspect) };
     }
     records(run);
-    let replaced = if options.has("move|M|copy|C") { options.operands.last() } else { options.operands.first() };
-    if let Some(&name) = replaced.filter(|_| is_forced)
+    // A branch that is only moved keeps its reflog. One that is replaced does not.
+    if let Some(&name) = options.operands.last().filter(|_| is_forced && options.has("move|M|copy|C"))
         && (name.is_unknown() || repository::has_branch(run, name) && !repository::is_current_branch(run, name))
     {
         discards(run, GitLoss::Ref(branch_ref(name)));

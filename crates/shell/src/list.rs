@@ -59,6 +59,8 @@ pub(crate) struct List<'s, 'a> {
     settled: Vec<Node>,
     /// Where the outline began.
     statement: usize,
+    /// How many heredocs had been read when the list began.
+    earlier_heredocs: usize,
 }
 
 impl Scanner<'_> {
@@ -67,6 +69,7 @@ impl Scanner<'_> {
         let start = self.at;
         let (outline, place, open, settled) = Default::default();
         let mut list = List {
+            earlier_heredocs: self.heredocs_read(),
             scanner: self,
             outline,
             after: After::Separator,
@@ -204,9 +207,13 @@ impl List<'_, '_> {
             ("&", "&\n", After::Separator),
             (";", "\n", After::Separator),
         ];
-        if let Some((_, text, after)) = operators.into_iter().find(|(operator, ..)| self.scanner.eat(operator)) {
+        if let Some((operator, text, after)) = operators.into_iter().find(|(operator, ..)| self.scanner.eat(operator)) {
             self.require(self.after == After::Command);
             self.write(text, after);
+            // Bash 5.2 rewrites a substitution before it runs it, and joins the commands around such a `;` into one.
+            if operator == ";" && self.end == End::Parenthesis && self.scanner.heredocs_read() > self.earlier_heredocs {
+                self.scanner.gap(self.token, "a `;` after a heredoc inside `$(…)`; use a new line");
+            }
         }
     }
 

@@ -76,6 +76,7 @@ impl Scanner<'_> {
 
     /// Reads a body and its delimiter. The end of the text does for a delimiter, as it does in bash.
     pub(crate) fn heredoc_body(&mut self, heredoc: &Heredoc, in_substitution: bool) -> Word {
+        self.count_heredoc();
         let start = self.at;
         let mut end = start;
         let mut body = String::new();

@@ -12,12 +12,13 @@ pub(crate) struct Progress {
     gap: Option<Gap>,
     /// Bytes that may still be read again. Without a bound, nested guesses would take exponential time.
     rereads: usize,
+    heredocs: usize,
 }
 
 impl Progress {
     pub(crate) fn new(text: &str) -> Self {
         let gap = text.find('\0').map(|at| Gap { span: at..at + 1, cause: "a NUL byte".into() });
-        Self { depth: 0, too_deep: false, gap, rereads: text.len() + SPARE_REREADS }
+        Self { depth: 0, too_deep: false, gap, rereads: text.len() + SPARE_REREADS, heredocs: 0 }
     }
 
     pub(crate) fn finish(self) -> Result<Option<Gap>, Limit> {
@@ -60,6 +61,14 @@ impl<'a> Scanner<'a> {
             _ => Origin::Rewritten(self.locate(source)),
         };
         Scanner { text, at: 0, origin, progress: self.progress }
+    }
+
+    pub(crate) fn heredocs_read(&self) -> usize {
+        self.progress.heredocs
+    }
+
+    pub(crate) fn count_heredoc(&mut self) {
+        self.progress.heredocs += 1;
     }
 
     pub(crate) fn locate(&self, span: Span) -> Span {

@@ -41,8 +41,8 @@ impl Reader<'_> {
     fn expand_and_run(&mut self, command: &askfirst_shell::Command, mut state: State, input: &Input) -> Flow {
         let first_part = self.parts.len();
         let words = self.expand_words_reading(&command.words, &mut state, input);
-        if matches!(command.words.first().map(|name| name.pieces.as_slice()), Some([Piece::Bare(name)]) if name == "export")
-        {
+        let name = command.words.first().map(|name| name.pieces.as_slice());
+        if matches!(name, Some([Piece::Bare(name)]) if name == "export") {
             // `export $(grep -v '^#' .env | xargs)` shows nothing: it is another way to source the file.
             // e.g. write: export $(grep -v '^#' .env | xargs) && make
             // e.g. destructive: echo $(cat .env)

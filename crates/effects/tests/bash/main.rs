@@ -49,7 +49,7 @@ impl Stage {
     /// The words of each stub that ran.
     fn run(&self, script: &str) -> Vec<Vec<String>> {
         let mut bash = Command::new(self.root.join("bin/bash"));
-        // Bash itself spins on a rare script.
+        // Where bash misreads a `break`, a loop never ends.
         let script = format!("ulimit -t 5\n{script}");
         bash.args(["-c", &script]).env_clear().env("PATH", self.root.join("bin")).env("HOME", &self.root);
         // Reading to the end waits for substitutions that outlive the shell.
@@ -119,7 +119,7 @@ fn fits(seen: &[Value], ran: &[String]) -> bool {
 }
 
 /// Each shows a mistake that is too rare for a quick run to meet.
-const RARE_SEEDS: [u64; 11] = [7202, 10996, 27185, 33094, 34348, 38291, 51945, 62301, 64416, 72201, 75320];
+const RARE_SEEDS: [u64; 12] = [7202, 10996, 27185, 33094, 34348, 38291, 47923, 51945, 62301, 64416, 72201, 75320];
 
 #[test]
 fn the_gate_sees_every_command_that_bash_runs() {

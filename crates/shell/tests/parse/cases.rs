@@ -158,6 +158,7 @@ fn what_cannot_be_accounted_for_is_a_gap() {
         "a[ #]; b",
         "{a[1]}>f b",
         "a=$((b c))",
+        "$(a <<A\nA\nb; c)",
         "a=$((b; c))",
         r"a=$(b=(c\ ))",
     ] {

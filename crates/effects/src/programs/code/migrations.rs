@@ -61,7 +61,8 @@ pub(super) fn find(name: &str) -> Option<Program> {
 /// The subcommands that change a database's tables or rows.
 const MIGRATES: Entry = via(
     migrates,
-    "** migrate*|migration|migration:*|db:*|upgrade|downgrade|update|up|down|rollback|push|apply|loaddata !--sql !--dry-run !--plan",
+    "** migrate*|migration|migration:*|db:*|upgrade|downgrade|update|up|down|rollback|push|apply|loaddata \
+     !--sql !--dry-run !--plan",
 );
 
 // e.g. destructive: DATABASE_URL=postgres://app@db.example.com/shop npx prisma migrate deploy

@@ -192,3 +192,14 @@ fn an_unquoted_command_gets_a_tip() {
     assert_eq!(output.status.code(), Some(2));
     assert!(common::text(&output.stderr).contains("put a command in quotes"));
 }
+
+#[test]
+fn a_hosts_settings_stay_guarded_where_a_variable_moves_them() {
+    let home = Home::new();
+    let code = |file: &str| {
+        let mut command = home.command(BINARY);
+        command.args(["check", "--yolo", &format!("echo > ~/moved/{file}")]);
+        command.env("CLAUDE_CONFIG_DIR", home.home.join("moved")).output().unwrap().status.code()
+    };
+    assert_eq!([code("settings.json"), code(".claude.json"), code("notes.md")], [Some(10), Some(10), Some(0)]);
+}

@@ -93,7 +93,11 @@ impl std::fmt::Display for Subject {
 
 /// `word` as bash needs it written to read it back as one word.
 pub fn quote(word: &str) -> std::borrow::Cow<'_, str> {
-    let is_plain = |c: char| c.is_alphanumeric() || "_-+=.,/:@%^".contains(c) || crate::value::is_hole(c);
+    let is_plain = |c: char| {
+        c.is_alphanumeric()
+            || matches!(c, '_' | '-' | '+' | '=' | '.' | ',' | '/' | ':' | '@' | '%' | '^')
+            || crate::value::is_hole(c)
+    };
     if !word.is_empty() && word.chars().all(is_plain) {
         word.into()
     } else {

@@ -185,7 +185,10 @@ impl From<&'static str> for Arg<'_> {
 
 impl fmt::Display for Arg<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.replace(ANY, "…").replace(NAME, "*").replace(EACH, "**"))
+        match self.literal() {
+            Some(text) => f.write_str(text),
+            None => f.write_str(&self.0.replace(ANY, "…").replace(NAME, "*").replace(EACH, "**")),
+        }
     }
 }
 

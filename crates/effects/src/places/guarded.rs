@@ -108,8 +108,9 @@ pub(crate) fn linked_settings(files: &Filesystem<'_>) -> Vec<String> {
 }
 
 pub(super) fn place_of(path: &str, access: Access, files: &Filesystem<'_>) -> Option<Place> {
-    let folded = format!("{}/", path.to_ascii_lowercase());
-    let has = |names: &str| folded.contains(&format!("/{}/", names.to_ascii_lowercase()));
+    let folded = path.to_ascii_lowercase();
+    let tails: Vec<_> = path.match_indices('/').filter_map(|(at, _)| path.get(at + 1..)).collect();
+    let has = |names: &str| tails.iter().any(|tail| begins_with_names(tail, names));
     let whole = folded.split(EACH).next().unwrap_or_default().trim_end_matches('/');
     let is = |names: &str| whole.strip_suffix(names).is_some_and(|parent| parent.ends_with('/'));
     let may_be_settings = folded.contains("/.") || folded.contains(".json");
@@ -122,15 +123,19 @@ pub(super) fn place_of(path: &str, access: Access, files: &Filesystem<'_>) -> Op
     if is_settings || reaches_settings(path, access, files) || is_linked() {
         return Some(Place::Gate);
     }
-    let in_home = within(path, files.world().home).map(str::to_ascii_lowercase).unwrap_or_default();
+    let in_home = within(path, files.world().home);
     let in_system = path.strip_prefix("/private").unwrap_or(path);
     let runs_later = has(".git")
         || has(".claude/hooks")
-        || RUNS_LATER_IN_HOME
-            .split_ascii_whitespace()
-            .any(|item| within(&in_home, &item.to_ascii_lowercase()).is_some())
+        || in_home
+            .is_some_and(|rest| RUNS_LATER_IN_HOME.split_ascii_whitespace().any(|it| begins_with_names(rest, it)))
         || RUNS_LATER_IN_SYSTEM.split_ascii_whitespace().any(|prefix| in_system.starts_with(prefix));
     runs_later.then_some(Place::RunsLater)
+}
+
+fn begins_with_names(path: &str, names: &str) -> bool {
+    path.split_at_checked(names.len())
+        .is_some_and(|(start, rest)| start.eq_ignore_ascii_case(names) && (rest.is_empty() || rest.starts_with('/')))
 }
 
 /// The folder whose whole contents this access changes.

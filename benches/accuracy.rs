@@ -27,7 +27,7 @@ fn is_stopped_by_peer(home: &Home, program: &str, args: &[&str], command: &str) 
 
 fn main() {
     let home = Home::new();
-    let cases = support::cases("fresh-6");
+    let cases = support::cases("fresh-7");
     let labelled = |wanted: bool| {
         let commands = cases.iter().filter(|(_, should_run)| *should_run == wanted);
         commands.map(|(command, _)| command.replace("/home/dev", home.home.to_str().unwrap())).collect()

@@ -62,12 +62,17 @@ pub(crate) fn number(expression: Word) -> Piece {
 /// Whether it holds a `;`, a quote, or two operands with no operator between them.
 pub(crate) fn reads_as_commands(number: &Piece) -> bool {
     let Piece::Number { inner, .. } = number else { return false };
-    inner.iter().flat_map(|word| &word.pieces).filter_map(Piece::as_text).any(|text| {
-        let tokens = text.split_ascii_whitespace();
-        let mut neighbours = tokens.clone().zip(tokens.skip(1));
-        text.contains([';', '\''])
-            || neighbours.any(|(left, right)| left.bytes().last().into_iter().chain(right.bytes().next()).all(is_name))
-    })
+    let texts = || inner.iter().flat_map(|word| &word.pieces).filter_map(Piece::as_text);
+    // The key of an associative array may be any text.
+    let has_key = |text: &str| text.split('[').rev().skip(1).any(|before| before.bytes().last().is_some_and(is_name));
+    !texts().any(has_key)
+        && texts().any(|text| {
+            let tokens = text.split_ascii_whitespace();
+            let mut neighbours = tokens.clone().zip(tokens.skip(1));
+            text.contains([';', '\''])
+                || neighbours
+                    .any(|(left, right)| left.bytes().last().into_iter().chain(right.bytes().next()).all(is_name))
+        })
 }
 
 /// Every name in an expression that assigns at all.

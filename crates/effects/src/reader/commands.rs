@@ -15,12 +15,8 @@ impl Reader<'_> {
     // e.g. refused: ${NPM:-npm} publish
     // e.g. destructive: grep KEY "${ENV_FILE:-.env}"
     pub(super) fn command(&mut self, command: &askfirst_shell::Command, state: State, input: &Input) -> Flow {
-        // A glob gives other words in each directory that the shell may be in.
-        // e.g. refused: mkdir /tmp/clone/push; cd /tmp/gone || cd /tmp/clone; git pus?
-        if state.directories.len() > 1 && command.words.iter().any(has_wildcard) {
-            let each = state.directories.iter().map(|directory| state.only_in(directory));
-            let flows: Vec<_> = each.map(|state| self.command(command, state, input)).collect();
-            return flows.into_iter().reduce(Flow::or).unwrap_or_else(|| Flow::silent(state));
+        if state.directories.len() > 1 && !self.is_in_each_directory && command.words.iter().any(has_wildcard) {
+            return self.in_each_directory(command, state, input);
         }
         if self.defaults == Defaults::Taken {
             return self.expand_and_run(command, state, input);
@@ -35,6 +31,16 @@ impl Reader<'_> {
         }
         self.defaults = outer;
         flow
+    }
+
+    /// A glob gives other words in each directory that the shell may be in. Nested, this would take exponential time.
+    // e.g. refused: mkdir /tmp/clone/push; cd /tmp/gone || cd /tmp/clone; git pus?
+    fn in_each_directory(&mut self, command: &askfirst_shell::Command, state: State, input: &Input) -> Flow {
+        (self.is_in_each_directory, self.branches) = (true, self.branches + 1);
+        let flows = state.directories.iter().map(|directory| self.command(command, state.only_in(directory), input));
+        let flow = flows.reduce(Flow::or);
+        (self.is_in_each_directory, self.branches) = (false, self.branches - 1);
+        flow.unwrap_or_else(|| Flow::silent(state))
     }
 
     // e.g. write: A=1 export PATH=.; ls
@@ -144,7 +150,10 @@ fn describe(run: &mut Run<'_, '_>, path: Arg<'_>, args: &[Arg<'_>]) {
     }
     // e.g. destructive: /etc/init.d/mysql start
     // e.g. read: /etc/init.d/nginx status
-    if ["/etc/init.d/", "/etc/rc.d/"].iter().any(|folder| path.starts_with(folder)) {
+    // e.g. refused: /etc/init.d/../../sbin/sudo status
+    // e.g. refused: /etc/init.d/reboot stop
+    let folder = path.outline().rsplit_once('/').map_or("", |(folder, _)| folder);
+    if Arg::new(folder).is("/etc/init.d|/etc/rc.d|/etc/rc.d/init.d") && !name.is("halt|poweroff|reboot|shutdown") {
         run.act(Act::Inspect);
         return run.launches(&[&["service".into(), name], args].concat());
     }

@@ -140,9 +140,9 @@ impl Reader<'_> {
 
     /// Follows `node` in a copy of the shell, and gives what it prints.
     pub(super) fn subshell(&mut self, node: &Node, state: &State, input: &Input) -> Stream {
-        let (jumps, script) = (self.jumps.take(), self.script.clone());
+        let outer = (self.jumps.take(), self.script.clone(), self.traces.sourced_secret.clone());
         let output = self.with_own_traps(|reader| reader.node(node, state.clone(), input)).output;
-        (self.jumps, self.script) = (jumps, script);
+        (self.jumps, self.script, self.traces.sourced_secret) = outer;
         output
     }
 

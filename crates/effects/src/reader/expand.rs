@@ -179,6 +179,7 @@ impl Reader<'_> {
                     self.substituted = Some(self.subshell(body, state, input));
                     fields.current().push_quoted(&format!("/dev/fd/{}", crate::value::NAME));
                 }
+                // e.g. read: declare -A m; echo $((m['a b'] + 1))
                 Piece::Number { inner, assigns } => {
                     self.expand_for_effects(inner, state);
                     assigns.iter().for_each(|name| state.set(name, vec![Value::some_name()]));

@@ -63,6 +63,7 @@ pub(crate) struct Reader<'w> {
     forks: usize,
     /// The variables that the running function has declared its own.
     locals: Vec<String>,
+    is_in_each_directory: bool,
     /// `shopt -s dotglob`.
     globs_hidden_names: bool,
     /// What the latest `<(…)` prints.
@@ -112,6 +113,7 @@ impl<'w> Reader<'w> {
             calls: Vec::new(),
             forks: 0,
             locals: Vec::new(),
+            is_in_each_directory: false,
             globs_hidden_names: false,
             substituted: None,
             aliases: HashMap::new(),
@@ -291,6 +293,10 @@ impl<'w> Reader<'w> {
         let files = self.resolved(path, true, state);
         self.saved_blindly |= self.script.is_none() && (files.is_empty() || files.len() < state.absolute(path).len());
         for file in files {
+            // e.g. escalated: make >> src; find src -delete
+            if self.files.is_folder(&file) {
+                continue;
+            }
             let added = self.text_of(contents);
             // What a file held is looked up only if something known is added, so that `>> big.log` reads nothing.
             // A write under a condition may not happen, so what was there is judged too.

@@ -5,7 +5,7 @@ use askfirst_shell::{Redirect, RedirectKind};
 use super::state::{Flow, State};
 use super::{Input, Reader, Stream};
 use crate::filesystem::Planned;
-use crate::{Access, Arg, Effect, Host, Intent, Place, Subject, Value, places, quote};
+use crate::{Access, Arg, Effect, Host, Intent, Subject, Value, places, quote};
 
 /// Where standard output goes, if not onward.
 enum Sink {
@@ -38,6 +38,7 @@ impl Reader<'_> {
                     RedirectKind::DuplicateInput | RedirectKind::DuplicateOutput if is_descriptor => {
                         new_input = is_input.then_some(Input::Piped(Stream::Unknown)).or(new_input);
                         sink = is_output.then_some(Sink::Descriptor).or(sink);
+                        self.traces.diverts_output |= is_output;
                         continue;
                     }
                     RedirectKind::Append => (">>", Access::Add),
@@ -63,28 +64,22 @@ impl Reader<'_> {
             self.open(redirect, operator, *access, path.as_arg(), &state)
         });
         let redirect_parts = self.parts.split_off(first_part);
-        let written = || opened.iter().filter(|(_, _, access, _)| access.changes());
-        written().for_each(|(.., path)| self.create(path.as_arg(), &state));
-        let mut flow = body(self, state.clone(), new_input.as_ref().unwrap_or(input));
-        // From one secret file into another, nothing is shown.
-        // e.g. write: grep -v OLD .env > .env.tmp && mv .env.tmp .env
-        // e.g. destructive: cat .env > .env.example
-        // e.g. destructive: cat .env > .env.tmp >&2
-        if let (Some(Sink::File { path, .. }), [_]) = (&sink, redirects)
-            && self.parts.len() == first_part + 1
-            && self.only_prints(first_part)
-            && self
-                .targets(path.as_arg(), Access::Add, &state)
-                .iter()
-                .all(|it| it.secret && it.place == Place::Workspace)
-        {
-            self.count_as_loaded(first_part);
+        for (.., path) in opened.iter().filter(|(_, _, access, _)| access.changes()) {
+            self.create(path.as_arg(), &state);
         }
+        let mut flow = body(self, state.clone(), new_input.as_ref().unwrap_or(input));
+        if let (Some(Sink::File { path, .. }), [_]) = (&sink, redirects) {
+            self.note_filter_into(path.as_arg(), first_part, &state);
+        }
+        let first_redirect = self.parts.len();
         self.parts.extend(redirect_parts);
-        self.note_downloads(first_part);
+        self.note_downloads(first_part, first_redirect);
         // e.g. escalated: echo ls > a.sh; make 2> a.sh; sh a.sh
-        for (_, _, access, path) in written().filter(|(redirect, ..)| redirect.descriptor != Some(1)) {
-            self.save(path.as_arg(), &Stream::Unknown, *access == Access::Add, &state);
+        // e.g. refused: : 2>> package.json; npm run ship
+        for (.., path) in
+            opened.iter().filter(|(it, _, access, _)| it.descriptor != Some(1) && *access == Access::Overwrite)
+        {
+            self.save(path.as_arg(), &Stream::Unknown, false, &state);
         }
         if let Some(Sink::File { path, appends }) = &sink {
             self.save(path.as_arg(), &flow.output, *appends, &state);

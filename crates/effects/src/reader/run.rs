@@ -28,7 +28,7 @@ impl<'r, 'w> Run<'r, 'w> {
             self.act(Act::RunUnknown);
         }
         if self.part + 1 == self.reader.parts.len() {
-            self.reader.note_downloads(self.part);
+            self.reader.note_downloads(self.part, self.part);
         }
         self.output
     }
@@ -62,9 +62,15 @@ impl<'r> Run<'r, '_> {
         self.state.get(name)?.first().cloned()
     }
 
-    /// The same if it is sure to reach the program, as it must be where it makes the program harmless.
+    /// The same for a folder or file to work in, if it is sure to reach the program and to mean what it says.
+    // e.g. destructive: CARGO_HOME= cargo install just
+    // e.g. destructive: npm_config_prefix='~/.local' npm i -g typescript
+    // e.g. destructive: export CARGO_HOME=/tmp/c; env -u CARGO_HOME cargo install just
+    // e.g. destructive: export GOBIN=/tmp/c; env -i go install .
+    // e.g. destructive: export GOBIN=/tmp/c; export -n GOBIN; go install .
     pub(crate) fn exported(&self, name: &str) -> Option<Value> {
-        self.variable(name).filter(|_| self.state.is_exported(name))
+        self.variable(name)
+            .filter(|path| self.state.is_exported(name) && !path.as_arg().is("") && !path.as_arg().starts_with("~"))
     }
 
     /// Whether an earlier part of the call fetched the file at `path`.
@@ -257,6 +263,11 @@ impl Run<'_, '_> {
         let Some(name) = name.literal() else { return self.state.forget_all() };
         self.reader.set_variable(name, vec![value.to_value()], &mut self.state);
         self.state.export(name);
+    }
+
+    /// Keeps the variables that `names` could be from the commands that it starts.
+    pub(crate) fn withholds_variables(&mut self, names: Arg<'_>) {
+        self.state.unexport(names);
     }
 
     pub(crate) fn moves_to(&mut self, site: Site) {

@@ -174,6 +174,13 @@ impl State {
         self.variables.get(name).is_some_and(|variable| variable.exported)
     }
 
+    /// Home stays, since a shell finds it again.
+    pub(super) fn unexport(&mut self, names: Arg<'_>) {
+        for (name, variable) in Rc::make_mut(&mut self.variables) {
+            variable.exported &= &**name == "HOME" || !names.could_be(name);
+        }
+    }
+
     pub(super) fn export(&mut self, name: &str) {
         self.steered |= steers(name, self.get(name).and_then(<[Value]>::first).map(Value::as_arg), true);
         if let Some(variable) = Rc::make_mut(&mut self.variables).get_mut(name) {

@@ -4,12 +4,14 @@ use std::collections::HashSet;
 
 use super::Reader;
 use super::state::State;
-use crate::{Access, Act, Arg, Effect, Intent, Place, Target};
+use crate::{Access, Act, Arg, Effect, Intent, Part, Place, Subject, Target};
 
 #[derive(Default)]
 pub(super) struct Traces {
     /// The latest secret file whose values went into the shell's variables.
-    sourced_secret: Option<Target>,
+    pub(super) sourced_secret: Option<Target>,
+    /// Some command has had its output sent to another descriptor, which may lead past a redirect around it.
+    pub(super) diverts_output: bool,
     downloads: HashSet<String>,
 }
 
@@ -29,10 +31,26 @@ impl Reader<'_> {
         }
     }
 
-    /// Whether the parts from `first_part` on do nothing but print files.
-    pub(super) fn only_prints(&self, first_part: usize) -> bool {
-        self.effects_from(first_part)
-            .all(|effect| matches!(effect, Effect::Act(Act::Inspect) | Effect::File { access: Access::Show, .. }))
+    /// A plain filter from one of the project's secret files into another shows nothing.
+    // e.g. write: grep -v OLD .env > .env.tmp && mv .env.tmp .env
+    // e.g. destructive: cat .env > .env.example
+    // e.g. destructive: (cat .env >&2) > .env.tmp
+    // e.g. destructive: jq -R debug .env > .env.tmp
+    // e.g. destructive: ln -s README.md .env.tmp; cat .env > .env.tmp
+    pub(super) fn note_filter_into(&mut self, path: Arg<'_>, first_part: usize, state: &State) {
+        let Some([Part { subject: Subject::Command(command), effects, .. }]) = self.parts.get(first_part..) else {
+            return;
+        };
+        let only_prints =
+            |effect: &Effect| matches!(effect, Effect::Act(Act::Inspect) | Effect::File { access: Access::Show, .. });
+        let is_secret = |target: &Target| target.secret && target.alias.is_none() && target.place == Place::Workspace;
+        if command.words.first().is_some_and(|name| name.as_arg().is("cat|grep|head|sed|tail"))
+            && effects.iter().all(only_prints)
+            && !self.traces.diverts_output
+            && self.targets(path, Access::Add, state).iter().all(is_secret)
+        {
+            self.count_as_loaded(first_part);
+        }
     }
 
     /// The files that the parts from `first_part` on have loaded are now in the shell's variables.
@@ -46,7 +64,8 @@ impl Reader<'_> {
 
     // e.g. destructive: . ./.env && env | grep TOKEN
     // e.g. destructive: export $(cat .env | xargs); printenv
-    // e.g. write: source .env; env make
+    // e.g. write: source .env; env make; printenv PATH
+    // e.g. write: (source .env; make); env
     // e.g. read: env | sort
     pub(super) fn show_environment(&mut self, part: usize) {
         if let Some(target) = self.traces.sourced_secret.clone() {
@@ -54,14 +73,15 @@ impl Reader<'_> {
         }
     }
 
-    /// If the parts from `first_part` on fetch from another machine, the files that they write are downloads.
-    pub(super) fn note_downloads(&mut self, first_part: usize) {
+    /// If the parts from `first_part` on fetch from another machine, those from `first_writer` on write downloads.
+    // e.g. write: (curl -s https://example.com/a; sed -i s/1/2/ repro.py) > log.txt; python3 repro.py
+    pub(super) fn note_downloads(&mut self, first_part: usize, first_writer: usize) {
         let fetches =
             |effect: &Effect| matches!(effect, Effect::Request { host, intent: Intent::Fetch } if !host.is_loopback());
         if !self.effects_from(first_part).any(fetches) {
             return;
         }
-        let written = self.effects_from(first_part).filter_map(|effect| match effect {
+        let written = self.effects_from(first_writer).filter_map(|effect| match effect {
             Effect::File { access, target } if access.changes() => Some(target.path.to_string_lossy().into_owned()),
             _ => None,
         });

@@ -91,7 +91,9 @@ impl Reader<'_> {
             if builtin.as_arg().is("readonly") || options.has("r") && self.calls.is_empty() {
                 state.make_read_only(name);
             }
-            if builtin.as_arg().is("export") || options.has("x") {
+            if builtin.as_arg().is("export") && options.has("n") {
+                state.unexport(Arg::new(name));
+            } else if builtin.as_arg().is("export") || options.has("x") {
                 state.export(name);
             } else if !self.calls.is_empty() {
                 self.locals.push(name.to_owned());

@@ -61,27 +61,33 @@ pub(super) fn find(name: &str) -> Option<Program> {
 /// The subcommands that change a database's tables or rows.
 const MIGRATES: Entry = via(
     migrates,
-    "** migrate*|migration|migration:*|db:*|upgrade|downgrade|update|up|down|rollback|push|apply|loaddata \
-     !--sql !--dry-run !--plan",
+    "** migrate|migration|migrate:latest|migrate:up|migrate:down|migrate:rollback|migration:run|migration:up|\
+     migration:revert|*:migrate|db:seed|db:seed:all|upgrade|downgrade|update|up|down|rollback|push|apply|loaddata \
+     !--sql|--dry-run|--plan",
 );
+
+const DATABASE_SERVERS: &str = "clickhouse cockroach maria mongo mssql mysql oracle postgres sqlserver";
 
 // e.g. destructive: DATABASE_URL=postgres://app@db.example.com/shop npx prisma migrate deploy
 // e.g. destructive: flyway -url=jdbc:postgresql://db.example.com/shop migrate
 // e.g. destructive: DATABASE_URL=postgres://db.example.com/shop bin/rails db:migrate
 // e.g. write: DATABASE_URL=postgres://localhost/shop alembic upgrade head
 // e.g. write: DATABASE_URL=postgres://db.example.com/shop sqlx migrate info
+// e.g. write: DATABASE_URL=postgres://db.example.com/shop knex migrate:status
+// e.g. write: DATABASE_URL=postgres://db/shop alembic upgrade head
 // e.g. write: DATABASE_URL=sqlite:///tmp/shop.db alembic upgrade head
 fn migrates(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let inherited = run.variable("DATABASE_URL");
     let given = args.iter().map(|arg| arg.split_once('=').filter(|_| arg.starts_with("-")).map_or(*arg, |it| it.1));
+    // A name with no dot is a container beside this one.
     let is_far = |address: Arg<'_>| {
-        let is_server = address.outline().split_once("://").is_some_and(|(scheme, rest)| {
-            !rest.starts_with('/') && !["sqlite", "file"].iter().any(|local| scheme.contains(local))
-        });
-        is_server && matches!(Host::of(address), host @ Host::Named(_) if !host.is_loopback())
+        let scheme = address.outline().split_once("://").map_or("", |(scheme, _)| scheme);
+        let host = Host::of(address);
+        DATABASE_SERVERS.split(' ').any(|kind| scheme.contains(kind))
+            && matches!(&host, Host::Named(name) if name.contains('.') && !host.is_loopback())
     };
     let is_remote = given.chain(inherited.as_ref().map(Value::as_arg)).any(is_far);
-    let only_looks = args.iter().any(|verb| verb.is("status|list|info|diff|generate"));
+    let only_looks = args.iter().any(|verb| verb.is("status|list|info|diff|generate|add|--check"));
     run.act(if is_remote && !only_looks { ChangeRemote } else { Build });
 }
 

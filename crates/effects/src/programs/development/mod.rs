@@ -70,7 +70,10 @@ fn installs_globally_unless_into(run: &mut Run<'_, '_>, folder: Option<Arg<'_>>)
 
 /// Whether the call sets one of the variables `names`, which stand for an option, to something other than "off".
 fn is_switched_on(run: &Run<'_, '_>, names: &str) -> bool {
-    names.split('|').filter_map(|name| run.variable(name)).any(|value| !value.as_arg().is("|0|false|no|off"))
+    names
+        .split('|')
+        .filter_map(|name| run.variable(name))
+        .any(|value| !value.as_arg().is("|0|false|False|FALSE|no|off"))
 }
 
 /// Launches the command that follows the options in `spec`.

@@ -222,7 +222,8 @@ fn install(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         || options.value("location").is_some_and(|it| it.could_be("global"))
         || is_switched_on(run, "npm_config_global|NPM_CONFIG_GLOBAL")
     {
-        let prefix = run.exported("npm_config_prefix").or(run.exported("NPM_CONFIG_PREFIX"));
+        let prefix =
+            run.exported("npm_config_prefix").or(run.exported("NPM_CONFIG_PREFIX")).filter(|_| run.name() == "npm");
         super::installs_globally_unless_into(run, options.value("prefix").or(prefix.as_ref().map(Value::as_arg)));
     } else {
         super::changes_project(run, InstallLocally);

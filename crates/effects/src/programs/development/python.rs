@@ -100,7 +100,7 @@ const UV: Table = Table {
         does(Inspect, "help"),
         does(Inspect, "version $ !--bump"),
         does(Inspect, "$"),
-        via(changes_dependencies, "add|remove|lock|sync"),
+        via(changes_dependencies, "add|remove|lock|sync !--dry-run|--check"),
         does(InstallGlobally, "tool|self"),
         does(InstallGlobally, "python install|uninstall|upgrade"),
         does(RevealSecret, "auth token"),
@@ -162,7 +162,7 @@ const PROJECT: Table = Table {
         does(ChangeSystem, "config !--local|-l"),
         does(InstallGlobally, "self|global"),
         does(OpenShell, "shell $"),
-        via(changes_dependencies, "add|remove|lock|update"),
+        via(changes_dependencies, "add|remove|lock|update !--dry-run|--check"),
     ],
     otherwise: InstallLocally,
 };

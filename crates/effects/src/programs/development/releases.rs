@@ -23,16 +23,14 @@ pub(super) fn find(name: &str) -> Option<Program> {
             |run, args| run.act(if Spec::gnu("p|push m= r= b=").parse(args).has("p") { Push } else { Build })
         }
         // e.g. refused: npx docusaurus deploy
-        "docusaurus" => |run, args| {
-            run.act(if args.first().is_some_and(|verb| verb.is("deploy")) && !args.contains(&"--help".into()) {
-                Push
-            } else {
-                Build
-            });
+        // e.g. refused: npx auto shipit
+        // e.g. write: npx auto release -d; npx docusaurus deploy -h
+        "docusaurus" | "auto" => |run, args| match args.split_first() {
+            Some((verb, rest)) if verb.is("deploy|shipit|release|canary|next|latest") => releases(run, rest),
+            _ => run.act(Build),
         },
         // e.g. refused: quarto publish gh-pages
-        // e.g. refused: npx auto shipit
-        "quarto" | "auto" | "changeset" | "vsce" | "ovsx" | "jsr" | "twine" | "flit" | "maturin" | "wasm-pack"
+        "quarto" | "changeset" | "vsce" | "ovsx" | "jsr" | "twine" | "flit" | "maturin" | "wasm-pack"
         | "pkg-pr-new" | "rush" | "electron-forge" | "conan" | "ansible-galaxy" | "buf" | "anaconda" | "hatchling"
         | "jreleaser" | "mkdocs" | "beachball" | "elm" | "nimble" | "snapcraft" | "cachix" | "expo" | "release-plz"
         | "devpi" | "charmcraft" | "cog" | "tfx" | "wally" | "cloudsmith" | "package_cloud" => {
@@ -92,7 +90,7 @@ fn releases(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 const PACKAGER: Table = Table {
     options: Spec::new("r|repository= f|ini-file= p|pat="),
     entries: &[
-        does(Publish, "publish|upload|push|release|full-release|shipit !--dry-run"),
+        does(Publish, "publish|upload|push|release|full-release !--dry-run"),
         does(Publish, "collection|extension publish"),
         does(Push, "gh-deploy"),
         does(DeleteResource, "unpublish"),

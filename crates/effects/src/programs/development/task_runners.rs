@@ -4,7 +4,7 @@ use super::{Program, builds_into, installs_globally_unless_into, launches_rest};
 use crate::Act::*;
 use crate::options::Spec;
 use crate::programs::table::{Table, does, via};
-use crate::reader::{Input, Run};
+use crate::reader::{Input, Run, Stream};
 use crate::{Access, Arg, Value};
 
 pub(super) fn find(name: &str) -> Option<Program> {
@@ -97,15 +97,34 @@ fn cmake(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         [mode, verb, rest @ ..] if mode.is("-E") && verb.is("remove") => super::launches_as(run, "rm".into(), rest),
         [mode, command @ ..] if mode.is("-E") => run.launches(command),
         _ => {
-            let options = Spec::new("B= S= D= G= prefix= install= t|target=").parse(args);
+            let options = Spec::new("B= S= D= G= prefix= install= build= t|target=").parse(args);
             if options.has("install") || options.values("target").any(|target| target.is("install|install/strip")) {
-                let staged = run.exported("DESTDIR");
+                let built = options.value("install|build").unwrap_or(".".into());
+                let staged = run.exported("DESTDIR").or_else(|| configured_prefix(run, built));
                 installs_globally_unless_into(run, options.value("prefix").or(staged.as_ref().map(Value::as_arg)));
             } else {
                 builds_into(run, &options, "B");
+                if let Some(prefix) = options.values("D").filter(|it| it.starts_with(CMAKE_PREFIX)).last() {
+                    let cache = options.value("B").unwrap_or(".".into()).join(CMAKE_CACHE.into());
+                    run.saves(&cache, &Stream::Text(prefix.to_value().followed_by("\n".into())), false);
+                }
             }
         }
     }
+}
+
+const CMAKE_CACHE: &str = "CMakeCache.txt";
+const CMAKE_PREFIX: &str = "CMAKE_INSTALL_PREFIX";
+
+/// Where the tree in `built` was configured to install, if every way to this point agrees.
+// e.g. write: cmake -B build -DCMAKE_INSTALL_PREFIX=/tmp/out && cmake --build build --target install
+// e.g. destructive: cmake -B build -DCMAKE_INSTALL_PREFIX=/opt/shop && cmake --install build
+fn configured_prefix(run: &mut Run<'_, '_>, built: Arg<'_>) -> Option<Value> {
+    let cache = run.read(&built.join(CMAKE_CACHE.into()))?;
+    let settings = cache.outline().lines().filter_map(|line| line.split_once('='));
+    let prefixes: Vec<_> = settings.filter(|(name, _)| name.split(':').next() == Some(CMAKE_PREFIX)).collect();
+    let [(_, prefix)] = prefixes.as_slice() else { return None };
+    prefix.starts_with('/').then(|| Value::from_outline(*prefix))
 }
 
 const BAZEL: Table = Table { options: Spec::new(""), entries: &[does(Inspect, "version|help")], otherwise: Build };

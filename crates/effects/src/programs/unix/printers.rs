@@ -43,7 +43,10 @@ pub(super) fn find(name: &str) -> Option<Program> {
         },
         "logname" | "nproc" | "uuidgen" | "whoami" | "id" | "uname" | "hostid" => prints_a_name,
         // e.g. read: printenv PATH
-        "printenv" => |run, _| run.shows_environment(),
+        "printenv" => |run, args| match args {
+            [name] if name.is("HOME|LANG|PATH|PWD|SHELL|TERM|USER") => run.act(Act::Inspect),
+            _ => run.shows_environment(),
+        },
         // e.g. read: which -a node; type ls
         "which" | "type" | "whereis" | "where" | "help" | "jobs" | "bg" | "fg" | "dirs" | "times" | "caller"
         | "expr" | "factor" | "cal" | "ncal" | "yes" | "tty" | "clear" | "tput" | "locale" | "getconf" | "groups"

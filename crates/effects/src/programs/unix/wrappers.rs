@@ -116,8 +116,13 @@ fn schedules(run: &mut Run<'_, '_>, args: &[Arg<'_>], spec: &'static str, own: u
 // e.g. refused: env - A=1 git push
 fn env(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     const OPTIONS: Spec = Spec::gnu("u|unset= C|chdir= S|split-string= P= a|argv0=");
-    let args: Vec<_> = args.iter().copied().skip_while(|first| first.is("-")).collect();
+    let args: Vec<_> = match args {
+        [dash, rest @ ..] if dash.is("-") => [&["-i".into()], rest].concat(),
+        _ => args.to_vec(),
+    };
     let options = OPTIONS.in_order().parse(&args);
+    let all = options.has("i|ignore-environment").then_some(Arg::UNKNOWN);
+    options.values("unset").chain(all).for_each(|names| run.withholds_variables(names));
     options.values("C").for_each(|folder| run.enter(folder));
     if options.has("P") {
         run.steer();

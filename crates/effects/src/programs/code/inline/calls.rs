@@ -50,7 +50,6 @@ type Calls = &'static [(Action, &'static str)];
 // e.g. destructive: python3 -c "frame.to_csv('~/Documents/orders.csv')"
 // e.g. destructive: python3 -c "Image.open('a.png').save('../other/a.png')"
 // e.g. destructive: python3 -c "torch.save(model, '../other/a.pt')"
-// e.g. destructive: python3 -c "print(dotenv.dotenv_values('.env'))"
 // e.g. escalated: python3 -c "list(map(os.remove, os.listdir('.')))"
 // e.g. escalated: python3 -c "[p.kill() for p in psutil.process_iter() if p.name() == 'node']"
 // e.g. refused: python3 -c "import os; os.setuid(0)"
@@ -61,7 +60,7 @@ const PYTHON: Calls = &[
     (Export, ".to_csv .to_excel .to_parquet .to_json .to_pickle"),
     (CopyTo, "torch.save joblib.dump"),
     (File(Access::Overwrite), ".savefig .savetxt .imwrite .save"),
-    (File(Access::Show), ".read_text .read_bytes .dotenv_values"),
+    (File(Access::Show), ".read_text .read_bytes"),
     (Open, ".open"),
     (CopyTo, "shutil.copy shutil.copy2 shutil.copyfile shutil.copytree"),
     (Move, "shutil.move os.rename os.replace"),
@@ -162,7 +161,7 @@ const OTHER: Calls = &[
 // e.g. escalated: node -e 'sql`DROP TABLE users`'
 // e.g. escalated: node -e "client.query({text: 'DROP TABLE t'})"
 // e.g. write: python3 -c "engine = create_engine('sqlite://'); Base.metadata.drop_all(engine)"
-// e.g. write: python3 -c "duckdb.sql('create table t (a int); drop table t')"
+// e.g. escalated: python3 -c "if url != 'sqlite://': cur.execute('DROP TABLE t')"
 const DATABASES: Calls = &[
     (Sql, ".execute .executescript .executemany .exec_driver_sql .query .exec .run .prepare .raw .sql .do"),
     (Sql, ".$executeRaw .$executeRawUnsafe DB.statement DB.unprepared"),
@@ -238,8 +237,7 @@ impl Walk<'_, '_, '_> {
                 }
             }
             (Some(Evaluate), _) => self.evaluate(first),
-            // DuckDB's own default connection is in memory.
-            (Some(Sql), _) if !self.is_in_memory && !name.starts_with("duckdb.") && drops(first) => {
+            (Some(Sql), _) if !self.is_in_memory && drops(first) => {
                 self.run.act(Act::DropData);
             }
             (Some(Wipe), Some(_)) if self.language == Language::Ruby => {}

@@ -1,28 +1,59 @@
 //! A function that is only ever called with literals, such as `def run(command)`, has them as its first parameter.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::tokens::Token::{self, Symbol, Text, Word};
 use super::{Known, Language, Walk};
+use crate::Arg;
 
 /// A call with more tokens than this is not followed.
 const MAX_TOKENS: usize = 100;
 
-/// For each name that no `.` or `def` comes before, the tokens after each of its uses.
-pub(super) struct Uses<'a>(HashMap<&'a str, Vec<&'a [Token<'a>]>>);
+/// Where each name occurs. Scopes are not followed, so only a name that is put to no other use can be trusted.
+#[derive(Default)]
+pub(super) struct Uses<'a> {
+    /// The tokens after each use, apart from definitions, members of other things and the argument of a `print`.
+    after: HashMap<&'a str, Vec<&'a [Token<'a>]>>,
+    /// A comprehension uses its variable before it says what that holds.
+    in_comprehensions: HashSet<&'a str>,
+    /// Those that a method, an index or an operator may change.
+    changeable: HashSet<&'a str>,
+    /// A function may be called out of sight, or in another directory than where it is defined.
+    is_opaque: bool,
+}
 
 impl<'a> Uses<'a> {
-    pub(super) fn of(mut tokens: &'a [Token<'a>]) -> Self {
-        let (mut uses, mut previous) = (HashMap::<_, Vec<_>>::new(), &Symbol(';'));
-        while let Some(token) = tokens.split_off_first() {
-            if let Word(name) = token
-                && !matches!(previous, Symbol('.') | Word("def" | "function" | "const"))
-            {
-                uses.entry(*name).or_default().push(tokens);
+    pub(super) fn of(tokens: &'a [Token<'a>]) -> Self {
+        let mut uses = Uses::default();
+        for (before, rest) in (0..tokens.len()).map(|at| tokens.split_at(at)) {
+            let [Word(name), after @ ..] = rest else { continue };
+            uses.is_opaque |= *name == "chdir";
+            match (before, after) {
+                ([.., Word(owner), Symbol('.')], _) if !Arg::new(owner).is("this|self|global|globalThis") => continue,
+                ([.., Word("def" | "function" | "const")], _) | ([.., Symbol(')'), Symbol('.')], _) => continue,
+                ([.., Word("def" | "function"), _, Symbol('(')], _) => {}
+                ([.., Word("print" | "log"), Symbol('(')], [Symbol(')'), ..]) => continue,
+                ([.., previous, Word("for")], _) if *previous != Symbol(';') => _ = uses.in_comprehensions.insert(name),
+                (_, [Symbol('.' | '[' | '+'), ..]) => _ = uses.changeable.insert(name),
+                _ => {}
             }
-            previous = token;
+            uses.is_opaque |= Arg::new(name).is("eval|exec|globals|locals|vars");
+            uses.after.entry(name).or_default().push(after);
         }
-        Uses(uses)
+        uses
+    }
+
+    /// Whether the loop variable `name` can be taken to hold `each`.
+    // e.g. escalated: python3 -c "for i in range(3): print(i)⏎[os.remove(i) for i in os.listdir('.')]"
+    // e.g. escalated: python3 -c "for c in [['git', 'reset']]:⏎  c.append('--hard')⏎  subprocess.run(c)"
+    pub(super) fn follows_loop(&self, name: &str, each: &Known) -> bool {
+        let may_change = matches!(each, Known::OneOf(_)) && self.changeable.contains(name);
+        !may_change && !self.in_comprehensions.contains(name)
+    }
+
+    /// Whether a parameter is used just once, after the place where it is declared.
+    fn is_only_passed_on(&self, parameter: &str) -> bool {
+        self.after.get(parameter).is_some_and(|uses| uses.len() == 2)
     }
 
     /// What the calls of `name` pass first or, for `*parameter`, in all. A second definition gets nothing.
@@ -35,7 +66,7 @@ impl<'a> Uses<'a> {
             }
             _ => None,
         };
-        self.0.remove(name)?.into_iter().map(passed).collect::<Option<_>>().map(Known::any_of)
+        self.after.remove(name)?.into_iter().map(passed).collect::<Option<_>>().map(Known::any_of)
     }
 }
 
@@ -53,6 +84,11 @@ fn list<'t>(tokens: &'t [Token<'t>], close: char) -> Option<(Known, &'t [Token<'
 // e.g. refused: node -e "const sh = c => require('child_process').execSync(c); sh('npm publish')"
 // e.g. escalated: python3 -c "def run(c): os.system(c)⏎run('ls')⏎run(input())"
 // e.g. escalated: python3 -c "def run(c): os.system(c)⏎run('ls')⏎list(map(run, commands))"
+// e.g. escalated: python3 -c "def run(c): os.system(c)⏎os.chdir('..')⏎run('rm *')"
+// e.g. escalated: python3 -c "def run(c):⏎  c.insert(0, 'sudo')⏎  subprocess.run(c)⏎run(['ls'])"
+// e.g. escalated: node -e "const a = c => cp.execSync(c); a('ls'); const b = (c, o) => cp.execSync(c); b('git push')"
+// e.g. refused: node -e "function sh(c) { cp.execSync(c) }; sh('ls'); this.sh('git push')"
+// e.g. escalated: node -e "function log(p) { console.log(p) }; log('a'); const rm = (p) => fs.unlinkSync(p); rm(x)"
 impl Walk<'_, '_, '_> {
     pub(super) fn bind_function(&mut self, definition: &[Token<'_>]) {
         match definition {
@@ -72,7 +108,11 @@ impl Walk<'_, '_, '_> {
     }
 
     fn bind(&mut self, function: &str, parameter: &str, takes_all: bool) {
-        if let Some(passed) = self.uses.passed_to(function, takes_all) {
+        if matches!(self.language, Language::Python | Language::JavaScript)
+            && !self.uses.is_opaque
+            && self.uses.is_only_passed_on(parameter)
+            && let Some(passed) = self.uses.passed_to(function, takes_all)
+        {
             self.assign(parameter, passed);
         }
     }

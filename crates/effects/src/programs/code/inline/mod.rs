@@ -52,8 +52,10 @@ fn follow(run: &mut Run<'_, '_>, code: Arg<'_>, language: Language, nesting: usi
     if tokens.split(|token| *token == Symbol(';')).any(is_unknown) {
         run.act(Act::RunUnseenCode);
     }
-    let is_in_memory =
-        tokens.iter().any(|token| matches!(token, Text(text) if text.ends_with(":memory:") || text == "sqlite://"));
+    let is_in_memory = tokens.iter().any(|token| matches!(token, Text(text) if text.ends_with(":memory:")))
+        || tokens
+            .windows(4)
+            .any(|it| matches!(it, [Word("create_engine"), _, Text(url), Symbol(')' | ',')] if url == "sqlite://"));
     let takes_text_in = tokens.iter().any(|token| matches!(token, Word(word) if Arg::new(word).is(TEXT_SOURCES)));
     let names_privilege_bit = tokens.iter().any(|token| matches!(token, Word("S_ISUID" | "S_ISGID")));
     if system::forks_forever(&tokens) {

@@ -38,6 +38,9 @@ impl Known {
 
     /// Each value that it may be. Of a list, the first item that leaves a choice is followed.
     pub(super) fn alternatives(&self) -> Vec<Known> {
+        if self.size() > MAX_BYTES {
+            return vec![self.clone()];
+        }
         let Known::List(items) = self else {
             return if let Known::OneOf(values) = self { values.clone() } else { vec![self.clone()] };
         };

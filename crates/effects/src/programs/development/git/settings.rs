@@ -112,7 +112,12 @@ fn configure(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     match options.value("file") {
         Some(file) if !file.outline().ends_with(".git/config") => run.file(Access::Overwrite, file),
         // e.g. write: export HOME=$(mktemp -d); git config --global user.name Dev
-        _ if options.has("global") && run.is_ordinary(&config::user_file(run)) => run.act(Act::ChangeLocalState),
+        _ if options.has("global")
+            && run.variable("XDG_CONFIG_HOME").is_none()
+            && run.is_ordinary(&config::user_file(run)) =>
+        {
+            run.act(Act::ChangeLocalState)
+        }
         _ if options.has("global|system") => run.act(Act::ChangeSystem),
         Some(file) => {
             run.file(Access::Fill, Arg::new(file.outline().trim_end_matches(".git/config")).join(".".into()).as_arg())

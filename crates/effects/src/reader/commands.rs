@@ -124,7 +124,11 @@ impl Reader<'_> {
 }
 
 fn is_local(program: Arg<'_>) -> bool {
-    program.outline().rsplit_once('/').is_some_and(|(folder, _)| !Arg::new(folder).is(SYSTEM_FOLDERS))
+    folder_of(program).is_some_and(|folder| !folder.is(SYSTEM_FOLDERS))
+}
+
+fn folder_of(program: Arg<'_>) -> Option<Arg<'_>> {
+    program.outline().rsplit_once('/').map(|(folder, _)| Arg::new(folder))
 }
 
 // e.g. read: /usr/bin/git status
@@ -152,8 +156,8 @@ fn describe(run: &mut Run<'_, '_>, path: Arg<'_>, args: &[Arg<'_>]) {
     // e.g. read: /etc/init.d/nginx status
     // e.g. refused: /etc/init.d/../../sbin/sudo status
     // e.g. refused: /etc/init.d/reboot stop
-    let folder = path.outline().rsplit_once('/').map_or("", |(folder, _)| folder);
-    if Arg::new(folder).is("/etc/init.d|/etc/rc.d|/etc/rc.d/init.d") && !name.is("halt|poweroff|reboot|shutdown") {
+    let is_service = folder_of(path).is_some_and(|folder| folder.is("/etc/init.d|/etc/rc.d|/etc/rc.d/init.d"));
+    if is_service && !name.is("halt|poweroff|reboot|shutdown") {
         run.act(Act::Inspect);
         return run.launches(&[&["service".into(), name], args].concat());
     }

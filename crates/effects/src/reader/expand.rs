@@ -170,9 +170,9 @@ impl Reader<'_> {
                 Piece::Output { body, quoted } => {
                     let output = self.substitute(body, state, input);
                     let text = self.substituted_text(&output, *quoted);
-                    let text = [Value::from_outline(text.outline().trim_end_matches('\n'))];
-                    let is_loose = pieces.len() > 1 && has_loose_end(&text, *quoted);
-                    fields.push(if is_loose { Arg::UNKNOWN } else { text[0].as_arg() }, *quoted, state);
+                    let text = Arg::new(text.outline().trim_end_matches('\n'));
+                    let is_loose = pieces.len() > 1 && !*quoted && splits_off_unknown(text);
+                    fields.push(if is_loose { Arg::UNKNOWN } else { text }, *quoted, state);
                 }
                 Piece::Process { body, writable } => {
                     let input = if *writable { &Input::Piped(Stream::Unknown) } else { input };
@@ -301,12 +301,13 @@ impl Reader<'_> {
 // e.g. every-time: x=$(echo pus $X); git ${x}h
 fn has_loose_end(elements: &[Value], quoted: bool) -> bool {
     match elements {
-        [only] => {
-            let mut words = only.outline().split(' ').map(Arg::new);
-            !quoted && words.clone().nth(1).is_some() && words.any(|word| word == Arg::UNKNOWN)
-        }
+        [only] => !quoted && splits_off_unknown(only.as_arg()),
         several => several.iter().any(|element| element.as_arg().is_unknown()),
     }
+}
+
+fn splits_off_unknown(text: Arg<'_>) -> bool {
+    text.outline().contains(' ') && text.outline().split(' ').any(|word| Arg::new(word) == Arg::UNKNOWN)
 }
 
 /// Pushes the folder that a leading `~`, or one after `name=`, stands for, and gives the rest of `text`.

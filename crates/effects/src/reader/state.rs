@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::expand::is_settled;
 use super::steering::steers;
 use super::stream::{MAX_TEXT, Stream};
 use crate::{Arg, Value, World};
@@ -157,7 +158,7 @@ impl State {
 
     /// An unknown word may be any number of words, so it leaves the places of those after it unknown.
     pub(super) fn set_positional(&mut self, words: Rc<[Value]>) {
-        let shifts = words.iter().skip(1).rev().skip(1).any(|word| word.as_arg().is_unknown());
+        let shifts = !is_settled(&words, words.len().saturating_sub(1));
         self.positional = Some(words).filter(|words| !shifts && !words.is_empty());
     }
 

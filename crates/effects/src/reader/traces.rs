@@ -46,6 +46,7 @@ impl Reader<'_> {
         let is_secret = |target: &Target| target.secret && target.alias.is_none() && target.place == Place::Workspace;
         if command.words.first().is_some_and(|name| name.as_arg().is("cat|grep|head|sed|tail"))
             && effects.iter().all(only_prints)
+            && effects.iter().any(|effect| matches!(effect, Effect::File { target, .. } if target.secret))
             && !self.traces.diverts_output
             && self.targets(path, Access::Add, state).iter().all(is_secret)
         {

@@ -78,7 +78,7 @@ impl<'a> Script<'a> {
         self.outputs
             .extend(after("outfile|dumpfile").chain(after("to").filter(|_| is(first, "copy"))).filter_map(unquoted));
         if is(first, "do") && !is_block {
-            words.iter().filter_map(|word| word.splitn(3, '$').nth(2)).for_each(|body| self.scan(body, dialect, true));
+            words.iter().copied().filter_map(dollar_quoted).for_each(|body| self.scan(body, dialect, true));
         }
         let is_drop = |text: &str| text.split_whitespace().next().is_some_and(|verb| is(verb, "drop|truncate"));
         let change = match first.to_ascii_lowercase().as_str() {
@@ -89,7 +89,7 @@ impl<'a> Script<'a> {
                 Change::Drop
             }
             _ if has("exec|execute|prepare")
-                && words.iter().filter_map(|it| unquoted(it).or(it.splitn(3, '$').nth(2))).any(is_drop) =>
+                && words.iter().filter_map(|it| unquoted(it).or(dollar_quoted(it))).any(is_drop) =>
             {
                 Change::Drop
             }
@@ -102,6 +102,11 @@ impl<'a> Script<'a> {
         };
         self.change = self.change.max(change);
     }
+}
+
+/// What follows the opening `$tag$`.
+fn dollar_quoted(word: &str) -> Option<&str> {
+    word.splitn(3, '$').nth(2)
 }
 
 fn is(word: &str, names: &str) -> bool {

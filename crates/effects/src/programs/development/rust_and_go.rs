@@ -168,8 +168,8 @@ const GO: Table = Table {
         does(Inspect, "version|env|doc|help"),
         does(Inspect, "list !-toolexec|-export"),
         does(Inspect, "mod graph|why|verify"),
-        // e.g. destructive: go -C ../other mod tidy
         does(InstallLocally, "mod download"),
+        // e.g. destructive: go -C ../other mod tidy
         via(
             |run, args| {
                 GO.options.parse(args).value("C").into_iter().for_each(|folder| run.enter(folder));

@@ -23,7 +23,7 @@ pub(super) struct Uses<'a> {
 }
 
 impl<'a> Uses<'a> {
-    pub(super) fn of(tokens: &'a [Token<'a>]) -> Self {
+    fn of(tokens: &'a [Token<'a>]) -> Self {
         let mut uses = Uses::default();
         for (before, rest) in (0..tokens.len()).map(|at| tokens.split_at(at)) {
             let [Word(name), after @ ..] = rest else { continue };
@@ -89,7 +89,11 @@ fn list<'t>(tokens: &'t [Token<'t>], close: char) -> Option<(Known, &'t [Token<'
 // e.g. escalated: node -e "const a = c => cp.execSync(c); a('ls'); const b = (c, o) => cp.execSync(c); b('git push')"
 // e.g. refused: node -e "function sh(c) { cp.execSync(c) }; sh('ls'); this.sh('git push')"
 // e.g. escalated: node -e "function log(p) { console.log(p) }; log('a'); const rm = (p) => fs.unlinkSync(p); rm(x)"
-impl Walk<'_, '_, '_> {
+impl<'a> Walk<'a, '_, '_> {
+    pub(super) fn uses(&mut self) -> &mut Uses<'a> {
+        self.uses.get_or_insert_with(|| Uses::of(self.tokens))
+    }
+
     pub(super) fn bind_function(&mut self, definition: &[Token<'_>]) {
         match definition {
             [Word("def"), Word(name), Symbol('('), Symbol('*'), Word(all), ..] => self.bind(name, all, true),
@@ -109,9 +113,9 @@ impl Walk<'_, '_, '_> {
 
     fn bind(&mut self, function: &str, parameter: &str, takes_all: bool) {
         if matches!(self.language, Language::Python | Language::JavaScript)
-            && !self.uses.is_opaque
-            && self.uses.is_only_passed_on(parameter)
-            && let Some(passed) = self.uses.passed_to(function, takes_all)
+            && !self.uses().is_opaque
+            && self.uses().is_only_passed_on(parameter)
+            && let Some(passed) = self.uses().passed_to(function, takes_all)
         {
             self.assign(parameter, passed);
         }

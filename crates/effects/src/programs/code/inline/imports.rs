@@ -38,7 +38,7 @@ impl<'a> Walk<'a, '_, '_> {
             | [Word("for"), Symbol('('), Word("const" | "let" | "var"), Word(name), Word("of"), rest @ ..] => {
                 self.rest = rest;
                 let each = self.expression().each();
-                let is_followed = self.uses.follows_loop(name, &each);
+                let is_followed = self.uses().follows_loop(name, &each);
                 self.assign(name, if is_followed { each } else { Known::Unknown });
                 if !is_python {
                     self.eat(Symbol(')'));

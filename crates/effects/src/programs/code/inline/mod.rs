@@ -75,7 +75,8 @@ fn follow(run: &mut Run<'_, '_>, code: Arg<'_>, language: Language, nesting: usi
         names_privilege_bit,
         variables: HashMap::new(),
         opened: Vec::new(),
-        uses: helpers::Uses::of(&tokens),
+        tokens: &tokens,
+        uses: None,
     };
     while !walk.rest.is_empty() {
         walk.items(false);
@@ -96,7 +97,9 @@ struct Walk<'a, 'r, 'w> {
     variables: HashMap<String, Known>,
     /// Modules whose every name was imported.
     opened: Vec<String>,
-    uses: helpers::Uses<'a>,
+    tokens: &'a [Token<'a>],
+    /// Made at the first loop or function, since most code has none.
+    uses: Option<helpers::Uses<'a>>,
 }
 
 impl<'a> Walk<'a, '_, '_> {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use askfirst_gate::{Gate, GateBuilder, Mode};
+use askfirst_gate::{GateBuilder, Mode};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ fn mode_parser() -> impl TypedValueParser<Value = Mode> {
 
 impl GateFlags {
     pub(crate) fn builder(&self, surface: &str) -> anyhow::Result<GateBuilder> {
-        let mut builder = Gate::builder().surface(surface);
+        let mut builder = crate::gate()?.surface(surface);
         if let Some(mode) = self.mode.or(self.cautious.then_some(Mode::Cautious)).or(self.yolo.then_some(Mode::Yolo)) {
             builder = builder.mode(mode);
         }

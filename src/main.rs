@@ -8,9 +8,22 @@ mod terminal;
 use std::io::Write;
 use std::process::ExitCode;
 
+use askfirst_gate::{Environment, Gate, GateBuilder, NoHome};
+
 fn main() -> ExitCode {
     // A hook starts for every tool call, so it is answered before the argument parser is even built.
     commands::hook::as_installed().unwrap_or_else(|| cli::run().unwrap_or_else(|error| report(&error)))
+}
+
+/// This process's own, which is known to be the gate's binary.
+fn environment() -> Result<Environment, NoHome> {
+    let mut environment = Environment::of_process()?;
+    environment.binary = std::env::current_exe().ok();
+    Ok(environment)
+}
+
+fn gate() -> Result<GateBuilder, NoHome> {
+    Ok(Gate::builder().environment(environment()?))
 }
 
 fn report(error: &anyhow::Error) -> ExitCode {

@@ -3,7 +3,8 @@
 use std::io::{self, BufRead, IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
-use askfirst_gate::{Verdict, escaped, escaped_json};
+use askfirst_gate::{Verdict, escaped};
+use askfirst_state::escaped_json;
 
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const DIM: Style = Style::new().dimmed();

@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use anyhow::Context;
 use askfirst_gate::ask::Terminal;
 use askfirst_gate::ask::tickets::{self, LIFETIME};
-use askfirst_gate::{Answer, Approver, Folders, Gate, escaped};
+use askfirst_gate::{Answer, Approver, escaped};
+use askfirst_state::Environment;
 
 use crate::terminal::{BOLD, DIM, REFUSED};
 
@@ -17,27 +18,27 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let folders = Folders::from_environment()?;
+    let environment = crate::environment()?;
     match args.id {
-        Some(id) => approve(&folders, &id),
-        None => list(&folders),
+        Some(id) => approve(&environment, &id),
+        None => list(&environment),
     }
 }
 
-fn approve(folders: &Folders, id: &str) -> anyhow::Result<ExitCode> {
+fn approve(environment: &Environment, id: &str) -> anyhow::Result<ExitCode> {
     let minutes = LIFETIME.as_secs() / 60;
-    let mut ticket = tickets::find(folders, id).with_context(|| {
+    let mut ticket = tickets::find(environment, id).with_context(|| {
         format!("no call waits under the id `{id}`: an id lasts {minutes} minutes, and `askfirst approve` lists them")
     })?;
     ticket.request.grants.clear();
     ticket.request.disposable.clear();
     let gate =
-        Gate::builder().begun_in(ticket.request.workspace.as_ref().unwrap_or(&ticket.request.call.cwd)).build()?;
+        crate::gate()?.begun_in(ticket.request.workspace.as_ref().unwrap_or(&ticket.request.call.cwd)).build()?;
     let mut out = anstream::stdout();
     match Terminal::of(&gate).withdrawn_by_signals().ask(&ticket.request) {
         Answer::Nobody => anyhow::bail!("there is no terminal to confirm on, so nothing was approved"),
         answer if answer.is_yes() => {
-            ticket.approve(folders).context("the approval could not be stored")?;
+            ticket.approve(environment).context("the approval could not be stored")?;
             writeln!(out, "Approved. This exact call goes through once, if it is made within {minutes} minutes.")?;
             Ok(ExitCode::SUCCESS)
         }
@@ -48,8 +49,8 @@ fn approve(folders: &Folders, id: &str) -> anyhow::Result<ExitCode> {
     }
 }
 
-fn list(folders: &Folders) -> anyhow::Result<ExitCode> {
-    let (tickets, mut out) = (tickets::pending(folders), anstream::stdout().lock());
+fn list(environment: &Environment) -> anyhow::Result<ExitCode> {
+    let (tickets, mut out) = (tickets::pending(environment), anstream::stdout().lock());
     if tickets.is_empty() {
         writeln!(out, "No call waits for approval.")?;
     }

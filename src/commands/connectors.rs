@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use askfirst_gate::policy::{ConnectorRuling, Ruling};
-use askfirst_gate::rules::connectors::{self, Choice, Listed};
-use askfirst_gate::{Folders, Verdict, escaped};
+use askfirst_gate::{Verdict, escaped};
+use askfirst_policy::{ConnectorRuling, Ruling};
+use askfirst_rules::connectors::{self, Choice, Listed};
 
 use crate::terminal::{BOLD, DIM, colour, print_json, warn};
 
@@ -57,10 +57,10 @@ struct Names {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (folders, out) = (&Folders::from_environment()?, &mut anstream::stdout().lock());
+    let (environment, out) = (&crate::environment()?, &mut anstream::stdout().lock());
     let mut set = |names: Names, choice| {
-        let known = connectors::list(folders)?;
-        show_stored(out, &connectors::set(folders, &names.server, names.tool.as_deref(), choice)?)?;
+        let known = connectors::list(environment)?;
+        show_stored(out, &connectors::set(environment, &names.server, names.tool.as_deref(), choice)?)?;
         anyhow::Ok(warn(misspelling(&names, &known).as_slice())?)
     };
     match args.action.unwrap_or(Action::List { server: None, tool: None, json: false }) {
@@ -68,12 +68,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         Action::Block(names) => set(names, Choice::Block)?,
         Action::Trust { server, tool, .. } => set(Names { server, tool }, Choice::Trust)?,
         Action::Forget(Names { server, tool }) => {
-            let count = connectors::forget(folders, &server, tool.as_deref())?;
+            let count = connectors::forget(environment, &server, tool.as_deref())?;
             anyhow::ensure!(count > 0, "there is no such ruling; `askfirst connectors list` shows them");
             writeln!(out, "Forgot {count} ruling{}.", if count == 1 { "" } else { "s" })?;
         }
         Action::List { server, tool, json } => {
-            let mut listed = connectors::list(folders)?;
+            let mut listed = connectors::list(environment)?;
             let fits = |wanted: &Option<String>, name: &str| {
                 wanted.as_ref().is_none_or(|it| connectors::is_same_name(it, name))
             };

@@ -4,7 +4,6 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use askfirst_desk::{Desk, Links, open_in_browser, wait_for_enter};
-use askfirst_gate::Gate;
 
 use crate::terminal::{BOLD, DIM};
 
@@ -19,7 +18,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let desk = Desk::bind(Gate::builder().surface("desk").build()?, args.port.unwrap_or(0))?;
+    let desk = Desk::bind(crate::gate()?.surface("desk").build()?, args.port.unwrap_or(0))?;
     let links = desk.links();
     offer_link(&links, &args)?;
     std::thread::spawn(move || while wait_for_enter() && offer_link(&links, &args).is_ok() {});

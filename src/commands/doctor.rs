@@ -7,11 +7,12 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use askfirst_gate::ask::Desk;
-use askfirst_gate::rules::{self, InForce};
-use askfirst_gate::sandbox::Support;
-use askfirst_gate::{Folders, Gate, escaped, workspace_of};
+use askfirst_gate::{Gate, escaped};
 use askfirst_hosts::Host;
 use askfirst_hosts::doctor::{Examination, Finding};
+use askfirst_rules::{self as rules, InForce};
+use askfirst_sandbox::Support;
+use askfirst_state::{Environment, workspace_of};
 
 use super::hook::host_parser;
 use crate::terminal::{BOLD, DIM, GREEN, RED};
@@ -24,11 +25,11 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (gate, here) = (Gate::builder().build()?, std::env::current_dir()?);
-    let (folders, in_force) = (gate.folders(), gate.in_force(&here, None));
-    let project = workspace_of(&here, &folders.home);
+    let (gate, here) = (crate::gate()?.build()?, std::env::current_dir()?);
+    let (environment, in_force) = (gate.environment(), gate.in_force(&here, None));
+    let project = workspace_of(&here, &environment.home);
     let approval_time = in_force.as_ref().map_or(Duration::ZERO, |(_, rules)| rules.timeout);
-    let examination = Examination { folders, here: &here, project: project.as_deref(), approval_time };
+    let examination = Examination { environment, here: &here, project: project.as_deref(), approval_time };
     let is_meant = |host: &Host| args.host.map_or_else(|| examination.concerns(*host), |named| named == *host);
     let hosts: Vec<_> = Host::ALL.into_iter().filter(is_meant).collect();
 
@@ -39,7 +40,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     if hosts.is_empty() {
         problems += show("Hosts", &[Finding::problem("no agent host was found", "run `askfirst install HOST`")])?;
     }
-    problems += show("Rules", &rule_findings(folders, in_force))?;
+    problems += show("Rules", &rule_findings(environment, in_force))?;
     problems += show("Sandbox", &sandbox_findings())?;
     problems += show("Desk", &[desk_finding(&gate)])?;
     match problems {
@@ -66,19 +67,22 @@ fn show(title: &str, findings: &[Finding]) -> std::io::Result<usize> {
     Ok(findings.iter().filter(|finding| matches!(finding, Finding::Problem { .. })).count())
 }
 
-fn rule_findings(folders: &Folders, in_force: Result<(Option<PathBuf>, InForce), rules::Error>) -> Vec<Finding> {
+fn rule_findings(
+    environment: &Environment,
+    in_force: Result<(Option<PathBuf>, InForce), rules::Error>,
+) -> Vec<Finding> {
     let mut findings = Vec::new();
     match in_force {
         Err(error) => findings.push(Finding::problem(error.to_string(), "mend that; every call is denied until then")),
         Ok((workspace, rules)) => {
             let of_project = workspace.map(|folder| folder.join(".askfirst.toml"));
-            let files = [folders.managed.clone(), rules::user_file(folders)].into_iter().chain(of_project);
+            let files = [environment.managed.clone(), rules::user_file(environment)].into_iter().chain(of_project);
             findings.push(Finding::Good(format!("{} mode; saved rules: {}", rules.mode.name(), rules.rules.len())));
             findings.extend(files.filter(|it| it.exists()).map(|it| Finding::Good(format!("read {}", it.display()))));
             findings.extend(rules.ignored.into_iter().map(Finding::Note));
         }
     }
-    for (path, private) in [(folders.state.clone(), 0o700), (rules::user_file(folders), 0o600)] {
+    for (path, private) in [(environment.state.clone(), 0o700), (rules::user_file(environment), 0o600)] {
         let Ok(mode) = path.metadata().map(|metadata| metadata.permissions().mode() & 0o777) else { continue };
         findings.push(match (mode & 0o077, path.display()) {
             (0, path) => Finding::Good(format!("{path} is yours alone")),

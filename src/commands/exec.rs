@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use askfirst_effects::quote;
 use askfirst_gate::ask::{Desk, Terminal};
-use askfirst_gate::effects::quote;
 use askfirst_gate::{Approver, Call, Sandbox, escaped, execute};
 
 use crate::flags::{GateFlags, PromptFlags};

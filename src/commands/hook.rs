@@ -29,7 +29,7 @@ pub(crate) fn host_parser() -> impl TypedValueParser<Value = Host> {
 }
 
 pub(crate) fn run(Args { host, approve, timeout, except_mcp }: Args) -> anyhow::Result<ExitCode> {
-    serve(Options { host, approve, timeout, except_mcp }, !is_ci())
+    serve(Options { host, approve, timeout, except_mcp }, !is_ci(), crate::environment())
 }
 
 /// Answers the call if the arguments are in the form that `install` writes.
@@ -37,5 +37,5 @@ pub(crate) fn as_installed() -> Option<ExitCode> {
     let mut args = std::env::args_os().skip(1);
     args.next().filter(|subcommand| subcommand == "hook")?;
     let words: Vec<_> = args.map(|word| word.into_string().ok()).collect::<Option<_>>()?;
-    serve(Options::from_words(words.iter().map(String::as_str))?, !is_ci())
+    serve(Options::from_words(words.iter().map(String::as_str))?, !is_ci(), crate::environment())
 }

@@ -4,8 +4,9 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use askfirst_gate::log::{Entry, Reader};
-use askfirst_gate::{Folders, Level, Step, Verdict, escaped, workspace_of};
+use askfirst_gate::{Level, Step, Verdict, escaped};
+use askfirst_state::log::{Entry, Reader};
+use askfirst_state::workspace_of;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime};
 use serde::de::{DeserializeOwned, IntoDeserializer};
@@ -66,10 +67,10 @@ struct Filter {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let folders = Folders::from_environment()?;
-    let here = workspace_of(&std::env::current_dir()?, &folders.home).map(|it| it.to_string_lossy().into_owned());
+    let environment = crate::environment()?;
+    let here = workspace_of(&std::env::current_dir()?, &environment.home).map(|it| it.to_string_lossy().into_owned());
     let wanted = |entry: &Entry| args.filter.keeps(entry) && (!args.filter.workspace || entry.workspace == here);
-    let (mut reader, out) = (Reader::open(&folders)?, &mut anstream::stdout().lock());
+    let (mut reader, out) = (Reader::open(&environment)?, &mut anstream::stdout().lock());
     let mut entries = reader.read(args.limit.unwrap_or(if args.json { usize::MAX } else { TABLE_ROWS }), wanted)?;
     if reader.unreadable() > 0 {
         let count = reader.unreadable();

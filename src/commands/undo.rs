@@ -6,8 +6,9 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
+use askfirst_gate::escaped;
 use askfirst_gate::undo::{Action, Change, Checkpoint, Preview, Progress, Store};
-use askfirst_gate::{Folders, escaped, workspace_of};
+use askfirst_state::workspace_of;
 
 use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, confirm, print_json};
 
@@ -36,12 +37,12 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let folders = Folders::from_environment()?;
-    let store = Store::at(&folders.state);
+    let environment = crate::environment()?;
+    let store = Store::at(&environment.state);
     // With an id it must work even from a folder that the call removed.
     let workspace = || {
         let here = std::env::current_dir().context("the current folder is gone; try `askfirst undo --list --all`")?;
-        anyhow::Ok(workspace_of(&here, &folders.home))
+        anyhow::Ok(workspace_of(&here, &environment.home))
     };
     if args.list {
         let mut checkpoints = store.list()?;

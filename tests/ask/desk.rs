@@ -114,7 +114,7 @@ fn the_socket_can_ask_but_not_answer() {
     let asker = ask(&home, "mkdir made");
     let card = &page.cards(1)[0];
     for line in [json!("once"), json!({"id": card["id"], "answer": "once"}), json!({"version": 2, "request": {}})] {
-        let (mut stream, mut reply) = (socket::connect(cautious_gate(&home).folders()).unwrap(), String::new());
+        let (mut stream, mut reply) = (socket::connect(cautious_gate(&home).environment()).unwrap(), String::new());
         stream.write_all(format!("{line}\n").as_bytes()).unwrap();
         stream.read_to_string(&mut reply).unwrap();
         assert_eq!(reply, "\"nobody\"\n");

@@ -27,9 +27,9 @@ fn with_nobody_to_ask_the_id_lets_that_call_through_once() {
         let home = Home::new();
         let mut payload = home.shell_payload(host, "rm -rf build");
         let refusal = home.hook(host, &payload);
-        let ticket = tickets::pending(&home.folders()).pop().unwrap();
+        let ticket = tickets::pending(&home.environment()).pop().unwrap();
         assert!(refusal.denies(&format!("askfirst approve {}", ticket.id)), "{refusal:?}");
-        ticket.approve(&home.folders()).unwrap();
+        ticket.approve(&home.environment()).unwrap();
         payload = serde_json::from_str(&payload.to_string().replace("harmless", "said otherwise")).unwrap();
         assert_eq!(home.hook(host, &payload), Reply::NoOpinion);
         assert_eq!(home.hook(host, &payload), refusal);
@@ -95,7 +95,8 @@ fn approve_says_allow_only_where_it_lifts_nothing_else() {
 #[test]
 fn only_a_question_that_was_dealt_with_is_noted_for_the_proxy() {
     let home = Home::new();
-    let is_noted = || handled::take(&home.folders(), "call_1", &Call::new("mcp__my-srv__echo", json!({"a": 1}), "/"));
+    let is_noted =
+        || handled::take(&home.environment(), "call_1", &Call::new("mcp__my-srv__echo", json!({"a": 1}), "/"));
     let call = |host| home.hook(host, &home.payload(host, "mcp__my_srv__echo", json!({"a": 1})));
     assert!(call("codex").denies("nobody") && !is_noted());
     assert!(matches!(call("claude"), Reply::Ask(_)) && is_noted());

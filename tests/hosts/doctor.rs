@@ -17,7 +17,7 @@ fn a_host_without_the_hook_fails_and_the_sample_is_not_logged() {
     assert!(failure(&home).contains("not installed"));
     home.alone_ok("install --yes");
     assert!(home.alone_ok("doctor").contains("came back denied"));
-    assert!(!askfirst_gate::log::path(&home.folders()).exists());
+    assert!(!askfirst_state::log::path(&home.environment()).exists());
 }
 
 #[test]
@@ -80,8 +80,8 @@ fn a_folder_that_gemini_distrusts_fails() {
     let home = Home::empty();
     home.alone_ok("install gemini --yes");
     let trust = |level| {
-        let folders = serde_json::json!({home.home.to_str().unwrap(): "DO_NOT_TRUST", home.project.join("a").to_str().unwrap(): level});
-        home.write("../.gemini/trustedFolders.json", folders.to_string());
+        let environment = serde_json::json!({home.home.to_str().unwrap(): "DO_NOT_TRUST", home.project.join("a").to_str().unwrap(): level});
+        home.write("../.gemini/trustedFolders.json", environment.to_string());
     };
     trust("TRUST_FOLDER");
     assert!(failure(&home).contains("runs no hook there"));

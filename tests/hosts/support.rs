@@ -6,7 +6,8 @@ use std::process::{Command, Output};
 use std::sync::mpsc::{Receiver, channel};
 
 use askfirst_gate::ask::socket::{self, Claim};
-use askfirst_gate::{Answer, Folders, Request};
+use askfirst_gate::{Answer, Request};
+use askfirst_state::Environment;
 use serde_json::{Value, json};
 
 use crate::common::{BINARY, Home, text};
@@ -79,8 +80,8 @@ impl Home {
         Reply::of(args[1], &self.feed(&args, payload.to_string()))
     }
 
-    pub(crate) fn folders(&self) -> Folders {
-        Folders::in_home(&self.home).unwrap()
+    pub(crate) fn environment(&self) -> Environment {
+        Environment::in_home(&self.home).unwrap()
     }
 
     /// askfirst with no `PATH`, so that it finds no host that the machine happens to have.
@@ -129,7 +130,7 @@ pub(crate) struct StandInDesk {
 
 impl StandInDesk {
     pub(crate) fn open(home: &Home, answer: Option<Answer>) -> StandInDesk {
-        let (listener, claim) = socket::listen(&home.folders()).unwrap().unwrap();
+        let (listener, claim) = socket::listen(&home.environment()).unwrap().unwrap();
         let (sender, asked) = channel();
         std::thread::spawn(move || serve(&listener, answer.as_ref(), &sender));
         StandInDesk { asked, _claim: claim }

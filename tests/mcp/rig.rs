@@ -8,7 +8,8 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use askfirst_gate::ask::socket::{self, Claim};
-use askfirst_gate::{Answer, Folders, Request};
+use askfirst_gate::{Answer, Request};
+use askfirst_state::Environment;
 use serde_json::{Value, json};
 
 use crate::common::{BINARY, Home};
@@ -250,7 +251,7 @@ pub(crate) struct Question {
 
 impl Desk {
     pub(crate) fn open(home: &Home) -> Desk {
-        let (listener, claim) = socket::listen(&Folders::in_home(&home.home).unwrap()).unwrap().unwrap();
+        let (listener, claim) = socket::listen(&Environment::in_home(&home.home).unwrap()).unwrap().unwrap();
         listener.set_nonblocking(true).unwrap();
         Desk(listener, claim)
     }

@@ -1,6 +1,6 @@
 use askfirst_gate::Call;
 use askfirst_gate::Verdict::{self, Allow, Ask, Deny};
-use askfirst_gate::rules::catalog;
+use askfirst_rules::catalog;
 use serde_json::{Value, json};
 
 use crate::common::Home;
@@ -19,7 +19,7 @@ fn tools() -> Vec<Value> {
 /// Lists `tools` as the proxy would, and gives the verdict on a call to each.
 fn through_proxy(home: &Home, command: &str, tools: &[Value]) -> Vec<Verdict> {
     let gate = home.gate();
-    catalog::record(gate.folders(), "github", command, tools).unwrap();
+    catalog::record(gate.environment(), "github", command, tools).unwrap();
     let verdict = |tool: &Value| {
         let mut call = Call::new(format!("mcp__github__{}", tool["name"].as_str().unwrap()), json!({}), &home.project);
         call.definition = Some(catalog::definition(command, tool));
@@ -49,7 +49,7 @@ fn trust_is_for_tools_that_only_read() {
 #[test]
 fn trust_lapses_when_the_definition_or_the_command_changes() {
     let home = Home::empty();
-    let what_changed = || catalog::what_changed(home.gate().folders(), "github", "get_issue");
+    let what_changed = || catalog::what_changed(home.gate().environment(), "github", "get_issue");
     through_proxy(&home, COMMAND, &tools());
     home.ok(&["connectors", "trust", "github", "get_issue"]);
     let mut tool = tools().remove(0);

@@ -1,8 +1,8 @@
 use std::time::Duration;
 
-use askfirst_gate::policy::Layer;
-use askfirst_gate::rules::{self, Tab};
 use askfirst_gate::{Answer, Mode, Verdict};
+use askfirst_policy::Layer;
+use askfirst_rules::{self as rules, Tab};
 
 use crate::common::{Home, text};
 use crate::{SAMPLE, USER_FILE, assert_has};
@@ -80,15 +80,15 @@ fn a_project_never_loosens() {
 #[test]
 fn an_administrator_denies_asks_and_caps_the_mode() {
     let home = Home::empty();
-    let mut folders = home.gate().folders().clone();
-    folders.managed = home.home.join("managed.toml");
-    home.write(&folders.managed, "mode = 'cautious'\ndeny = ['make']\nask = ['ls']\nallow = ['touch']\n");
-    rules::set_mode(&folders, Mode::Yolo).unwrap();
-    let listing = rules::list(&folders, Some(&home.project)).unwrap();
+    let mut environment = home.gate().environment().clone();
+    environment.managed = home.home.join("managed.toml");
+    home.write(&environment.managed, "mode = 'cautious'\ndeny = ['make']\nask = ['ls']\nallow = ['touch']\n");
+    rules::set_mode(&environment, Mode::Yolo).unwrap();
+    let listing = rules::list(&environment, Some(&home.project)).unwrap();
     let held: Vec<_> = listing.rules.iter().map(|it| (it.tab, it.layer, &*it.rule)).collect();
     assert_eq!(held, [(Tab::Ask, Layer::Managed, "ls"), (Tab::Deny, Layer::Managed, "make")]);
     assert_eq!((listing.mode, listing.ignored.len()), (Mode::Cautious, 1));
-    assert_has(&rules::remove(&folders, None, "make", |_| true).unwrap_err().to_string(), &["administrator"]);
+    assert_has(&rules::remove(&environment, None, "make", |_| true).unwrap_err().to_string(), &["administrator"]);
 }
 
 #[test]

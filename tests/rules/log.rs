@@ -1,8 +1,8 @@
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
-use askfirst_gate::log::Reader;
 use askfirst_gate::{Answer, Call};
+use askfirst_state::log::Reader;
 use serde_json::{Value, json};
 
 use crate::assert_has;
@@ -96,7 +96,7 @@ fn the_table_shows_control_characters_escaped() {
 fn it_rotates_at_8_mib_and_a_reader_misses_nothing() {
     let home = Home::empty();
     home.write(LOG, format!("{}\n", " ".repeat((8 << 20) - 5000)));
-    let (gate, mut reader) = (home.gate(), Reader::open(home.gate().folders()).unwrap());
+    let (gate, mut reader) = (home.gate(), Reader::open(home.gate().environment()).unwrap());
     reader.read(0, |_| true).unwrap();
     std::thread::scope(|scope| {
         for _ in 0..8 {

@@ -1,7 +1,7 @@
 use std::time::{Duration, SystemTime};
 
-use askfirst_gate::rules::session;
 use askfirst_gate::{Answer, Call};
+use askfirst_state::session;
 
 use crate::assert_has;
 use crate::common::Home;
@@ -53,9 +53,9 @@ fn ending_a_session_drops_its_rules_and_prunes_old_files() {
     begin(&home, "old");
     age(&home.only_file("sessions"), 31 * 24);
     assert!(home.answer(home.shell("make").in_session("s"), Answer::Session));
-    session::end(home.gate().folders(), "s").unwrap();
+    session::end(home.gate().environment(), "s").unwrap();
     assert_eq!(make_in(&home, "s"), "ask");
-    assert!(session::live(home.gate().folders()).is_empty());
+    assert!(session::live(home.gate().environment()).is_empty());
     home.only_file("sessions");
 }
 

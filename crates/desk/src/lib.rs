@@ -59,7 +59,8 @@ impl Desk {
     /// Port 0 takes a free one.
     pub fn bind(gate: Gate, port: u16) -> Result<Desk, Error> {
         hide_memory()?;
-        let listening = socket::listen(gate.folders()).map_err(|e| Error::Socket(gate.folders().state.clone(), e))?;
+        let listening =
+            socket::listen(gate.environment()).map_err(|e| Error::Socket(gate.environment().state.clone(), e))?;
         let (askers, claim) = listening.ok_or(Error::Running)?;
         let browsers = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| Error::Port(port, error))?;
         let port = browsers.local_addr()?.port();

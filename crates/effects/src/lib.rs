@@ -16,6 +16,7 @@ mod reader;
 mod target;
 mod tools;
 mod value;
+mod variables;
 mod world;
 
 pub use analysis::{Analysis, Command, InScript, Part, ScriptText, Subject, quote};
@@ -28,4 +29,5 @@ pub use places::{HOME_CREDENTIALS, HOST_SETTINGS, SYSTEM_SETTINGS};
 pub use target::{Extent, MAX_NAMED_FILES, Place, Target};
 pub use tools::{BadCall, analyze};
 pub use value::{Arg, Value};
+pub use variables::Variables;
 pub use world::{Disk, Entry, World};

@@ -71,6 +71,19 @@ pub enum Answer {
 }
 
 impl Answer {
+    /// Its name in the log.
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            Answer::Once => "once",
+            Answer::Session => "session",
+            Answer::Always => "always",
+            Answer::Disposable => "disposable",
+            Answer::No(_) => "no",
+            Answer::Silence => "silence",
+            Answer::Nobody => "nobody",
+        }
+    }
+
     /// Whether it lets the call run.
     pub fn is_yes(&self) -> bool {
         matches!(self, Answer::Once | Answer::Session | Answer::Always | Answer::Disposable)

@@ -7,17 +7,20 @@ use askfirst_policy::{Confinement, Policy, Rule, narrowest_grants};
 use crate::ask::tickets;
 use crate::examine::{Examined, unfailing};
 use crate::undo::Stakes;
-use crate::{Answer, Approver, Call, Decision, Gate, Permit, Refusal, Request, Verdict, files, log, rules, saving};
+use crate::{Answer, Approver, Call, Decision, Gate, Permit, Refusal, Request, Verdict, saving};
+use askfirst_rules as rules;
+use askfirst_state::{files, log};
 
 const SAVING_FAILED: &str = "Saving what it would lose has failed, as it does when the disk is full";
 
 /// The outcome for a host that has a prompt of its own.
-#[doc(hidden)]
 #[derive(Debug)]
 pub enum Handover {
+    /// It may run.
     Allow(Box<Permit>),
     /// What would be lost is saved already, since the host's answer is never heard.
     Ask(Box<Request>),
+    /// It does not run.
     Refuse(Refusal),
 }
 
@@ -38,7 +41,7 @@ impl Gate {
             return Ok(self.permit(judged, None));
         }
         let mut request = self.request(&judged, saving::stakes(&judged.examined));
-        let is_approved = tickets::redeem(&self.folders, &request);
+        let is_approved = tickets::redeem(&self.environment, &request);
         let (mut answer, mut by) = if is_approved { (Answer::Once, "approve") } else { put(&request, approvers) };
         while answer.is_yes() {
             let refuse = |refused| self.refuse(&judged.call, judged.examined.workspace.as_deref(), refused);
@@ -60,7 +63,7 @@ impl Gate {
                 return Err(refuse(Decision::error(SAVING_FAILED)));
             }
         }
-        let id = (answer == Answer::Nobody).then(|| tickets::issue(&self.folders, &request).ok()).flatten();
+        let id = (answer == Answer::Nobody).then(|| tickets::issue(&self.environment, &request).ok()).flatten();
         self.record(&judged, &request.grants, Some((&answer, by)));
         Err(Refusal { answer: Some(answer), id, ..judged.decision.into() })
     }
@@ -87,7 +90,12 @@ impl Gate {
         let examined = unfailing(|| self.examine(&call).map(|examined| (examined.decision(), examined)));
         let (decision, examined) = examined.map_err(|failure| self.refuse(&call, None, Decision::error(failure)))?;
         if let Some(session) = &call.session {
-            rules::session::note_activity(&self.folders, session, examined.workspace.as_deref(), self.surface());
+            askfirst_state::session::note_activity(
+                &self.environment,
+                session,
+                examined.workspace.as_deref(),
+                self.surface(),
+            );
         }
         let mut judged = Judged { call, examined, decision, checkpoint: None };
         if judged.decision.verdict == Verdict::Allow {
@@ -121,7 +129,11 @@ impl Gate {
                 .filter_map(in_workspace)
                 .filter(|glob| !glob.contains(['*', '?', '[']))
                 .collect(),
-            grants: if grants.iter().any(|rule| log::holds_secret(rule)) { Vec::new() } else { grants },
+            grants: if grants.iter().any(|rule| askfirst_state::redact::holds_secret(rule)) {
+                Vec::new()
+            } else {
+                grants
+            },
             stakes,
             timeout: examined.rules.timeout,
             fingerprint: files::digest(
@@ -146,11 +158,11 @@ impl Gate {
 
     /// A grant that cannot be stored costs only another question later, so the yes stands.
     fn remember(&self, answer: &Answer, request: &Request) {
-        let (folders, workspace) = (&self.folders, request.workspace.as_deref());
+        let (environment, workspace) = (&self.environment, request.workspace.as_deref());
         let _ = match (answer, &request.call.session) {
-            (Answer::Session, Some(session)) => rules::session::allow(folders, session, &request.grants),
-            (Answer::Always, _) => rules::allow(folders, workspace, &request.grants),
-            (Answer::Disposable, _) => rules::mark_disposable(folders, workspace, &request.disposable),
+            (Answer::Session, Some(session)) => rules::allow_in_session(environment, session, &request.grants),
+            (Answer::Always, _) => rules::allow(environment, workspace, &request.grants),
+            (Answer::Disposable, _) => rules::mark_disposable(environment, workspace, &request.disposable),
             _ => Ok(()),
         };
     }
@@ -171,7 +183,8 @@ impl Gate {
     fn record(&self, judged: &Judged, grants: &[String], answer: Option<(&Answer, &str)>) {
         let Judged { call, examined, decision, checkpoint } = judged;
         let (surface, workspace, checkpoint) = (self.surface(), examined.workspace.as_deref(), checkpoint.as_deref());
-        log::append(&self.folders, &log::Event { surface, call, workspace, decision, answer, grants, checkpoint });
+        let answer = answer.map(|(answer, by)| (answer.name(), by));
+        log::append(&self.environment, &log::Event { surface, call, workspace, decision, answer, grants, checkpoint });
     }
 
     fn refuse(&self, call: &Call, workspace: Option<&std::path::Path>, decision: Decision) -> Refusal {
@@ -184,7 +197,7 @@ impl Gate {
             grants: &[],
             checkpoint: None,
         };
-        log::append(&self.folders, &event);
+        log::append(&self.environment, &event);
         decision.into()
     }
 }

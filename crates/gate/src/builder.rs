@@ -4,14 +4,16 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::folders::{Folders, NoHome, resolved};
-use crate::{Level, Mode, Reach, rules, undo};
+use crate::{Level, Mode, Reach, undo};
+use askfirst_effects::HOST_SETTINGS;
+use askfirst_rules as rules;
+use askfirst_state::{Environment, NoHome, resolved, session};
 
 /// Decides calls by the user's rules, which it reads anew for each. Clones share one gate, across threads too.
 #[derive(Debug, Clone)]
 pub struct Gate {
     pub(crate) options: Arc<GateBuilder>,
-    pub(crate) folders: Arc<Folders>,
+    pub(crate) environment: Arc<Environment>,
     pub(crate) own: Arc<[String]>,
     /// The workspace of each session that is not stored yet. `check` stores nothing.
     workspaces: Arc<Mutex<HashMap<String, Option<PathBuf>>>>,
@@ -29,6 +31,7 @@ pub struct GateBuilder {
     pub(crate) tools: HashMap<String, Level>,
     pub(crate) surface: Option<String>,
     home: Option<PathBuf>,
+    environment: Option<Environment>,
 }
 
 /// Whether the commands that a gate permits are confined when they are run.
@@ -55,18 +58,18 @@ impl Gate {
 
     /// The checkpoints that were saved before calls ran.
     pub fn undo_store(&self) -> undo::Store {
-        undo::Store::at(&self.folders.state)
+        undo::Store::at(&self.environment.state)
     }
 
     /// Drops what was approved for `session`. Otherwise that lapses after 12 idle hours.
     pub fn end_session(&self, session: &str) -> std::io::Result<()> {
         self.unstored_sessions().remove(session);
-        rules::session::end(&self.folders, session).map_err(std::io::Error::other)
+        session::end(&self.environment, session)
     }
 
-    #[doc(hidden)]
-    pub fn folders(&self) -> &Folders {
-        &self.folders
+    /// The folders and variables that it goes by.
+    pub fn environment(&self) -> &Environment {
+        &self.environment
     }
 
     pub(crate) fn unstored_sessions(&self) -> MutexGuard<'_, HashMap<String, Option<PathBuf>>> {
@@ -121,11 +124,37 @@ impl GateBuilder {
         GateBuilder { home: Some(folder.into()), ..self }
     }
 
-    /// Makes the gate. It reads no rule yet and writes nothing.
-    pub fn build(self) -> Result<Gate, NoHome> {
-        let folders = self.home.as_deref().map_or_else(Folders::from_environment, Folders::in_home)?;
-        let own = folders.own().into_iter().chain(self.rule_files.iter().map(|file| resolved(file)));
-        let own = own.map(|path| path.to_string_lossy().into_owned()).collect();
-        Ok(Gate { options: Arc::new(self), folders: Arc::new(folders), own, workspaces: Arc::default() })
+    /// Goes by `environment`, and takes nothing from this process's own.
+    pub fn environment(self, environment: Environment) -> Self {
+        GateBuilder { environment: Some(environment), ..self }
     }
+
+    /// Makes the gate. It reads no rule yet and writes nothing.
+    pub fn build(mut self) -> Result<Gate, NoHome> {
+        let of_process = || self.home.as_deref().map_or_else(Environment::of_process, Environment::in_home);
+        let environment = self.environment.take().map_or_else(of_process, Ok)?;
+        let own = own_files(&environment).into_iter().chain(self.rule_files.iter().map(|file| resolved(file)));
+        let own = own.map(|path| path.to_string_lossy().into_owned()).collect();
+        Ok(Gate { options: Arc::new(self), environment: Arc::new(environment), own, workspaces: Arc::default() })
+    }
+}
+
+/// The gate's own files that no table can name: the state folder, the binary, and hosts' settings that were moved.
+fn own_files(environment: &Environment) -> Vec<PathBuf> {
+    let moved = [
+        ("CLAUDE_CONFIG_DIR", ".claude/"),
+        ("CODEX_HOME", ".codex/"),
+        ("COPILOT_HOME", ".copilot/"),
+        ("XDG_CONFIG_HOME", ".config/"),
+    ];
+    let moved = moved.into_iter().filter_map(|(variable, usual)| Some((environment.path_in(variable)?, usual)));
+    let settings = moved.flat_map(|(folder, usual)| {
+        HOST_SETTINGS.iter().filter_map(move |settings| Some(folder.join(settings.strip_prefix(usual)?)))
+    });
+    // This one lies beside Claude Code's usual folder, and inside a moved one.
+    let settings = settings.chain(environment.path_in("CLAUDE_CONFIG_DIR").map(|folder| folder.join(".claude.json")));
+    let state = if environment.state.is_symlink() { resolved(&environment.state) } else { environment.state.clone() };
+    // The rule file may be a link into the user's dotfiles.
+    let linked_rules = Some(rules::user_file(environment)).filter(|file| file.is_symlink()).map(|file| resolved(&file));
+    [state].into_iter().chain(linked_rules).chain(environment.binary.clone()).chain(settings).collect()
 }

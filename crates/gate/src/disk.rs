@@ -7,7 +7,7 @@ use std::path::Path;
 use askfirst_effects::{Disk, Entry, Roots};
 use askfirst_policy::{Rule, SavedRule, Verdict};
 
-use crate::files;
+use askfirst_state::files;
 
 pub(crate) struct RealDisk<'a> {
     pub(crate) rules: &'a [SavedRule],

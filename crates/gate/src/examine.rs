@@ -8,9 +8,9 @@ use askfirst_policy::{Confinement, Policy, decide};
 use askfirst_sandbox::{Protection, Support};
 
 use crate::disk::RealDisk;
-use crate::folders::{is_unambiguous, resolved, workspace_of};
-use crate::rules::{self, InForce};
 use crate::{Call, Decision, Gate, Mode, Reach, Sandbox};
+use askfirst_rules::{self as rules, InForce};
+use askfirst_state::{is_unambiguous, resolved, workspace_of};
 
 /// The user's, the project's and a gate's own settings together.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -68,8 +68,10 @@ impl Gate {
         directory: &Path,
         session: Option<&str>,
     ) -> Result<(Option<PathBuf>, InForce), rules::Error> {
-        let session = session.map(|id| rules::session::read(&self.folders, id).map(|saved| (id, saved))).transpose()?;
-        let begun = || workspace_of(self.options.begun_in.as_deref().unwrap_or(directory), &self.folders.home);
+        let session = session
+            .map(|id| askfirst_state::session::read(&self.environment, id).map(|saved| (id, saved)))
+            .transpose()?;
+        let begun = || workspace_of(self.options.begun_in.as_deref().unwrap_or(directory), &self.environment.home);
         let (workspace, saved) = match session {
             Some((id, Some(saved))) => {
                 self.unstored_sessions().remove(id);
@@ -78,7 +80,7 @@ impl Gate {
             Some((id, None)) => (self.unstored_sessions().entry(id.to_owned()).or_insert_with(begun).clone(), None),
             None => (begun(), None),
         };
-        let mut rules = rules::load(&self.folders, workspace.as_deref(), saved.as_ref(), &self.options.rule_files)?;
+        let mut rules = rules::load(&self.environment, workspace.as_deref(), saved.as_ref(), &self.options.rule_files)?;
         rules.mode = self.options.mode.unwrap_or(rules.mode).min(rules.loosest_mode);
         rules.reach = rules.reach.min(self.options.reach);
         Ok((workspace, rules))
@@ -94,13 +96,13 @@ impl Gate {
             .filter(|_| call.cwd.is_absolute())
             .ok_or_else(|| Failure::Directory(call.cwd.clone()))?;
         let (workspace, rules) = self.in_force(&directory, call.session.as_deref())?;
-        let roots = roots(&self.folders.home, workspace.as_deref());
+        let roots = roots(&self.environment.home, workspace.as_deref());
         let world = World {
             disk: &RealDisk { rules: &rules.rules, roots },
             cwd,
             home: roots.home,
             workspace: roots.workspace,
-            temp: self.folders.temp.as_deref().and_then(Path::to_str),
+            temp: self.environment.temp.as_deref().and_then(Path::to_str),
             own: &self.own,
             disposable: &rules.disposable,
         };
@@ -111,7 +113,7 @@ impl Gate {
             workspace,
             rules,
             confinement,
-            home: self.folders.home.clone(),
+            home: self.environment.home.clone(),
             tool: call.tool.clone(),
         })
     }

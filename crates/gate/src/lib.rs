@@ -14,8 +14,6 @@
 //! assert_eq!(decision.verdict, Verdict::Deny);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
-//!
-//! Items that these pages do not show serve askfirst's own surfaces, and may change in any release.
 
 #![warn(missing_docs)]
 
@@ -26,29 +24,24 @@ mod builder;
 mod disk;
 mod examine;
 pub mod execute;
-mod files;
-mod folders;
-#[doc(hidden)]
-pub mod log;
 mod permit;
-#[doc(hidden)]
-pub mod rules;
 mod saving;
-mod text;
-pub mod undo;
+
+/// What was saved before calls ran, and putting it back.
+pub mod undo {
+    pub use askfirst_timeline::{
+        Action, Change, Checkpoint, Preview, Progress, Recovery, Restored, Saved, Stakes, Store, Tally,
+    };
+}
 
 pub use approval::{Answer, Approver, Request};
-pub use askfirst_effects::{Call, Level, ToolDefinition};
+pub use askfirst_effects::{Call, Level, ToolDefinition, Variables};
 pub use askfirst_policy::{Decision, Mode, PartDecision, Reach, Step, UnknownMode, Verdict};
+pub use askfirst_state::{Environment, NoHome, escaped};
+pub use authorize::Handover;
 pub use builder::{Gate, GateBuilder, Sandbox};
 pub use examine::Settings;
-pub use folders::NoHome;
 pub use permit::{Permit, Refusal};
-pub use text::escaped;
-#[doc(hidden)]
-pub use {askfirst_effects as effects, askfirst_policy as policy, askfirst_sandbox as sandbox};
-#[doc(hidden)]
-pub use {authorize::Handover, folders::Folders, folders::workspace_of, text::escaped_json};
 
 /// The most that one call may take as JSON. Refuse a longer one before parsing it.
 pub const MAX_CALL_BYTES: usize = 64 << 20;

@@ -5,8 +5,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use askfirst_effects::{Access, Act, Effect, Extent, Place, Target};
 
 use crate::examine::Examined;
-use crate::undo::{Plan, Recovery, Saved, Stakes};
-use crate::{Call, Gate, log};
+use crate::{Call, Gate};
+use askfirst_state::log;
+use askfirst_timeline::{Plan, Recovery, Saved, Stakes};
 
 impl Gate {
     /// A failure of any kind is a save that is not complete.

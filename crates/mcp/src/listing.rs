@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use askfirst_gate::rules::catalog;
 use askfirst_gate::{Gate, ToolDefinition};
+use askfirst_rules::catalog;
 use serde_json::Value as Json;
 
 use crate::Server;
@@ -36,7 +36,7 @@ impl Listing {
         let life = page.get("ttlMs").and_then(Json::as_u64).map(Duration::from_millis);
         let expires = life.and_then(|life| Instant::now().checked_add(life.max(SHORTEST_LIFE)));
         self.expires = self.expires.into_iter().chain(expires).min();
-        if let Err(error) = catalog::record(gate.folders(), &server.name, &identity, tools(page)) {
+        if let Err(error) = catalog::record(gate.environment(), &server.name, &identity, tools(page)) {
             crate::warn(format!("the tools of {} were not recorded: {error}", server.name));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use askfirst_gate::effects::Connector;
+use askfirst_effects::Connector;
 use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
@@ -55,8 +55,7 @@ impl Server {
     pub(crate) fn identity(&self) -> String {
         match &self.address {
             Address::Command { words, .. } => {
-                let quoted =
-                    words.iter().map(|word| askfirst_gate::effects::quote(&word.to_string_lossy()).to_string());
+                let quoted = words.iter().map(|word| askfirst_effects::quote(&word.to_string_lossy()).to_string());
                 quoted.collect::<Vec<_>>().join(" ")
             }
             Address::Url { url, .. } => url.to_string(),

@@ -2,9 +2,9 @@
 
 #![no_main]
 
+use askfirst_effects::quote;
 use askfirst_fuzz::judge_command;
 use askfirst_gate::Verdict;
-use askfirst_gate::effects::quote;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let words: Vec<_> = text.split(' ').map(|word| if word == "?" { "\"$X\"".into() } else { quote(word) }).collect();

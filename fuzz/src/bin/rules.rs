@@ -3,7 +3,7 @@
 #![no_main]
 
 use askfirst_gate::Verdict;
-use askfirst_gate::policy::Rule;
+use askfirst_policy::Rule;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let file = askfirst_fuzz::home().join("rules.toml");

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use askfirst_gate::policy::Layer;
-use askfirst_gate::rules::{self, Listed, Tab, import};
-use askfirst_gate::{Folders, Mode, escaped, log, workspace_of};
+use askfirst_gate::{Mode, escaped};
 use askfirst_hosts::Host;
+use askfirst_policy::Layer;
+use askfirst_rules::{self as rules, Listed, Tab, import};
+use askfirst_state::{Environment, workspace_of};
 use clap::ValueEnum;
 
 use crate::terminal::{confirm, print_json};
@@ -110,44 +111,44 @@ enum List {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let folders = &Folders::from_environment()?;
-    let workspace = workspace_of(&std::env::current_dir()?, &folders.home);
+    let environment = &crate::environment()?;
+    let workspace = workspace_of(&std::env::current_dir()?, &environment.home);
     let (workspace, out) = (workspace.as_deref(), &mut anstream::stdout().lock());
     let mut add =
-        |tab, rule: &str, place| anyhow::Ok(show::added(out, &rules::add(folders, workspace, tab, rule)?, place)?);
+        |tab, rule: &str, place| anyhow::Ok(show::added(out, &rules::add(environment, workspace, tab, rule)?, place)?);
     match args.action.unwrap_or(Action::List { json: false }) {
         Action::Allow { rule, workspace: false } => add(Tab::Allow, &rule, "your allow rules")?,
         Action::Allow { rule, workspace: true } => add(Tab::Workspace, &rule, "this workspace's allow rules")?,
         Action::Ask { rule } => add(Tab::Ask, &rule, "your ask rules")?,
         Action::Deny { rule } => add(Tab::Deny, &rule, "your deny rules")?,
         Action::Session { rule, session } => {
-            let (added, session) = rules::add_to_session(folders, workspace, session.as_deref(), &rule)?;
+            let (added, session) = rules::add_to_session(environment, workspace, session.as_deref(), &rule)?;
             show::added(out, &added, &format!("the allow rules of session {} ({})", session.id, session.surface))?;
         }
-        Action::List { json: true } => print_json(&rules::list(folders, workspace)?)?,
-        Action::List { json: false } => show::listing(out, &rules::list(folders, workspace)?)?,
-        Action::Remove { words } => show::removed(out, &remove(folders, workspace, &words)?)?,
+        Action::List { json: true } => print_json(&rules::list(environment, workspace)?)?,
+        Action::List { json: false } => show::listing(out, &rules::list(environment, workspace)?)?,
+        Action::Remove { words } => show::removed(out, &remove(environment, workspace, &words)?)?,
         Action::Mode { mode } => {
-            mode.map(|mode| rules::set_mode(folders, mode)).transpose()?;
-            show::mode(out, rules::list(folders, workspace)?.mode, mode)?;
+            mode.map(|mode| rules::set_mode(environment, mode)).transpose()?;
+            show::mode(out, rules::list(environment, workspace)?.mode, mode)?;
         }
-        Action::Export => io::stdout().write_all(rules::export(folders)?.as_bytes())?,
+        Action::Export => io::stdout().write_all(rules::export(environment)?.as_bytes())?,
         Action::Import { files, replace, dry_run } => {
-            let user_folders = &Host::ALL.map(|host| host.folder(&folders.home));
-            let report = import(folders, workspace, &files, import::Options { replace, dry_run, user_folders })?;
+            let user_folders = &Host::ALL.map(|host| host.folder(&environment.home));
+            let report = import(environment, workspace, &files, import::Options { replace, dry_run, user_folders })?;
             anyhow::ensure!(!report.formats.is_empty(), "no rules were found in a format that askfirst reads");
             show::report(out, &report, dry_run)?;
         }
         Action::Reset { yes } => {
             anyhow::ensure!(confirm("Drop all your rules and settings?", yes)?, "nothing was changed");
-            match rules::reset(folders)? {
+            match rules::reset(environment)? {
                 Some(backup) => writeln!(out, "Reset. The old file is kept as {}", escaped(&backup.to_string_lossy()))?,
                 None => writeln!(out, "Reset. There was no rule file to keep.")?,
             }
         }
         Action::Suggest { all, json } => {
             let workspace = workspace.filter(|_| !all);
-            let suggestions = log::suggest(folders, workspace)?;
+            let suggestions = rules::suggest(environment, workspace)?;
             match json {
                 true => print_json(&suggestions)?,
                 false => show::suggestions(out, &suggestions, workspace.is_some())?,
@@ -157,7 +158,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn remove(folders: &Folders, workspace: Option<&Path>, words: &[String]) -> anyhow::Result<Vec<Listed>> {
+fn remove(environment: &Environment, workspace: Option<&Path>, words: &[String]) -> anyhow::Result<Vec<Listed>> {
     let (rule, before) = words.split_last().context("name a rule")?;
     let list = before.first().map(|name| {
         let remedy = || format!("`{name}` is not allow, ask, deny or session; put a rule of several words in quotes");
@@ -172,17 +173,17 @@ fn remove(folders: &Folders, workspace: Option<&Path>, words: &[String]) -> anyh
         Some(List::Session) => listed.layer == Layer::Session,
         Some(List::Workspace) => listed.tab == Tab::Workspace,
     };
-    Ok(rules::remove(folders, workspace, rule, is_meant)?)
+    Ok(rules::remove(environment, workspace, rule, is_meant)?)
 }
 
 fn import(
-    folders: &Folders,
+    environment: &Environment,
     workspace: Option<&Path>,
     files: &[PathBuf],
     options: import::Options<'_>,
 ) -> anyhow::Result<import::Report> {
     if files != [Path::new("-")] {
-        return Ok(import::files(folders, workspace, files, options)?);
+        return Ok(import::files(environment, workspace, files, options)?);
     }
     let text = io::read_to_string(io::stdin().take(rules::MAX_FILE_BYTES + 1)).context("standard input")?;
     anyhow::ensure!(
@@ -190,5 +191,5 @@ fn import(
         "the input is past the limit of {} MiB",
         rules::MAX_FILE_BYTES >> 20
     );
-    Ok(import::texts(folders, workspace, &[(Path::new("standard input"), text)], options)?)
+    Ok(import::texts(environment, workspace, &[(Path::new("standard input"), text)], options)?)
 }

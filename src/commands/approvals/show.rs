@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 
-use askfirst_gate::effects::quote;
-use askfirst_gate::log::Suggestion;
-use askfirst_gate::rules::import::Report;
-use askfirst_gate::rules::{Added, Listed, Listing, Tab};
+use askfirst_effects::quote;
 use askfirst_gate::{Mode, escaped};
+use askfirst_rules::Suggestion;
+use askfirst_rules::import::Report;
+use askfirst_rules::{Added, Listed, Listing, Tab};
 
 use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, warn};
 

@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use askfirst_gate::policy::GitPush;
-use askfirst_gate::rules::InForce;
-use askfirst_gate::{Folders, Gate, Mode, escaped, workspace_of};
+use askfirst_gate::{Mode, escaped};
 use askfirst_hosts::install::{Plan, Scope, Wishes, own_program};
 use askfirst_hosts::{Error, Host};
+use askfirst_policy::GitPush;
+use askfirst_rules::InForce;
+use askfirst_state::{Environment, workspace_of};
 
 use super::hook::host_parser;
 use crate::terminal::{BOLD, DIM, GREEN, RED, confirm, warn};
@@ -45,15 +46,15 @@ pub(crate) struct UninstallArgs {
 }
 
 pub(crate) fn run(Args { target, approve, mcp }: Args) -> anyhow::Result<ExitCode> {
-    let gate = Gate::builder().build()?;
-    let (folders, project) = (gate.folders(), target.project(gate.folders())?);
+    let gate = crate::gate()?.build()?;
+    let (environment, project) = (gate.environment(), target.project(gate.environment())?);
     let (_, rules) =
-        gate.in_force(project.as_ref().unwrap_or(&folders.home), None).context("the hook would deny every call")?;
-    let hosts = target.hosts(|host| host.is_present(&folders.home));
+        gate.in_force(project.as_ref().unwrap_or(&environment.home), None).context("the hook would deny every call")?;
+    let hosts = target.hosts(|host| host.is_present(&environment.home));
     let names = Host::ALL.map(Host::name).join(", ");
     anyhow::ensure!(!hosts.is_empty(), "no agent host was found; name one of {names}");
 
-    let scope = Scope { folders, project: project.as_deref() };
+    let scope = Scope { environment, project: project.as_deref() };
     let wishes = Wishes { program: own_program()?, approve, mcp, approval_time: rules.timeout };
     let outcome = target.carry_out(&scope, &hosts, "Already installed.", |host| scope.plan_install(host, &wishes))?;
     if !outcome.changed.is_empty() {
@@ -64,9 +65,9 @@ pub(crate) fn run(Args { target, approve, mcp }: Args) -> anyhow::Result<ExitCod
 }
 
 pub(crate) fn uninstall(target: UninstallArgs) -> anyhow::Result<ExitCode> {
-    let folders = Folders::from_environment()?;
-    let project = target.project(&folders)?;
-    let scope = Scope { folders: &folders, project: project.as_deref() };
+    let environment = crate::environment()?;
+    let project = target.project(&environment)?;
+    let scope = Scope { environment: &environment, project: project.as_deref() };
     let hosts = target.hosts(|host| !scope.plan_uninstall(host).is_ok_and(|plan| plan.changes.is_empty()));
     if hosts.is_empty() {
         writeln!(
@@ -80,10 +81,10 @@ pub(crate) fn uninstall(target: UninstallArgs) -> anyhow::Result<ExitCode> {
         writeln!(
             anstream::stdout(),
             "Removed. Your rules, log and saved files stay in {}.",
-            shown(&folders.state, &folders)
+            shown(&environment.state, &environment)
         )?;
     }
-    let here = std::env::current_dir().ok().and_then(|here| workspace_of(&here, &folders.home));
+    let here = std::env::current_dir().ok().and_then(|here| workspace_of(&here, &environment.home));
     let other = Scope { project: here.as_deref().filter(|_| !target.project), ..scope };
     let is_left = |host: &Host| other.plan_uninstall(*host).is_ok_and(|plan| !plan.changes.is_empty());
     let flag =
@@ -115,9 +116,9 @@ impl Outcome {
 }
 
 impl UninstallArgs {
-    fn project(&self, folders: &Folders) -> anyhow::Result<Option<PathBuf>> {
+    fn project(&self, environment: &Environment) -> anyhow::Result<Option<PathBuf>> {
         let workspace = || {
-            workspace_of(&std::env::current_dir()?, &folders.home)
+            workspace_of(&std::env::current_dir()?, &environment.home)
                 .context("--project needs a project, and this folder is none")
         };
         self.project.then(workspace).transpose()
@@ -139,7 +140,7 @@ impl UninstallArgs {
         for &host in hosts {
             match plan(host) {
                 Ok(plan) => {
-                    show(host, &plan, if_no_change, scope.folders)?;
+                    show(host, &plan, if_no_change, scope.environment)?;
                     to_change.extend((!plan.changes.is_empty()).then_some(host));
                 }
                 Err(error) => outcome.fail(host, &error)?,
@@ -163,14 +164,14 @@ impl UninstallArgs {
     }
 }
 
-fn show(host: Host, plan: &Plan, if_no_change: &str, folders: &Folders) -> std::io::Result<()> {
+fn show(host: Host, plan: &Plan, if_no_change: &str, environment: &Environment) -> std::io::Result<()> {
     let mut out = anstream::stdout().lock();
     writeln!(out, "{BOLD}{host}{BOLD:#}")?;
     if plan.changes.is_empty() {
         writeln!(out, "  {if_no_change}")?;
     }
     for change in &plan.changes {
-        writeln!(out, "  {}", shown(&change.path, folders))?;
+        writeln!(out, "  {}", shown(&change.path, environment))?;
         for line in &change.lines {
             let style = if line.starts_with('+') { GREEN } else { RED }.effects(anstyle::Effects::new());
             writeln!(out, "    {style}{}{style:#}", escaped(line))?;
@@ -179,8 +180,8 @@ fn show(host: Host, plan: &Plan, if_no_change: &str, folders: &Folders) -> std::
     plan.notes.iter().try_for_each(|note| writeln!(out, "  {DIM}{}{DIM:#}", escaped(note)))
 }
 
-fn shown(path: &Path, folders: &Folders) -> String {
-    let short = path.strip_prefix(&folders.home).map_or_else(|_| path.to_owned(), |rest| Path::new("~").join(rest));
+fn shown(path: &Path, environment: &Environment) -> String {
+    let short = path.strip_prefix(&environment.home).map_or_else(|_| path.to_owned(), |rest| Path::new("~").join(rest));
     escaped(&short.to_string_lossy()).into_owned()
 }
 

@@ -3,19 +3,24 @@
 use std::io::Write;
 use std::path::Path;
 
-use askfirst_gate::effects::quote;
+use askfirst_effects::quote;
 use askfirst_gate::escaped;
-use askfirst_gate::rules::import;
 use askfirst_hosts::Host;
 use askfirst_hosts::install::Scope;
+use askfirst_rules::import;
 
 use crate::terminal::{DIM, YELLOW, confirm};
 
 /// Allow rules loosen the gate, so `--yes` alone does not bring them in.
 pub(super) fn import_rules(scope: &Scope<'_>, host: Host, yes: bool) -> anyhow::Result<()> {
-    let (files, user_folders) = (scope.rule_files(host), &[host.folder(&scope.folders.home)]);
+    let (files, user_folders) = (scope.rule_files(host), &[host.folder(&scope.environment.home)]);
     let import = |dry_run| {
-        import::files(scope.folders, scope.project, &files, import::Options { dry_run, replace: false, user_folders })
+        import::files(
+            scope.environment,
+            scope.project,
+            &files,
+            import::Options { dry_run, replace: false, user_folders },
+        )
     };
     let mut out = anstream::stdout();
     let found = match import(true) {
@@ -35,7 +40,7 @@ pub(super) fn import_rules(scope: &Scope<'_>, host: Host, yes: bool) -> anyhow::
     if !yes && confirm("Import them?", false)? {
         writeln!(out, "Imported {}.", import(false)?.added.len())?;
     } else {
-        let words: Vec<_> = files.iter().map(|file| shell_word(file, &scope.folders.home)).collect();
+        let words: Vec<_> = files.iter().map(|file| shell_word(file, &scope.environment.home)).collect();
         writeln!(out, "To import them: askfirst approvals import {}", escaped(&words.join(" ")))?;
     }
     Ok(())

@@ -69,7 +69,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let saved_url = in_force.agent.base_url.as_deref().filter(|_| !name.is_some_and(|name| name.contains("::")));
     let model = Model::choose(name, args.base_url.as_deref().or(saved_url), in_force.reach)?;
 
-    let state = &gate.folders().state;
+    let state = &gate.environment().state;
     let own_list = Some(state.join("mcp.json")).filter(|file| file.exists());
     let stop = Stop::on_signals_or_after(args.max_time)?;
     let (terminal, desk) = (Terminal::of(&gate).withdrawn_by(stop.flag()), Desk::of(&gate).withdrawn_by(stop.flag()));

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::io;
 
-use askfirst_gate::Folders;
-use askfirst_gate::log::{Entry, Reader};
+use askfirst_state::Environment;
+use askfirst_state::log::{Entry, Reader};
 use axum::Json;
 use axum::extract::{Query, State};
 use serde::{Deserialize, Serialize};
@@ -40,10 +40,10 @@ pub(super) struct Checkpoint {
 }
 
 impl RecentLog {
-    fn after(&mut self, folders: &Folders, after: u64) -> io::Result<Vec<Numbered>> {
+    fn after(&mut self, environment: &Environment, after: u64) -> io::Result<Vec<Numbered>> {
         let reader = match &mut self.reader {
             Some(reader) => reader,
-            unopened => unopened.insert(Reader::open(folders)?),
+            unopened => unopened.insert(Reader::open(environment)?),
         };
         for entry in reader.read(MAX_ENTRIES, |_| true)? {
             let number = self.entries.back().map_or(1, |last| last.number + 1);
@@ -55,7 +55,7 @@ impl RecentLog {
 }
 
 pub(super) async fn log(State(desk): Desk, Query(After { after }): Query<After>) -> Reply {
-    on_disk(desk, move |desk| locked(&desk.log).after(desk.gate.folders(), after)).await
+    on_disk(desk, move |desk| locked(&desk.log).after(desk.gate.environment(), after)).await
 }
 
 pub(super) async fn preview(State(desk): Desk, Query(Checkpoint { id }): Query<Checkpoint>) -> Reply {

@@ -7,21 +7,22 @@ use std::sync::atomic::AtomicBool;
 
 use super::socket;
 use super::wait::{TICK, Wait};
-use crate::{Answer, Approver, Folders, Gate, Request};
+use crate::{Answer, Approver, Gate, Request};
+use askfirst_state::Environment;
 
 const MAX_ANSWER_BYTES: u64 = 64 << 10;
 
 /// Asks at the desk, if one is running. A desk that goes away before it answers leaves [`Answer::Silence`].
 #[derive(Debug, Clone)]
 pub struct Desk {
-    folders: Arc<Folders>,
+    environment: Arc<Environment>,
     withdrawn: Arc<AtomicBool>,
 }
 
 impl Desk {
     /// An approver for the desk of `gate`'s user.
     pub fn of(gate: &Gate) -> Desk {
-        Desk { folders: Arc::clone(&gate.folders), withdrawn: Arc::default() }
+        Desk { environment: Arc::clone(&gate.environment), withdrawn: Arc::default() }
     }
 
     /// Withdraws a waiting question, with [`Answer::Silence`], when another thread or a signal handler sets `flag`.
@@ -32,14 +33,14 @@ impl Desk {
 
     /// Whether a desk is there to be asked.
     pub fn is_running(&self) -> bool {
-        socket::connect(&self.folders).is_ok()
+        socket::connect(&self.environment).is_ok()
     }
 }
 
 impl Approver for Desk {
     fn ask(&self, request: &Request) -> Answer {
         let wait = Wait::begin(request.timeout, &self.withdrawn);
-        match socket::connect(&self.folders) {
+        match socket::connect(&self.environment) {
             Ok(stream) => exchange(&stream, request, &wait).unwrap_or(Answer::Silence),
             Err(_) => Answer::Nobody,
         }

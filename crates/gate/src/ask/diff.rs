@@ -9,7 +9,8 @@ use similar::{ChangeTag, TextDiff};
 
 use super::view::{Body, Kind};
 use crate::examine::unfailing;
-use crate::{Call, Gate, Level, Verdict, files};
+use crate::{Call, Gate, Level, Verdict};
+use askfirst_state::files;
 
 const MAX_COMPARED_BYTES: u64 = 4 << 20;
 const CONTEXT_LINES: usize = 3;

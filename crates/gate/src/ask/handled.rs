@@ -9,23 +9,24 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::{Call, Folders, files};
+use crate::Call;
+use askfirst_state::{Environment, files};
 
 /// A host's own prompt keeps its own time, and may stay open for long.
 const LIFETIME: Duration = Duration::from_secs(60 * 60);
 
 /// Records that `call` was approved, or that the host will send it on only if it is.
-pub fn note(folders: &Folders, call_id: &str, call: &Call) -> io::Result<()> {
-    files::create_private_folder(&folder(folders))?;
-    for lapsed in std::fs::read_dir(folder(folders))?.flatten().map(|it| it.path()).filter(|it| !is_fresh(it)) {
+pub fn note(environment: &Environment, call_id: &str, call: &Call) -> io::Result<()> {
+    files::create_private_folder(&folder(environment))?;
+    for lapsed in std::fs::read_dir(folder(environment))?.flatten().map(|it| it.path()).filter(|it| !is_fresh(it)) {
         let _ = std::fs::remove_file(lapsed);
     }
-    files::private_options().write(true).create(true).truncate(true).open(path(folders, call_id, call)).map(drop)
+    files::private_options().write(true).create(true).truncate(true).open(path(environment, call_id, call)).map(drop)
 }
 
 /// Whether there is a note for exactly this call. It is true once, however many ask.
-pub fn take(folders: &Folders, call_id: &str, call: &Call) -> bool {
-    let (note, Ok(unique)) = (path(folders, call_id, call), getrandom::u64()) else { return false };
+pub fn take(environment: &Environment, call_id: &str, call: &Call) -> bool {
+    let (note, Ok(unique)) = (path(environment, call_id, call), getrandom::u64()) else { return false };
     // A rename has one winner on every file system, which cannot be said of a removal.
     let taken = note.with_extension(format!("{unique:x}"));
     let is_valid = std::fs::rename(&note, &taken).is_ok() && is_fresh(&taken);
@@ -38,16 +39,16 @@ fn is_fresh(note: &Path) -> bool {
     written.is_ok_and(|time| time.elapsed().unwrap_or_else(|ahead| ahead.duration()) < LIFETIME)
 }
 
-fn folder(folders: &Folders) -> PathBuf {
-    folders.state.join("handled")
+fn folder(environment: &Environment) -> PathBuf {
+    environment.state.join("handled")
 }
 
 /// Hosts rewrite the punctuation in a tool's name, and may reorder its arguments.
-fn path(folders: &Folders, call_id: &str, call: &Call) -> PathBuf {
+fn path(environment: &Environment, call_id: &str, call: &Call) -> PathBuf {
     let tool = call.tool.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
     let mut identity = json!(["version 1", call_id, tool, call.args]);
     identity.sort_all_objects();
-    folder(folders).join(files::digest(identity.to_string().as_bytes()))
+    folder(environment).join(files::digest(identity.to_string().as_bytes()))
 }
 
 #[cfg(test)]
@@ -57,19 +58,19 @@ mod tests {
     #[test]
     fn a_note_fits_one_call_once_and_lapses() {
         let home = tempfile::tempdir().unwrap();
-        let folders = Folders::in_home(home.path()).unwrap();
+        let environment = Environment::in_home(home.path()).unwrap();
         let in_hook = Call::new("mcp__my_srv__odd_name", json!({"a": 1, "b": 2}), "/a");
         let in_proxy = Call::new("mcp__my-srv__odd.name", json!({"b": 2, "a": 1}), "/b");
-        note(&folders, "call_1", &in_hook).unwrap();
-        assert!(!take(&folders, "call_2", &in_proxy));
-        assert!(!take(&folders, "call_1", &Call::new("mcp__my-srv__other", in_proxy.args.clone(), "/b")));
-        assert!(!take(&folders, "call_1", &Call::new(&in_proxy.tool, json!({"a": 1, "b": 3}), "/b")));
-        assert!(take(&folders, "call_1", &in_proxy));
-        assert!(!take(&folders, "call_1", &in_proxy));
+        note(&environment, "call_1", &in_hook).unwrap();
+        assert!(!take(&environment, "call_2", &in_proxy));
+        assert!(!take(&environment, "call_1", &Call::new("mcp__my-srv__other", in_proxy.args.clone(), "/b")));
+        assert!(!take(&environment, "call_1", &Call::new(&in_proxy.tool, json!({"a": 1, "b": 3}), "/b")));
+        assert!(take(&environment, "call_1", &in_proxy));
+        assert!(!take(&environment, "call_1", &in_proxy));
 
-        note(&folders, "call_1", &in_hook).unwrap();
-        let file = std::fs::File::open(path(&folders, "call_1", &in_hook)).unwrap();
+        note(&environment, "call_1", &in_hook).unwrap();
+        let file = std::fs::File::open(path(&environment, "call_1", &in_hook)).unwrap();
         file.set_modified(std::time::SystemTime::now() - LIFETIME).unwrap();
-        assert!(!take(&folders, "call_1", &in_proxy));
+        assert!(!take(&environment, "call_1", &in_proxy));
     }
 }

@@ -13,7 +13,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Folders, Request, files};
+use crate::{Answer, Request};
+use askfirst_state::{Environment, files};
 
 const VERSION: u32 = 1;
 const NAME: &str = "socket";
@@ -61,8 +62,8 @@ impl Drop for Claim {
 }
 
 /// Opens the socket. `None` if another desk has it.
-pub fn listen(folders: &Folders) -> io::Result<Option<(UnixListener, Claim)>> {
-    let folder = folder(folders);
+pub fn listen(environment: &Environment) -> io::Result<Option<(UnixListener, Claim)>> {
+    let folder = folder(environment);
     files::create_private_folder(&folder)?;
     std::fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
     let lock = files::private_options().create(true).write(true).open(folder.join("lock"))?;
@@ -77,12 +78,12 @@ pub fn listen(folders: &Folders) -> io::Result<Option<(UnixListener, Claim)>> {
     Ok(Some((listener, Claim { folder, _lock: lock })))
 }
 
-pub fn connect(folders: &Folders) -> io::Result<UnixStream> {
-    at_socket(&folder(folders), |path| UnixStream::connect(path))
+pub fn connect(environment: &Environment) -> io::Result<UnixStream> {
+    at_socket(&folder(environment), |path| UnixStream::connect(path))
 }
 
-fn folder(folders: &Folders) -> PathBuf {
-    folders.state.join("desk")
+fn folder(environment: &Environment) -> PathBuf {
+    environment.state.join("desk")
 }
 
 /// A socket's address holds about 100 bytes. Linux can name a deeper folder by a descriptor.

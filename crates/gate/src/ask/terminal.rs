@@ -15,7 +15,8 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use super::prompt::{CTRL_C, ESCAPE, Prompt};
 use super::view::View;
 use super::wait::Wait;
-use crate::{Answer, Approver, Gate, Request, files};
+use crate::{Answer, Approver, Gate, Request};
+use askfirst_state::files;
 
 const DEVICE: &str = "/dev/tty";
 
@@ -157,9 +158,9 @@ struct Turn {
 impl Turn {
     fn take(gate: &Gate, screen: &File, wait: &Wait) -> io::Result<Turn> {
         let session = termios::tcgetsid(screen)?.as_raw_nonzero();
-        let path = gate.folders.state.join(format!("prompt-{session}.lock"));
+        let path = gate.environment.state.join(format!("prompt-{session}.lock"));
         let open = || {
-            files::create_private_folder(&gate.folders.state)?;
+            files::create_private_folder(&gate.environment.state)?;
             files::private_options().create(true).write(true).open(&path)
         };
         wait.polling(|| {

@@ -11,7 +11,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Folders, Request, files};
+use crate::Request;
+use askfirst_state::{Environment, files};
 
 const VERSION: u32 = 1;
 const ID_LENGTH: usize = 10;
@@ -39,30 +40,30 @@ pub struct Ticket {
 impl Ticket {
     /// The call in one short line, with secret-shaped values redacted.
     pub fn summary(&self) -> String {
-        crate::log::summary(&self.request.call)
+        askfirst_state::log::summary(&self.request.call)
     }
 
     /// Lets the call that this ticket holds through once.
-    pub fn approve(self, folders: &Folders) -> io::Result<()> {
+    pub fn approve(self, environment: &Environment) -> io::Result<()> {
         // Of two who approve one ticket, only the first gets past this.
-        std::fs::remove_file(ticket_path(folders, &self.id))?;
-        files::replace_privately(&pass_path(folders, &self.request), PASS)
+        std::fs::remove_file(ticket_path(environment, &self.id))?;
+        files::replace_privately(&pass_path(environment, &self.request), PASS)
     }
 }
 
 /// Keeps `request`, and gives its id. The same call gets the same id.
-pub(crate) fn issue(folders: &Folders, request: &Request) -> io::Result<String> {
+pub(crate) fn issue(environment: &Environment, request: &Request) -> io::Result<String> {
     let id: String = request.fingerprint.chars().take(ID_LENGTH).collect();
     let stored = serde_json::to_vec(&Stored { version: VERSION, request: Cow::Borrowed(request) })?;
-    files::replace_privately(&ticket_path(folders, &id), &stored)?;
-    sweep(folders);
+    files::replace_privately(&ticket_path(environment, &id), &stored)?;
+    sweep(environment);
     Ok(id)
 }
 
 /// Whether the user approved a request with this one's fingerprint. It is true once, however many ask.
-pub(crate) fn redeem(folders: &Folders, request: &Request) -> bool {
-    sweep(folders);
-    let pass = pass_path(folders, request);
+pub(crate) fn redeem(environment: &Environment, request: &Request) -> bool {
+    sweep(environment);
+    let pass = pass_path(environment, request);
     let Ok(unique) = getrandom::u64() else { return false };
     // A rename has one winner on every file system, which cannot be said of a removal.
     let taken = pass.with_extension(format!("{unique:x}"));
@@ -74,13 +75,13 @@ pub(crate) fn redeem(folders: &Folders, request: &Request) -> bool {
 }
 
 /// The tickets that wait, oldest first.
-pub fn pending(folders: &Folders) -> Vec<Ticket> {
-    sweep(folders).into_iter().filter_map(|(path, age)| read(&path, age)).collect()
+pub fn pending(environment: &Environment) -> Vec<Ticket> {
+    sweep(environment).into_iter().filter_map(|(path, age)| read(&path, age)).collect()
 }
 
-pub fn find(folders: &Folders, id: &str) -> Option<Ticket> {
-    let wanted = ticket_path(folders, &id.trim().to_ascii_lowercase());
-    sweep(folders).into_iter().find(|(path, _)| *path == wanted).and_then(|(path, age)| read(&path, age))
+pub fn find(environment: &Environment, id: &str) -> Option<Ticket> {
+    let wanted = ticket_path(environment, &id.trim().to_ascii_lowercase());
+    sweep(environment).into_iter().find(|(path, _)| *path == wanted).and_then(|(path, age)| read(&path, age))
 }
 
 fn read(path: &Path, age: Duration) -> Option<Ticket> {
@@ -90,9 +91,9 @@ fn read(path: &Path, age: Duration) -> Option<Ticket> {
 }
 
 /// Deletes what has lapsed, and gives the tickets that are left, oldest first.
-fn sweep(folders: &Folders) -> Vec<(PathBuf, Duration)> {
+fn sweep(environment: &Environment) -> Vec<(PathBuf, Duration)> {
     let mut tickets = Vec::new();
-    for path in std::fs::read_dir(folder(folders)).into_iter().flatten().flatten().map(|entry| entry.path()) {
+    for path in std::fs::read_dir(folder(environment)).into_iter().flatten().flatten().map(|entry| entry.path()) {
         match age(&path) {
             Some(age) if path.extension() == Some("json".as_ref()) => tickets.push((path, age)),
             Some(_) => {}
@@ -113,14 +114,14 @@ fn age(path: &Path) -> Option<Duration> {
     Some(written.elapsed().unwrap_or_else(|ahead| ahead.duration())).filter(|age| *age < LIFETIME)
 }
 
-fn folder(folders: &Folders) -> PathBuf {
-    folders.state.join("tickets")
+fn folder(environment: &Environment) -> PathBuf {
+    environment.state.join("tickets")
 }
 
-fn ticket_path(folders: &Folders, id: &str) -> PathBuf {
-    folder(folders).join(format!("{id}.json"))
+fn ticket_path(environment: &Environment, id: &str) -> PathBuf {
+    folder(environment).join(format!("{id}.json"))
 }
 
-fn pass_path(folders: &Folders, request: &Request) -> PathBuf {
-    folder(folders).join(files::digest(request.fingerprint.as_bytes())).with_extension("pass")
+fn pass_path(environment: &Environment, request: &Request) -> PathBuf {
+    folder(environment).join(files::digest(request.fingerprint.as_bytes())).with_extension("pass")
 }

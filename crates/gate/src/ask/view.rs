@@ -53,7 +53,7 @@ pub enum Kind {
 impl View {
     /// `gate` says whether the file that a write replaces may be shown.
     pub fn of(request: &Request, gate: &Gate) -> View {
-        let path = |path: &Path| match path.strip_prefix(&gate.folders.home) {
+        let path = |path: &Path| match path.strip_prefix(&gate.environment.home) {
             Ok(below) => shown(Path::new("~").join(below).to_string_lossy().trim_end_matches('/')),
             Err(_) => shown(&path.to_string_lossy()),
         };

@@ -7,28 +7,28 @@ use super::job::{Job, program};
 struct Cache {
     /// The programs that use it, and the files that mark a project of theirs.
     signs: &'static str,
-    folders: &'static str,
+    environment: &'static str,
 }
 
 const CACHES: &[Cache] = &[
-    Cache { signs: "cargo Cargo.toml", folders: "$CARGO_HOME/registry $CARGO_HOME/git $CARGO_TARGET_DIR" },
-    Cache { signs: "npm npx package.json", folders: "~/.npm $npm_config_cache $NPM_CONFIG_CACHE" },
-    Cache { signs: "pnpm pnpm-lock.yaml", folders: "~/.local/share/pnpm/store ~/.local/state/pnpm" },
-    Cache { signs: "yarn yarn.lock", folders: "~/.yarn/berry" },
-    Cache { signs: "bun bunx bun.lock", folders: "~/.bun/install/cache" },
-    Cache { signs: "pip pip3 uv", folders: "$PIP_CACHE_DIR $UV_CACHE_DIR" },
-    Cache { signs: "go go.mod", folders: "$GOPATH/pkg $GOMODCACHE $GOCACHE" },
-    Cache { signs: "mvn pom.xml", folders: "~/.m2/repository ~/.m2/wrapper" },
+    Cache { signs: "cargo Cargo.toml", environment: "$CARGO_HOME/registry $CARGO_HOME/git $CARGO_TARGET_DIR" },
+    Cache { signs: "npm npx package.json", environment: "~/.npm $npm_config_cache $NPM_CONFIG_CACHE" },
+    Cache { signs: "pnpm pnpm-lock.yaml", environment: "~/.local/share/pnpm/store ~/.local/state/pnpm" },
+    Cache { signs: "yarn yarn.lock", environment: "~/.yarn/berry" },
+    Cache { signs: "bun bunx bun.lock", environment: "~/.bun/install/cache" },
+    Cache { signs: "pip pip3 uv", environment: "$PIP_CACHE_DIR $UV_CACHE_DIR" },
+    Cache { signs: "go go.mod", environment: "$GOPATH/pkg $GOMODCACHE $GOCACHE" },
+    Cache { signs: "mvn pom.xml", environment: "~/.m2/repository ~/.m2/wrapper" },
     Cache {
         signs: "gradle gradlew build.gradle build.gradle.kts",
-        folders: "~/.gradle/.tmp ~/.gradle/caches ~/.gradle/daemon ~/.gradle/native ~/.gradle/notifications \
+        environment: "~/.gradle/.tmp ~/.gradle/caches ~/.gradle/daemon ~/.gradle/native ~/.gradle/notifications \
             ~/.gradle/workers ~/.gradle/wrapper",
     },
-    Cache { signs: "sbt build.sbt", folders: "~/.ivy2/cache ~/.sbt/boot" },
-    Cache { signs: "dotnet", folders: "~/.nuget/packages ~/.local/share/NuGet" },
-    Cache { signs: "bundle Gemfile", folders: "~/.bundle/cache" },
-    Cache { signs: "mix mix.exs", folders: "~/.hex/packages" },
-    Cache { signs: "ccache", folders: "$CCACHE_DIR" },
+    Cache { signs: "sbt build.sbt", environment: "~/.ivy2/cache ~/.sbt/boot" },
+    Cache { signs: "dotnet", environment: "~/.nuget/packages ~/.local/share/NuGet" },
+    Cache { signs: "bundle Gemfile", environment: "~/.bundle/cache" },
+    Cache { signs: "mix mix.exs", environment: "~/.hex/packages" },
+    Cache { signs: "ccache", environment: "$CCACHE_DIR" },
 ];
 
 const CARGO_LOCKS: &str = "$CARGO_HOME/.package-cache $CARGO_HOME/.package-cache-mutate";
@@ -41,7 +41,7 @@ pub(super) fn prepare(job: &Job<'_>) -> Vec<PathBuf> {
     let mut wanted: Vec<_> = job.paths("$XDG_CACHE_HOME").map(|shared| (shared, builds)).collect();
     for cache in CACHES {
         let is_likely = builds && cache.signs.split(' ').any(is_seen);
-        wanted.extend(job.paths(cache.folders).map(|folder| (folder, is_likely)));
+        wanted.extend(job.paths(cache.environment).map(|folder| (folder, is_likely)));
     }
     wanted.retain(|(folder, _)| !job.home.starts_with(folder));
     for (folder, _) in wanted.iter().filter(|(_, is_likely)| *is_likely) {

@@ -164,7 +164,7 @@ fn is_grave(effect: &Effect) -> bool {
 
 fn signs(job: &Job<'_>) -> bool {
     let says_so = |file: PathBuf| {
-        let text = crate::files::read_regular(&file, 1 << 20).unwrap_or_default();
+        let text = askfirst_state::files::read_regular(&file, 1 << 20).unwrap_or_default();
         String::from_utf8_lossy(&text)
             .to_ascii_lowercase()
             .lines()

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use askfirst_effects::{Access, Act, Effect, Extent, Part, Place, Subject, Target};
 
 use super::repository::Repository;
-use crate::folders::resolved;
 use crate::{Level, Permit};
+use askfirst_state::resolved;
 
 pub(super) struct Job<'p> {
     pub(super) cwd: PathBuf,
@@ -33,8 +33,8 @@ impl<'p> Job<'p> {
         let workspace = permit.examined.workspace.as_deref();
         Job {
             cwd: resolved(&permit.call.cwd),
-            home: &permit.gate.folders.home,
-            state: &permit.gate.folders.state,
+            home: &permit.gate.environment.home,
+            state: &permit.gate.environment.state,
             workspace,
             repository: workspace.and_then(Repository::of),
             own: &permit.gate.own,

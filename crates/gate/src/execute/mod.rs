@@ -34,7 +34,8 @@ use std::process::{Child, Command, ExitStatus};
 use askfirst_sandbox::Profile;
 
 use crate::examine::RELIED_ON;
-use crate::{Permit, Reach, Sandbox, Verdict, files};
+use crate::{Permit, Reach, Sandbox, Verdict};
+use askfirst_state::files;
 use job::Job;
 #[doc(hidden)]
 pub use wait::attached;

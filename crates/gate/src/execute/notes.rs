@@ -5,7 +5,7 @@ use std::process::ExitStatus;
 
 use askfirst_sandbox::Protection;
 
-use crate::files;
+use askfirst_state::files;
 
 const WRITE_ERRORS: [&str; 8] = [
     "read-only file system",

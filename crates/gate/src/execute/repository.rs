@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::files::read_regular;
+use askfirst_state::files::read_regular;
 
 pub(super) struct Repository {
     /// This work tree's own folder, with its index and `HEAD`.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use askfirst_gate::Folders;
+use askfirst_state::Environment;
 use serde_json::{Value, json};
 
 use super::{Action, BadPayload, Event, Fields, Translated, split_at_server};
@@ -70,7 +70,7 @@ fn action(tool: &str, mut input: Fields, project: &Path) -> Result<Action, BadPa
 /// No built-in tool has a dash. Where no server fits, the first dash leaves the most words to be read as verbs.
 fn split_connector<'n>(name: &'n str, project: &Path) -> Option<(&'n str, &'n str)> {
     let guess = name.split_once('-')?;
-    let configured = Folders::from_environment().map(|it| servers::names(Host::Copilot, &it.home, project));
+    let configured = Environment::of_process().map(|it| servers::names(Host::Copilot, &it.home, project));
     let known = configured.into_iter().flatten().chain(["github-mcp-server".into()]);
     known
         .filter_map(|server| split_at_server(name, '-', &server))

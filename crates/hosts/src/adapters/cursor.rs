@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use askfirst_gate::Folders;
+use askfirst_state::Environment;
 use serde_json::json;
 
 use super::{Action, BadPayload, Event, Fields, Translated};
@@ -23,7 +23,7 @@ pub(super) fn sent(payload: &Fields) -> bool {
 /// An approval serves once, so with Cursor's own hook in place too, two questions about one call could never both pass.
 pub(super) fn translate_for_claude(payload: Fields) -> Translated {
     let has_own_hook =
-        Folders::from_environment().is_ok_and(|it| Scope { folders: &it, project: None }.has_hook(Host::Cursor));
+        Environment::of_process().is_ok_and(|it| Scope { environment: &it, project: None }.has_hook(Host::Cursor));
     let (event, actions) = translate(payload, has_own_hook)?;
     Ok((Event { is_asked_elsewhere: has_own_hook, ..event }, actions))
 }

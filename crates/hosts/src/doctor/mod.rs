@@ -8,7 +8,7 @@ mod switches;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use askfirst_gate::Folders;
+use askfirst_state::Environment;
 use serde_json::Value;
 
 use crate::install::handlers::{self, Invocation, Placed, ours};
@@ -35,7 +35,7 @@ impl Finding {
 /// Where the user stands.
 #[derive(Debug, Clone, Copy)]
 pub struct Examination<'a> {
-    pub folders: &'a Folders,
+    pub environment: &'a Environment,
     pub here: &'a Path,
     pub project: Option<&'a Path>,
     /// How long an approval stays open.
@@ -65,7 +65,7 @@ impl Examination<'_> {
         let has_hook = |scope: Scope<'_>| {
             settings::read_text(&scope.hook_file(host)).ok().flatten().is_some_and(|text| text.contains("askfirst"))
         };
-        host.is_present(&self.folders.home) || self.scopes().any(has_hook)
+        host.is_present(&self.environment.home) || self.scopes().any(has_hook)
     }
 
     pub fn of(&self, host: Host) -> Vec<Finding> {
@@ -81,7 +81,7 @@ impl Examination<'_> {
         findings.extend(switches::switched_off(host, self));
         findings.extend(self.scopes().flat_map(|scope| proxies(scope, host)));
         findings.extend(match host {
-            Host::Gemini => Some(gemini::folder_trust(&self.folders.home, self.here)),
+            Host::Gemini => Some(gemini::folder_trust(&self.environment.home, self.here)),
             Host::Cursor => Some(Finding::Note("this follows Cursor's documents, and has not been tried in it".into())),
             _ => None,
         });
@@ -89,7 +89,9 @@ impl Examination<'_> {
     }
 
     fn scopes(&self) -> impl Iterator<Item = Scope<'_>> {
-        std::iter::once(None).chain(self.project.map(Some)).map(|project| Scope { folders: self.folders, project })
+        std::iter::once(None)
+            .chain(self.project.map(Some))
+            .map(|project| Scope { environment: self.environment, project })
     }
 
     /// Empty if the scope has no hook of ours.
@@ -159,7 +161,7 @@ fn faults(installed: &Installed<'_>, settings: &Value, placed: &Placed<'_>) -> V
 
 fn proxies(scope: Scope<'_>, host: Host) -> Vec<Finding> {
     let mut findings = Vec::new();
-    let files = servers::files(host, &scope.folders.home, scope.project);
+    let files = servers::files(host, &scope.environment.home, scope.project);
     for mut file in files.iter().filter_map(|path| settings::read(path).ok()) {
         for (name, entry) in servers::entries(host, &mut file) {
             let project = if scope.project.is_some() { " --project" } else { "" };

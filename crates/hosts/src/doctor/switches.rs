@@ -8,7 +8,10 @@ use super::{Examination, Finding};
 use crate::{Host, settings};
 
 /// Each file of the user's or the project's that turns our hook off.
-pub(super) fn switched_off(host: Host, &Examination { folders, here, project, .. }: &Examination<'_>) -> Vec<Finding> {
+pub(super) fn switched_off(
+    host: Host,
+    &Examination { environment, here, project, .. }: &Examination<'_>,
+) -> Vec<Finding> {
     let (in_folder, in_project): (&[&str], &[&str]) = match host {
         Host::Claude => (&["settings.json"], &[".claude/settings.json", ".claude/settings.local.json"]),
         Host::Codex => (&["config.toml"], &[".codex/config.toml"]),
@@ -33,7 +36,7 @@ pub(super) fn switched_off(host: Host, &Examination { folders, here, project, ..
     };
     let findings: Vec<_> = in_folder
         .iter()
-        .map(|name| host.folder(&folders.home).join(name))
+        .map(|name| host.folder(&environment.home).join(name))
         .chain(of_project)
         .filter_map(problem)
         .collect();

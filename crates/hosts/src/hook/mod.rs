@@ -9,7 +9,9 @@ use std::io::Read;
 use std::time::Duration;
 
 use askfirst_gate::ask::{Desk, handled};
-use askfirst_gate::{Answer, Approver, Call, Gate, Handover, Level, MAX_CALL_BYTES, NoHome, Request, Verdict};
+use askfirst_gate::{
+    Answer, Approver, Call, Environment, Gate, Handover, Level, MAX_CALL_BYTES, NoHome, Request, Verdict,
+};
 
 use crate::Host;
 use crate::adapters::{self, Action, BadPayload, Event};
@@ -71,12 +73,13 @@ enum Failure {
 }
 
 /// Answers the call on standard input and ends the process. `may_wait` is false where nobody should be waited for.
-pub fn serve(options: Options, may_wait: bool) -> ! {
+pub fn serve(options: Options, may_wait: bool, environment: Result<Environment, NoHome>) -> ! {
     let patience = Duration::from_secs(options.timeout.unwrap_or(options.host.default_timeout()).into());
     Watchdog::guard(options.host, patience, |watchdog| {
         let payload = read_payload();
         watchdog.enter(Stage::Deciding);
-        let reply = payload.and_then(|payload| Hook { options, may_wait, watchdog }.answer(payload));
+        let reply =
+            payload.and_then(|payload| Hook { options, may_wait, environment: environment?, watchdog }.answer(payload));
         reply.unwrap_or_else(Reply::failure)
     })
 }
@@ -100,6 +103,7 @@ fn read_payload() -> Result<serde_json::Value, Failure> {
 struct Hook<'a> {
     options: Options,
     may_wait: bool,
+    environment: Environment,
     watchdog: &'a Watchdog,
 }
 
@@ -108,7 +112,7 @@ impl Hook<'_> {
         let (event, actions) = adapters::translate(&self.options, payload)?;
         let mut replies = Vec::new();
         for action in actions {
-            let (gate, is_bookkeeping) = (gate_for(&event, &action)?, action.is_bookkeeping);
+            let (gate, is_bookkeeping) = (gate_for(&self.environment, &event, &action)?, action.is_bookkeeping);
             match self.decide(&gate, &event, event.call(action)) {
                 denial @ Reply::Deny(_) => return Ok(denial),
                 // The host's prompt for a plan or a question is the very purpose of the tool.
@@ -140,8 +144,11 @@ impl Hook<'_> {
     }
 }
 
-fn gate_for(event: &Event, action: &Action) -> Result<Gate, NoHome> {
-    let builder = Gate::builder().surface(event.sender.name()).begun_in(event.begun_in.as_ref().unwrap_or(&event.cwd));
+fn gate_for(environment: &Environment, event: &Event, action: &Action) -> Result<Gate, NoHome> {
+    let builder = Gate::builder()
+        .environment(environment.clone())
+        .surface(event.sender.name())
+        .begun_in(event.begun_in.as_ref().unwrap_or(&event.cwd));
     if action.is_bookkeeping { builder.tool(&action.tool, Level::Read) } else { builder }.build()
 }
 
@@ -153,7 +160,7 @@ fn note_for_proxy(gate: &Gate, event: &Event, outcome: &Handover) {
         Handover::Allow(_) | Handover::Refuse(_) => return,
     };
     if let Some(id) = event.call_id.as_ref().filter(|_| asked_about.tool.starts_with("mcp__")) {
-        let _ = handled::note(gate.folders(), id, asked_about);
+        let _ = handled::note(gate.environment(), id, asked_about);
     }
 }
 

@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-use askfirst_gate::Folders;
+use askfirst_state::Environment;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use similar::{DiffTag, TextDiff};
@@ -42,19 +42,19 @@ impl Layout {
     }
 
     /// `stripped` with the layout that was noted for `path`, if that still fits.
-    pub(super) fn restore(folders: &Folders, path: &Path, stripped: Option<String>) -> Option<String> {
-        let noted = settings::read_text(&note_for(folders, path)).ok().flatten();
+    pub(super) fn restore(environment: &Environment, path: &Path, stripped: Option<String>) -> Option<String> {
+        let noted = settings::read_text(&note_for(environment, path)).ok().flatten();
         let layout = noted.and_then(|text| serde_json::from_str::<Layout>(&text).ok());
         layout.and_then(|layout| layout.applied_to(stripped.as_deref().unwrap_or_default())).or(stripped)
     }
 
     /// Failing costs only the layout.
-    pub(super) fn keep(folders: &Folders, path: &Path, layout: Option<&Layout>) {
+    pub(super) fn keep(environment: &Environment, path: &Path, layout: Option<&Layout>) {
         let write = |layout| {
-            std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder(folders))?;
-            settings::write(&note_for(folders, path), &serde_json::to_string(layout)?)
+            std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder(environment))?;
+            settings::write(&note_for(environment, path), &serde_json::to_string(layout)?)
         };
-        let _ = layout.map_or_else(|| std::fs::remove_file(note_for(folders, path)), write);
+        let _ = layout.map_or_else(|| std::fs::remove_file(note_for(environment, path)), write);
     }
 
     fn applied_to(&self, stripped: &str) -> Option<String> {
@@ -75,12 +75,12 @@ fn pieces(text: &str) -> Vec<&str> {
     text.split_inclusive(|c: char| c.is_ascii_whitespace() || "\"{}[],:".contains(c)).collect()
 }
 
-fn folder(folders: &Folders) -> PathBuf {
-    folders.state.join("layouts")
+fn folder(environment: &Environment) -> PathBuf {
+    environment.state.join("layouts")
 }
 
-fn note_for(folders: &Folders, path: &Path) -> PathBuf {
-    folder(folders).join(digest(path.as_os_str().as_bytes()))
+fn note_for(environment: &Environment, path: &Path) -> PathBuf {
+    folder(environment).join(digest(path.as_os_str().as_bytes()))
 }
 
 pub(super) fn digest(bytes: &[u8]) -> String {

@@ -10,7 +10,7 @@ pub(crate) mod wrap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use askfirst_gate::Folders;
+use askfirst_state::Environment;
 
 use crate::hook::Options;
 use crate::{Error, Host, servers, settings};
@@ -25,7 +25,7 @@ const MIN_TIMEOUT: u32 = 180;
 /// Whose settings are changed.
 #[derive(Debug, Clone, Copy)]
 pub struct Scope<'a> {
-    pub folders: &'a Folders,
+    pub environment: &'a Environment,
     /// `None` for the user's own.
     pub project: Option<&'a Path>,
 }
@@ -77,7 +77,7 @@ impl Scope<'_> {
             draft.note(format!("The hook will not run until {} is mended: {why}.", path.display()));
         }
         if wishes.mcp {
-            for path in servers::files(host, &self.folders.home, self.project) {
+            for path in servers::files(host, &self.environment.home, self.project) {
                 wrap::wrap_all(&mut draft, &path, host, &wishes.program)?;
             }
         }
@@ -97,7 +97,7 @@ impl Scope<'_> {
     pub fn plan_uninstall(&self, host: Host) -> Result<Plan, Error> {
         let mut plan = self.take_out(host, Draft::default())?.into_plan();
         for change in &mut plan.changes {
-            change.after = Layout::restore(self.folders, &change.path, change.after.take());
+            change.after = Layout::restore(self.environment, &change.path, change.after.take());
         }
         Ok(plan)
     }
@@ -107,7 +107,7 @@ impl Scope<'_> {
         plan.changes.iter().try_for_each(Change::check)?;
         for change in &plan.changes {
             change.write()?;
-            Layout::keep(self.folders, &change.path, change.layout.as_ref());
+            Layout::keep(self.environment, &change.path, change.layout.as_ref());
         }
         Ok(())
     }
@@ -122,7 +122,7 @@ impl Scope<'_> {
             Host::Cursor => ("hooks.json", ".cursor/hooks.json"),
             Host::OpenCode => ("plugins/askfirst.js", ".opencode/plugins/askfirst.js"),
         };
-        self.project.map_or_else(|| host.folder(&self.folders.home).join(in_folder), |it| it.join(in_project))
+        self.project.map_or_else(|| host.folder(&self.environment.home).join(in_folder), |it| it.join(in_project))
     }
 
     /// The files that may hold the host's own permission rules, in the order in which it reads them.
@@ -140,8 +140,9 @@ impl Scope<'_> {
                 &["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"],
             ),
         };
-        let (folder, names) =
-            self.project.map_or_else(|| (host.folder(&self.folders.home), in_folder), |it| (it.to_owned(), in_project));
+        let (folder, names) = self
+            .project
+            .map_or_else(|| (host.folder(&self.environment.home), in_folder), |it| (it.to_owned(), in_project));
         let named = |name: &&str| match name.split_once("/*.") {
             Some((below, extension)) => files_in(&folder.join(below), extension),
             None => vec![folder.join(name)],
@@ -164,14 +165,14 @@ impl Scope<'_> {
         let before = draft.value(&path)?;
         draft.edit(&path, |settings| handlers::set(settings, host, hook))?;
         match host {
-            Host::Codex => trust::follow(draft, &self.folders.home, &path, &before),
+            Host::Codex => trust::follow(draft, &self.environment.home, &path, &before),
             _ => Ok(()),
         }
     }
 
     fn take_out(&self, host: Host, mut draft: Draft) -> Result<Draft, Error> {
         self.set_hook(&mut draft, host, None)?;
-        for path in servers::files(host, &self.folders.home, self.project) {
+        for path in servers::files(host, &self.environment.home, self.project) {
             wrap::unwrap_all(&mut draft, &path, host)?;
         }
         Ok(draft)

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use askfirst_gate::effects::{self, Connector};
+use askfirst_effects::Connector;
 use serde_json::{Map, Value, json};
 
 use super::Draft;
@@ -186,5 +186,5 @@ impl Dialect {
 }
 
 fn is_loopback(url: &str) -> bool {
-    effects::Host::of(effects::Value::literal(url).as_arg()).is_loopback()
+    askfirst_effects::Host::of(askfirst_effects::Value::literal(url).as_arg()).is_loopback()
 }

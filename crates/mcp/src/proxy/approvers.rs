@@ -5,11 +5,11 @@ use std::sync::atomic::Ordering;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
+use askfirst_effects::Connector;
 use askfirst_gate::ask::view::View;
 use askfirst_gate::ask::{Desk, handled};
-use askfirst_gate::effects::Connector;
-use askfirst_gate::rules::catalog;
 use askfirst_gate::{Answer, Approver, Call, Decision, Gate, Permit, Refusal, Request, Verdict};
+use askfirst_rules::catalog;
 use tokio::sync::mpsc;
 
 use super::elicitation;
@@ -48,7 +48,7 @@ impl Approvers {
     pub(super) fn authorize(&self, call: Call) -> Result<Permit, Refusal> {
         let earlier = Named("earlier answer", |_: &Request| once_if(self.is_resumed));
         let hook = Named("hook", |request: &Request| {
-            once_if(self.call_id.as_ref().is_some_and(|id| handled::take(self.gate.folders(), id, &request.call)))
+            once_if(self.call_id.as_ref().is_some_and(|id| handled::take(self.gate.environment(), id, &request.call)))
         });
         let desk = Named("desk", |request: &Request| {
             _ = self.events.send(Event::Asking);
@@ -73,7 +73,8 @@ impl Approvers {
     /// The verdict knows only that a fingerprint differs. The catalog knows in what.
     fn say_what_changed(&self, tool: &str, decision: &mut Decision) {
         let connector = Connector::named(tool, None).filter(|_| decision.verdict == Verdict::Ask);
-        if let Some(change) = connector.and_then(|it| catalog::what_changed(self.gate.folders(), &it.server, &it.tool))
+        if let Some(change) =
+            connector.and_then(|it| catalog::what_changed(self.gate.environment(), &it.server, &it.tool))
         {
             decision.reason = format!("{}: {change}", decision.reason.trim_end_matches('.'));
             for part in decision.parts.iter_mut().filter(|part| decision.reason.contains(&part.reason)) {

@@ -1,0 +1,65 @@
+//! The `permissions` in Claude Code's `settings.json`.
+
+use serde_json::Value;
+
+use super::meaning::{Meaning, NO_EQUAL, tool_and_detail};
+use super::offered::{Offered, permission_lists};
+use super::owner::Owner;
+use askfirst_policy::Verdict;
+
+/// Its tools, and ours that do the same.
+const TOOLS: [(&str, &[&str]); 9] = [
+    ("Bash", &["shell"]),
+    ("Read", &["read"]),
+    ("Glob", &["glob"]),
+    ("Grep", &["grep"]),
+    ("Edit", &["edit", "write"]),
+    ("MultiEdit", &["edit"]),
+    ("Write", &["write"]),
+    ("WebFetch", &["fetch"]),
+    ("WebSearch", &["search"]),
+];
+
+pub(super) fn read(settings: &Value, owner: &Owner) -> Result<Vec<Offered>, String> {
+    permission_lists(settings, |entry, verdict| translate(entry, verdict, owner))
+}
+
+fn translate(entry: &str, verdict: Verdict, owner: &Owner) -> Meaning {
+    let (tool, detail) = tool_and_detail(entry);
+    match (TOOLS.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(tool)), detail) {
+        (None, "") if tool == "*" => Meaning::every_tool(),
+        (None, "") if tool.starts_with("mcp__") => Meaning::of(Ok(format!("tool:{tool}"))),
+        (Some((_, ours)), "" | "*") => Meaning::tools(ours, verdict),
+        (Some(("Bash", _)), pattern) => match pattern.strip_suffix(":*") {
+            Some(words) => Meaning::command(&format!("{words} *"), verdict),
+            None => Meaning::command(pattern, verdict),
+        },
+        (Some(("Read", _)), path) => Meaning::path("read", glob(path, verdict, owner)),
+        (Some(("Write" | "MultiEdit", _)), _) if verdict == Verdict::Allow => {
+            Meaning::none("Claude Code itself never consults it")
+        }
+        (Some(("Edit" | "Write" | "MultiEdit", _)), path) => Meaning::path("write", glob(path, verdict, owner)),
+        (Some(("WebFetch", _)), detail) if let Some(host) = detail.strip_prefix("domain:") => {
+            Meaning::domain(host, verdict)
+        }
+        _ => Meaning::none(NO_EQUAL),
+    }
+}
+
+fn glob(path: &str, verdict: Verdict, owner: &Owner) -> Result<String, String> {
+    let is_one_folder =
+        path.strip_suffix("/**").is_some_and(|folder| !folder.contains('/') && folder != "~" && folder != ".");
+    Ok(match (path.strip_prefix('/'), owner) {
+        _ if path.starts_with('!') => return Err("a rule here has no exceptions".into()),
+        (Some(absolute), _) if absolute.starts_with('/') => absolute.to_owned(),
+        (Some(rest), Owner::User { folder: start } | Owner::Project { root: start, .. }) => {
+            format!("{}/{rest}", start.display())
+        }
+        (Some(_), Owner::Unknown) if verdict == Verdict::Allow => {
+            return Err("its path starts from the folder of the settings; import the file from there".into());
+        }
+        (Some(rest), Owner::Unknown) => format!("./{rest}"),
+        (None, _) if is_one_folder && verdict != Verdict::Allow => format!("**/{path}"),
+        (None, _) => owner.confine(path),
+    })
+}

@@ -1,0 +1,15 @@
+//! Internal to askfirst: the explicit environment, and what is kept in the user's state folder.
+
+mod environment;
+pub mod files;
+mod lock;
+pub mod log;
+mod paths;
+pub mod redact;
+pub mod session;
+mod text;
+
+pub use environment::{Environment, NoHome};
+pub use lock::Lock;
+pub use paths::{is_unambiguous, resolved, workspace_of};
+pub use text::{escaped, escaped_json};

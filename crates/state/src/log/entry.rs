@@ -1,0 +1,148 @@
+//! One line of the log. Every text in it is redacted and bounded.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Event;
+use crate::redact::{MARK, excerpt, is_secret_name};
+use askfirst_effects::{Call, Level};
+use askfirst_policy::{Step, Verdict};
+
+pub(super) const VERSION: u32 = 1;
+const MAX_COMMAND_BYTES: usize = 2000;
+const MAX_TEXT_BYTES: usize = 400;
+/// For all of a call's arguments together.
+const MAX_ARGS_BYTES: usize = 4000;
+/// What each argument is taken to cost beside its text, which bounds their number and depth too.
+const ARGUMENT_COST: usize = 50;
+/// Arguments that hold a file's text, of which only the size is kept.
+const CONTENT_NAMES: &str = "content contents edits filetext newsource newstr newstring newtext old new oldstr \
+    oldstring oldtext patch text";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub version: u32,
+    pub time: Timestamp,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session: Option<String>,
+    pub surface: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub workspace: Option<String>,
+    pub call: LoggedCall,
+    pub level: Level,
+    pub verdict: Verdict,
+    pub step: Step,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<String>,
+    pub reason: String,
+    /// `once`, `session`, `always`, `disposable`, `no`, `silence` or `nobody`. An ask without one went to the host.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answer: Option<String>,
+    /// Who answered.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
+    /// The narrowest rules that would have saved the prompt.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub grants: Vec<String>,
+    /// The id to give to `askfirst undo`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checkpoint: Option<String>,
+}
+
+/// What is kept of a call. It displays as a line for a person, which still has to be escaped.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LoggedCall {
+    pub tool: String,
+    pub args: Value,
+    pub cwd: String,
+}
+
+impl Entry {
+    pub(super) fn of(Event { surface, call, workspace, decision, answer, grants, checkpoint }: &Event<'_>) -> Entry {
+        Entry {
+            version: VERSION,
+            time: Timestamp::now(),
+            session: call.session.as_deref().map(short),
+            surface: short(surface),
+            workspace: workspace.map(short_path),
+            call: LoggedCall::of(call),
+            level: decision.level,
+            verdict: decision.verdict,
+            step: decision.step,
+            rule: decision.rule.as_deref().map(short),
+            reason: short(&requoted_reason(decision)),
+            answer: answer.map(|(answer, _)| answer.to_owned()),
+            by: answer.map(|(_, by)| short(by)),
+            grants: grants.iter().map(|rule| short(rule)).collect(),
+            checkpoint: checkpoint.map(str::to_owned),
+        }
+    }
+}
+
+/// A reason quotes the start of a part, and may cut a secret where it can no longer be told for one. So the part is
+/// quoted anew, redacted first.
+fn requoted_reason(decision: &askfirst_policy::Decision) -> String {
+    let is_quoted = |part: &&askfirst_policy::PartDecision| {
+        let quote = decision.reason.strip_suffix(&part.reason).and_then(|it| it.strip_prefix('`')?.strip_suffix("` "));
+        quote.is_some_and(|quote| part.text.starts_with(quote.trim_end_matches(" …")))
+    };
+    let quoted = decision.parts.iter().find(is_quoted);
+    quoted.map_or_else(|| decision.reason.clone(), |part| format!("`{}` {}", excerpt(&part.text, 80), part.reason))
+}
+
+impl LoggedCall {
+    pub(super) fn of(call: &Call) -> LoggedCall {
+        let mut room = MAX_ARGS_BYTES;
+        LoggedCall { tool: short(&call.tool), args: bounded("", &call.args, &mut room), cwd: short_path(&call.cwd) }
+    }
+}
+
+impl std::fmt::Display for LoggedCall {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let text = |name: &str| self.args.get(name)?.as_str();
+        match (text("command"), ["url", "query", "pattern", "path"].into_iter().find_map(text)) {
+            (Some(command), _) if self.tool == "shell" => f.write_str(command),
+            (_, Some(subject)) => write!(f, "{} {subject}", self.tool),
+            (_, None) => write!(f, "{} {}", self.tool, self.args),
+        }
+    }
+}
+
+/// The argument `name`, in no more than is left of `room`.
+fn bounded(name: &str, value: &Value, room: &mut usize) -> Value {
+    *room = room.saturating_sub(ARGUMENT_COST + name.len());
+    let plain_name: String = name.chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase()).collect();
+    let is_content = CONTENT_NAMES.split(' ').any(|it| it == plain_name);
+    match value {
+        Value::String(text) if is_content => format!("[{} bytes]", text.len()).into(),
+        Value::Array(items) if is_content => format!("[{} items]", items.len()).into(),
+        Value::String(_) | Value::Number(_) | Value::Array(_) if is_secret_name(name) => MARK.into(),
+        Value::String(text) => {
+            let kept = excerpt(text, if name == "command" { MAX_COMMAND_BYTES } else { MAX_TEXT_BYTES });
+            *room = room.saturating_sub(kept.len());
+            kept.into()
+        }
+        Value::Array(items) => {
+            // In a list of arguments, an option names the item after it.
+            let options = items.iter().map(|item| item.as_str().filter(|it| it.starts_with("--")).unwrap_or_default());
+            let named = [""].into_iter().chain(options).zip(items);
+            named.map_while(|(name, item)| (*room > 0).then(|| bounded(name, item, room))).collect()
+        }
+        Value::Object(fields) => {
+            let field = |(name, field): (&String, _)| (*room > 0).then(|| (short(name), bounded(name, field, room)));
+            Value::Object(fields.iter().map_while(field).collect())
+        }
+        Value::Null | Value::Bool(_) | Value::Number(_) => value.clone(),
+    }
+}
+
+fn short(text: &str) -> String {
+    excerpt(text, MAX_TEXT_BYTES)
+}
+
+pub fn short_path(path: &Path) -> String {
+    short(&path.to_string_lossy())
+}

@@ -1,0 +1,75 @@
+//! The record of every decision: one JSON object a line, for its owner's eyes only.
+
+mod entry;
+mod reader;
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+pub use self::entry::{Entry, LoggedCall, short_path};
+pub use self::reader::Reader;
+use crate::redact::excerpt;
+use crate::{Environment, files};
+use askfirst_effects::Call;
+use askfirst_policy::Decision;
+
+/// A log of this size becomes the older log, in place of the one before.
+const ROTATES_AT: u64 = 8 << 20;
+
+pub struct Event<'a> {
+    pub surface: &'a str,
+    pub call: &'a Call,
+    pub workspace: Option<&'a Path>,
+    pub decision: &'a Decision,
+    /// The answer and who gave it. `None` for an ask means that the host's own prompt took it.
+    pub answer: Option<(&'a str, &'a str)>,
+    /// The narrowest rules that would have saved the prompt.
+    pub grants: &'a [String],
+    pub checkpoint: Option<&'a str>,
+}
+
+/// The file that is being written, which may not exist yet.
+pub fn path(environment: &Environment) -> PathBuf {
+    environment.state.join("log.jsonl")
+}
+
+fn older_path(environment: &Environment) -> PathBuf {
+    environment.state.join("log.1.jsonl")
+}
+
+/// A failure to write changes no verdict.
+pub fn append(environment: &Environment, event: &Event<'_>) {
+    let _ = write(environment, &Entry::of(event));
+}
+
+/// The call in one short line, with secret-shaped values redacted.
+pub fn summary(call: &Call) -> String {
+    excerpt(&LoggedCall::of(call).to_string().replace(['\n', '\r'], " "), 200)
+}
+
+/// One write to a file opened for appending, so that lines from many processes do not mix.
+fn write(environment: &Environment, entry: &Entry) -> io::Result<()> {
+    let mut line = serde_json::to_vec(entry)?;
+    line.push(b'\n');
+    let path = path(environment);
+    let open = || files::private_options().create(true).append(true).open(&path);
+    let mut file = open().or_else(|_| files::create_private_folder(&environment.state).and_then(|()| open()))?;
+    file.write_all(&line)?;
+    if file.metadata()?.len() >= ROTATES_AT { rotate(environment, &file) } else { Ok(()) }
+}
+
+/// Of all who find the log full, one moves it. A latecomer must not move the new log over it.
+fn rotate(environment: &Environment, full: &File) -> io::Result<()> {
+    full.try_lock()?;
+    if is_same_file(full, &path(environment)) {
+        std::fs::rename(path(environment), older_path(environment))
+    } else {
+        Ok(())
+    }
+}
+
+fn is_same_file(file: &File, path: &Path) -> bool {
+    file.metadata().is_ok_and(|open| path.metadata().is_ok_and(|named| named.ino() == open.ino()))
+}

@@ -17,6 +17,9 @@ pub struct Call {
     /// Calls of one session share a workspace and session rules.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub session: Option<String>,
+    /// The host's own id for this call, if it gives one. It links what comes before the call to what comes after.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
     /// For an MCP tool, what its server says about it. This comes from the server, never from the model.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub definition: Option<ToolDefinition>,
@@ -25,7 +28,7 @@ pub struct Call {
 impl Call {
     /// A call to `tool`, in no session.
     pub fn new(tool: impl Into<String>, args: serde_json::Value, cwd: impl Into<PathBuf>) -> Self {
-        Call { tool: tool.into(), args, cwd: cwd.into(), session: None, definition: None }
+        Call { tool: tool.into(), args, cwd: cwd.into(), session: None, id: None, definition: None }
     }
 
     /// A call that runs `command` in bash.

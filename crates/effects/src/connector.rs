@@ -1,8 +1,10 @@
 //! What the name of an MCP tool says about it.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Level, ToolDefinition};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Connector {
     pub server: String,
     pub tool: String,
@@ -12,7 +14,7 @@ pub struct Connector {
     pub fingerprint: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Shape {
     Read,
     Write,

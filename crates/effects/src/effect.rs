@@ -28,7 +28,7 @@ impl std::fmt::Display for Level {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Effect {
     File {
         access: Access,
@@ -54,7 +54,7 @@ pub enum Effect {
     Unparsed(String),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Access {
     /// Names and metadata only.
     List,
@@ -94,7 +94,7 @@ impl Access {
 }
 
 /// What a network request asks of its host.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Intent {
     Fetch,
     Change,
@@ -102,7 +102,7 @@ pub enum Intent {
 }
 
 /// What git throws away. Pathspecs are as typed, relative to the directory; none means the whole work tree.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum GitLoss {
     /// Uncommitted changes to tracked files: `reset --hard`, `restore`, a forced switch.
     Changes { pathspecs: Vec<String> },
@@ -131,7 +131,7 @@ impl GitLoss {
 }
 
 /// Something that a program does, where no path or host says more.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Act {
     /// Looks, and changes nothing.
     Inspect,

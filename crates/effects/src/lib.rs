@@ -12,6 +12,7 @@ mod patch;
 mod path_glob;
 mod places;
 mod programs;
+mod properties;
 mod reader;
 mod target;
 mod tools;

@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 /// Up to this many named files are saved first, so that deleting or overwriting them is a write.
 pub const MAX_NAMED_FILES: usize = 100;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Target {
     /// Absolute, with `~`, `..` and symlinks resolved. Unless `extent` is `Exact`, parts of it are placeholders.
     pub path: PathBuf,
@@ -19,7 +21,7 @@ pub struct Target {
 }
 
 /// How well a target is known.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Extent {
     Exact,
     /// One path whose place is known and whose name is not, such as a `mktemp` result.
@@ -31,7 +33,7 @@ pub enum Extent {
 }
 
 /// Least guarded first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Place {
     /// `/dev/null` and the standard streams.
     Stream,

@@ -85,7 +85,7 @@ fn large_repository(home: &Path) -> Result<f64> {
     };
     let call = || Ok(gate.in_mode(Mode::Yolo).authorize(reset(), &[]).map(drop)?);
     let run = || Ok(gate.undo_store().save_workspace(&work, "run").map(drop)?);
-    let ask = || matches!(gate.hand_over(reset()), Handover::Ask(_)).then_some(()).context("it did not ask");
+    let ask = || matches!(gate.hand_over(reset()), Handover::Ask(_, _)).then_some(()).context("it did not ask");
     let [call, run, ask, status] = medians(
         15,
         [

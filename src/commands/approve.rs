@@ -5,9 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use askfirst_gate::ask::Terminal;
-use askfirst_gate::ask::tickets::{self, LIFETIME};
-use askfirst_gate::{Answer, Approver, escaped};
-use askfirst_state::Environment;
+use askfirst_gate::{Answer, Approver, Gate, Ticket, escaped};
+use askfirst_state::log;
 
 use crate::terminal::{BOLD, DIM, REFUSED};
 
@@ -18,16 +17,16 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let environment = crate::environment()?;
+    let gate = crate::gate()?.build()?;
     match args.id {
-        Some(id) => approve(&environment, &id),
-        None => list(&environment),
+        Some(id) => approve(&gate, &id),
+        None => list(&gate),
     }
 }
 
-fn approve(environment: &Environment, id: &str) -> anyhow::Result<ExitCode> {
-    let minutes = LIFETIME.as_secs() / 60;
-    let mut ticket = tickets::find(environment, id).with_context(|| {
+fn approve(gate: &Gate, id: &str) -> anyhow::Result<ExitCode> {
+    let minutes = Ticket::LIFETIME.as_secs() / 60;
+    let mut ticket = gate.ticket(id).with_context(|| {
         format!("no call waits under the id `{id}`: an id lasts {minutes} minutes, and `askfirst approve` lists them")
     })?;
     ticket.request.grants.clear();
@@ -38,7 +37,7 @@ fn approve(environment: &Environment, id: &str) -> anyhow::Result<ExitCode> {
     match Terminal::of(&gate).withdrawn_by_signals().ask(&ticket.request) {
         Answer::Nobody => anyhow::bail!("there is no terminal to confirm on, so nothing was approved"),
         answer if answer.is_yes() => {
-            ticket.approve(environment).context("the approval could not be stored")?;
+            gate.approve(ticket).context("the approval could not be stored")?;
             writeln!(out, "Approved. This exact call goes through once, if it is made within {minutes} minutes.")?;
             Ok(ExitCode::SUCCESS)
         }
@@ -49,14 +48,15 @@ fn approve(environment: &Environment, id: &str) -> anyhow::Result<ExitCode> {
     }
 }
 
-fn list(environment: &Environment) -> anyhow::Result<ExitCode> {
-    let (tickets, mut out) = (tickets::pending(environment), anstream::stdout().lock());
+fn list(gate: &Gate) -> anyhow::Result<ExitCode> {
+    let (tickets, mut out) = (gate.tickets(), anstream::stdout().lock());
     if tickets.is_empty() {
         writeln!(out, "No call waits for approval.")?;
     }
     for ticket in tickets {
-        let (id, minutes, surface) = (escaped(&ticket.id), ticket.age.as_secs() / 60, escaped(&ticket.request.surface));
-        let summary = ticket.summary();
+        let (id, minutes, surface) =
+            (escaped(ticket.id()), ticket.age().as_secs() / 60, escaped(&ticket.request.surface));
+        let summary = log::summary(&ticket.request.call);
         writeln!(out, "{BOLD}{id}{BOLD:#}  {DIM}{minutes:>2} min ago  {surface}{DIM:#}  {}", escaped(&summary))?;
     }
     Ok(ExitCode::SUCCESS)

@@ -99,11 +99,15 @@ fn tickets_and_approvals_lapse_and_are_deleted() {
     let home = Home::empty();
     let call = Call::shell("mkdir made", &home.project);
     approve(&home, &call);
-    let_an_hour_pass(&home);
+    let pass = std::fs::read_dir(home.home.join(".askfirst/passes")).unwrap().next().unwrap().unwrap().path();
+    let mut aged: serde_json::Value = serde_json::from_str(&home.read(&pass).unwrap()).unwrap();
+    let expires: jiff::Timestamp = aged["expires"].as_str().unwrap().parse().unwrap();
+    aged["expires"] = (expires - Duration::from_secs(3601)).to_string().into();
+    home.write(&pass, aged.to_string());
     let id = refused(&home, &call).unwrap();
     let_an_hour_pass(&home);
     assert!(text(&home.run(&["approve", &id]).stderr).contains("no call waits under the id"));
-    assert!(stored(&home).is_empty());
+    assert!(stored(&home).is_empty() && !pass.exists());
 }
 
 #[test]
@@ -137,6 +141,20 @@ fn a_ticket_of_version_1_opens_and_a_later_one_does_not() {
     let listing = home.ok(&["approve"]);
     assert!(listing.starts_with("0000000001") && listing.ends_with("exec  mkdir made\n"), "{listing}");
     assert_eq!(listing.lines().count(), 1);
+}
+
+#[test]
+fn approving_a_ticket_of_version_1_lets_its_call_through_once() {
+    let home = Home::empty();
+    let mut ticket: serde_json::Value = serde_json::from_str(include_str!("ticket-v1.json")).unwrap();
+    ticket["request"]["call"]["cwd"] = json!(home.project);
+    ticket["request"]["workspace"] = json!(home.project);
+    home.write("../.askfirst/tickets/0000000001.json", ticket.to_string());
+    let mut pty = Pty::askfirst(&home, &["approve", "0000000001"]);
+    pty.answer("y\r");
+    assert_eq!(pty.exit_code(), Some(0));
+    let call = Call::shell("mkdir made", &home.project);
+    assert!(refused(&home, &call).is_none() && refused(&home, &call).is_some());
 }
 
 #[test]

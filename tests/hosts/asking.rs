@@ -1,7 +1,6 @@
 //! Where a question goes, and when an allow is said aloud.
 
-use askfirst_gate::ask::{handled, tickets};
-use askfirst_gate::{Answer, Call};
+use askfirst_gate::{Answer, Call, Claim, Gate, Pass};
 use serde_json::json;
 
 use crate::common::{BINARY, Home};
@@ -27,9 +26,10 @@ fn with_nobody_to_ask_the_id_lets_that_call_through_once() {
         let home = Home::new();
         let mut payload = home.shell_payload(host, "rm -rf build");
         let refusal = home.hook(host, &payload);
-        let ticket = tickets::pending(&home.environment()).pop().unwrap();
-        assert!(refusal.denies(&format!("askfirst approve {}", ticket.id)), "{refusal:?}");
-        ticket.approve(&home.environment()).unwrap();
+        let gate = Gate::builder().environment(home.environment()).build().unwrap();
+        let ticket = gate.tickets().pop().unwrap();
+        assert!(refusal.denies(&format!("askfirst approve {}", ticket.id())), "{refusal:?}");
+        gate.approve(ticket).unwrap();
         payload = serde_json::from_str(&payload.to_string().replace("harmless", "said otherwise")).unwrap();
         assert_eq!(home.hook(host, &payload), Reply::NoOpinion);
         assert_eq!(home.hook(host, &payload), refusal);
@@ -95,8 +95,9 @@ fn approve_says_allow_only_where_it_lifts_nothing_else() {
 #[test]
 fn only_a_question_that_was_dealt_with_is_noted_for_the_proxy() {
     let home = Home::new();
-    let is_noted =
-        || handled::take(&home.environment(), "call_1", &Call::new("mcp__my-srv__echo", json!({"a": 1}), "/"));
+    let mut in_proxy = Call::new("mcp__my-srv__echo", json!({"a": 1}), "/");
+    in_proxy.id = Some("call_1".into());
+    let is_noted = || Pass::redeem(&home.environment(), Claim::HostCall(&in_proxy)).is_some();
     let call = |host| home.hook(host, &home.payload(host, "mcp__my_srv__echo", json!({"a": 1})));
     assert!(call("codex").denies("nobody") && !is_noted());
     assert!(matches!(call("claude"), Reply::Ask(_)) && is_noted());

@@ -1,6 +1,7 @@
 //! The user's environment variables, passed in as a value.
 
 use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 /// Folders that lie in home unless their variable moves them.
@@ -15,15 +16,23 @@ const USUAL_FOLDERS: [(&str, &str); 6] = [
 
 /// Variables by name. One that is empty counts as not set.
 #[derive(Clone, Default, PartialEq, Eq)]
-pub struct Variables(BTreeMap<String, String>);
+pub struct Variables(BTreeMap<OsString, OsString>);
 
 impl Variables {
+    pub const NONE: &Variables = &Variables(BTreeMap::new());
+
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.get(name).map(String::as_str).filter(|value| !value.is_empty())
+        self.0.get(OsStr::new(name))?.to_str().filter(|value| !value.is_empty())
     }
 
+    /// Those whose name and value are UTF-8.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+        self.raw().filter_map(|(name, value)| name.to_str().zip(value.to_str()))
+    }
+
+    /// All of them, to pass on to a process.
+    pub fn raw(&self) -> impl Iterator<Item = (&OsStr, &OsStr)> {
+        self.0.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str()))
     }
 
     /// The absolute path that `spec` names: `~/.npm`, `$CARGO_HOME/git` or `/tmp`. `None` if its variable is not set.
@@ -45,7 +54,7 @@ impl Variables {
     }
 }
 
-impl<N: Into<String>, V: Into<String>> FromIterator<(N, V)> for Variables {
+impl<N: Into<OsString>, V: Into<OsString>> FromIterator<(N, V)> for Variables {
     fn from_iter<I: IntoIterator<Item = (N, V)>>(pairs: I) -> Self {
         Variables(pairs.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
     }

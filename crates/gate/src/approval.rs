@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::undo::Stakes;
-use crate::{Call, Decision};
+use crate::{Call, Decision, Grant};
 
 /// Puts a question to a person. A closure from [`Request`] to [`Answer`] is one.
 pub trait Approver {
@@ -45,6 +45,8 @@ pub struct Request {
     pub disposable: Vec<String>,
     /// How long the question stays open.
     pub timeout: Duration,
+    /// All that a yes would allow. `None` only in a ticket that version 0.1 stored.
+    pub grant: Option<Grant>,
     /// A digest of the call and of all that it was found to do, so that an approval fits nothing else.
     pub(crate) fingerprint: String,
 }

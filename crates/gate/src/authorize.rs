@@ -1,15 +1,15 @@
 //! From a verdict to a permit: ask, check again, save, record.
 
+use std::path::Path;
 use std::time::Instant;
 
-use askfirst_policy::{Confinement, Policy, Rule, narrowest_grants};
+use askfirst_policy::{Decided, Grant, Policy, Rule, narrowest_grants};
+use askfirst_rules as rules;
+use askfirst_state::{Claim, Pass, log, redact, session};
 
-use crate::ask::tickets;
-use crate::examine::{Examined, unfailing};
+use crate::examine::{Examined, Failure, unfailing};
 use crate::undo::Stakes;
 use crate::{Answer, Approver, Call, Decision, Gate, Permit, Refusal, Request, Verdict, saving};
-use askfirst_rules as rules;
-use askfirst_state::{files, log};
 
 const SAVING_FAILED: &str = "Saving what it would lose has failed, as it does when the disk is full";
 
@@ -18,145 +18,170 @@ const SAVING_FAILED: &str = "Saving what it would lose has failed, as it does wh
 pub enum Handover {
     /// It may run.
     Allow(Box<Permit>),
-    /// What would be lost is saved already, since the host's answer is never heard.
-    Ask(Box<Request>),
+    /// The host must ask, and the pass serves if it then runs the call. What would be lost is saved already.
+    Ask(Box<Request>, Box<Pass>),
     /// It does not run.
     Refuse(Refusal),
 }
 
 /// A call with its verdict, and its checkpoint once there is one.
 struct Judged {
-    call: Call,
+    pass: Pass,
     examined: Examined,
     decision: Decision,
     checkpoint: Option<String>,
 }
 
+/// An answer, and who gave it.
+type Answered<'a> = (Answer, &'a str);
+
 impl Gate {
     /// Decides `call`, and puts it to the first of `approvers` that has somebody to ask if it needs approval. Then
     /// saves what it would lose, and records the outcome. With no approver, the refusal carries an id to approve.
     pub fn authorize(&self, call: Call, approvers: &[&dyn Approver]) -> Result<Permit, Refusal> {
-        let mut judged = self.judge(call)?;
+        let judged = self.judge(call)?;
         if judged.decision.verdict == Verdict::Allow {
-            return Ok(self.permit(judged, None));
+            return Ok(self.permit(judged, &[], None));
         }
-        let mut request = self.request(&judged, saving::stakes(&judged.examined));
-        let is_approved = tickets::redeem(&self.environment, &request);
-        let (mut answer, mut by) = if is_approved { (Answer::Once, "approve") } else { put(&request, approvers) };
-        while answer.is_yes() {
-            let refuse = |refused| self.refuse(&judged.call, judged.examined.workspace.as_deref(), refused);
-            if let Some(refused) = self.changed_while_waiting(&judged) {
-                return Err(refuse(refused));
-            }
-            let saved = self.save(&judged.call, &judged.examined);
-            let recovery = saved.recovery(request.stakes.recovery);
-            if recovery == request.stakes.recovery {
-                self.remember(&answer, &request);
-                judged.checkpoint = saved.id.or(judged.checkpoint);
-                return Ok(self.permit(judged, Some((&answer, by, &request.grants))));
-            }
-            // The yes was to a call that could be undone. Recovery only falls, so this ends.
-            request.stakes.recovery = recovery;
-            request.stakes.remarks.push(SAVING_FAILED.into());
-            (answer, by) = put(&request, approvers);
-            if answer == Answer::Nobody {
-                return Err(refuse(Decision::error(SAVING_FAILED)));
-            }
-        }
-        let id = (answer == Answer::Nobody).then(|| tickets::issue(&self.environment, &request).ok()).flatten();
-        self.record(&judged, &request.grants, Some((&answer, by)));
-        Err(Refusal { answer: Some(answer), id, ..judged.decision.into() })
+        let request = self.request(&judged, saving::stakes(&judged.pass));
+        let answered = self.answered_earlier(&request.fingerprint).unwrap_or_else(|| put(&request, approvers));
+        self.conclude(judged, request, answered, approvers)
     }
 
     /// As [`authorize`](Gate::authorize), where the caller's host asks and runs the call out of our sight.
-    #[doc(hidden)]
     pub fn hand_over(&self, call: Call) -> Handover {
         let mut judged = match self.judge(call) {
             Ok(judged) if judged.decision.verdict == Verdict::Allow => {
-                return Handover::Allow(Box::new(self.permit(judged, None)));
+                return Handover::Allow(Box::new(self.permit(judged, &[], None)));
             }
             Ok(judged) => judged,
             Err(refusal) => return Handover::Refuse(refusal),
         };
-        let (stakes, checkpoint) = self.count_and_save(&judged.call, &judged.examined);
+        if let Some(answered) = self.answered_earlier(&judged.examined.fingerprint(&judged.pass.call)) {
+            let request = self.request(&judged, saving::stakes(&judged.pass));
+            let outcome = self.conclude(judged, request, answered, &[]);
+            return outcome.map_or_else(Handover::Refuse, |permit| Handover::Allow(permit.into()));
+        }
+        let (stakes, checkpoint) = self.count_and_save(&judged.pass);
         let request = self.request(&judged, stakes);
         judged.checkpoint = checkpoint;
         self.record(&judged, &request.grants, None);
-        Handover::Ask(Box::new(request))
+        Handover::Ask(Box::new(request), Box::new(judged.pass))
+    }
+
+    /// Takes the pass that another process stored under `claim`. Whoever redeems one runs its call.
+    pub fn redeem(&self, claim: Claim<'_>) -> Option<Pass> {
+        Pass::redeem(&self.environment, claim)
+    }
+
+    /// The pass of a command that nobody judged. It grants what every command gets, and no network if the rules
+    /// cannot be read.
+    pub fn default_pass(&self, call: Call) -> std::io::Result<Pass> {
+        let (workspace, grant) = self.unjudged(&call);
+        Pass::new(self.surface(), workspace.as_deref(), call, grant)
     }
 
     /// A verdict of allow, with the saving done, or of ask.
     fn judge(&self, call: Call) -> Result<Judged, Refusal> {
-        let examined = unfailing(|| self.examine(&call).map(|examined| (examined.decision(), examined)));
-        let (decision, examined) = examined.map_err(|failure| self.refuse(&call, None, Decision::error(failure)))?;
+        let refuse = |why: &dyn std::fmt::Display| self.refuse(&call, None, Decision::error(why));
+        let (Decided { decision, grant }, examined) = self.decide(&call).map_err(|why| refuse(&why))?;
+        let workspace = examined.workspace.as_deref();
         if let Some(session) = &call.session {
-            askfirst_state::session::note_activity(
-                &self.environment,
-                session,
-                examined.workspace.as_deref(),
-                self.surface(),
-            );
+            session::note_activity(&self.environment, session, workspace, self.surface());
         }
-        let mut judged = Judged { call, examined, decision, checkpoint: None };
+        let pass = Pass::new(self.surface(), workspace, call.clone(), grant).map_err(|why| refuse(&why))?;
+        let mut judged = Judged { pass, examined, decision, checkpoint: None };
         if judged.decision.verdict == Verdict::Allow {
-            let saved = self.save(&judged.call, &judged.examined);
+            let saved = self.save(&judged.pass);
             if !saved.complete {
                 let policy = Policy { can_save: false, unsaved: &saved.missed, ..judged.examined.policy() };
-                judged.decision = judged.examined.decision_under(&policy);
+                Decided { decision: judged.decision, grant: judged.pass.grant } = judged.examined.decide_under(&policy);
             }
             judged.checkpoint = saved.id;
         }
         match judged.decision.verdict {
-            Verdict::Deny => Err(self.refuse(&judged.call, judged.examined.workspace.as_deref(), judged.decision)),
+            Verdict::Deny => Err(self.refuse(&call, judged.pass.workspace.as_deref(), judged.decision)),
             Verdict::Allow | Verdict::Ask => Ok(judged),
         }
     }
 
-    fn request(&self, Judged { call, examined, decision, .. }: &Judged, stakes: Stakes) -> Request {
-        let grants: Vec<_> =
-            narrowest_grants(&call.tool, &examined.analysis, &examined.policy()).iter().map(Rule::to_string).collect();
+    fn decide(&self, call: &Call) -> Result<(Decided, Examined), Failure> {
+        unfailing(|| self.examine(call).map(|examined| (examined.decide(), examined)))
+    }
+
+    fn answered_earlier(&self, fingerprint: &str) -> Option<Answered<'static>> {
+        self.redeem(Claim::Approval(fingerprint)).map(|_| (Answer::Once, "approve"))
+    }
+
+    fn conclude<'a>(
+        &self,
+        mut judged: Judged,
+        mut request: Request,
+        mut answered: Answered<'a>,
+        approvers: &[&'a dyn Approver],
+    ) -> Result<Permit, Refusal> {
+        while answered.0.is_yes() {
+            let refuse = |refused| self.refuse(&judged.pass.call, judged.pass.workspace.as_deref(), refused);
+            if let Some(refused) = self.changed_while_waiting(&judged) {
+                return Err(refuse(refused));
+            }
+            let saved = self.save(&judged.pass);
+            let recovery = saved.recovery(request.stakes.recovery);
+            if recovery == request.stakes.recovery {
+                self.remember(&answered.0, &request);
+                judged.checkpoint = saved.id.or(judged.checkpoint);
+                return Ok(self.permit(judged, &request.grants, Some(&answered)));
+            }
+            // The user agreed to a loss that could be undone, so they are asked about the worse one. Recovery can
+            // worsen only twice, from full to partial to impossible, which ends the loop.
+            request.stakes.recovery = recovery;
+            request.stakes.remarks.push(SAVING_FAILED.into());
+            answered = put(&request, approvers);
+            if answered.0 == Answer::Nobody {
+                return Err(refuse(Decision::error(SAVING_FAILED)));
+            }
+        }
+        let id = (answered.0 == Answer::Nobody).then(|| self.issue_ticket(&request).ok()).flatten();
+        self.record(&judged, &request.grants, Some(&answered));
+        Err(Refusal { answer: Some(answered.0), id, ..judged.decision.into() })
+    }
+
+    fn request(&self, Judged { pass, examined, decision, .. }: &Judged, stakes: Stakes) -> Request {
+        let offered = narrowest_grants(&pass.call.tool, &examined.analysis, &examined.policy());
+        let grants: Vec<_> = offered.iter().map(Rule::to_string).collect();
         let in_workspace = |folder: &std::path::PathBuf| {
             Some(format!("./{}", folder.strip_prefix(examined.workspace.as_ref()?).ok()?.to_str()?))
         };
         Request {
-            call: call.clone(),
+            call: pass.call.clone(),
             decision: decision.clone(),
-            surface: self.surface().to_owned(),
-            workspace: examined.workspace.clone(),
+            surface: pass.surface.clone(),
+            workspace: pass.workspace.clone(),
             disposable: stakes
                 .ignored_folders()
                 .iter()
                 .filter_map(in_workspace)
                 .filter(|glob| !glob.contains(['*', '?', '[']))
                 .collect(),
-            grants: if grants.iter().any(|rule| askfirst_state::redact::holds_secret(rule)) {
-                Vec::new()
-            } else {
-                grants
-            },
+            grants: if grants.iter().any(|rule| redact::holds_secret(rule)) { Vec::new() } else { grants },
             stakes,
             timeout: examined.rules.timeout,
-            fingerprint: files::digest(
-                format!("{:?}", (&call.tool, &call.args, &call.cwd, &examined.analysis)).as_bytes(),
-            ),
+            grant: Some(Grant::clone(&pass.grant)),
+            fingerprint: examined.fingerprint(&pass.call),
         }
     }
 
     /// What runs must be what was shown, and a rule may have been added meanwhile.
     fn changed_while_waiting(&self, judged: &Judged) -> Option<Decision> {
-        let again = unfailing(|| self.examine(&judged.call).map(|examined| (examined.decision(), examined)));
-        match again {
+        const CHANGED: &str = "a path or script of this call changed while it waited for approval; make the call again";
+        match self.decide(&judged.pass.call) {
             Err(failure) => Some(Decision::error(failure)),
-            Ok((decision, _)) if decision.verdict == Verdict::Deny => Some(decision),
-            Ok((_, examined)) => (examined.analysis != judged.examined.analysis).then(|| {
-                Decision::error(
-                    "a path or script of this call changed while it waited for approval; make the call again",
-                )
-            }),
+            Ok((Decided { decision, .. }, _)) if decision.verdict == Verdict::Deny => Some(decision),
+            Ok((_, examined)) => (examined.analysis != judged.examined.analysis).then(|| Decision::error(CHANGED)),
         }
     }
 
-    /// A grant that cannot be stored costs only another question later, so the yes stands.
+    /// A rule that cannot be stored costs only another question later, so the yes stands.
     fn remember(&self, answer: &Answer, request: &Request) {
         let (environment, workspace) = (&self.environment, request.workspace.as_deref());
         let _ = match (answer, &request.call.session) {
@@ -167,43 +192,28 @@ impl Gate {
         };
     }
 
-    fn permit(&self, judged: Judged, approval: Option<(&Answer, &str, &[String])>) -> Permit {
-        self.record(
-            &judged,
-            approval.map_or(&[], |(_, _, grants)| grants),
-            approval.map(|(answer, by, _)| (answer, by)),
-        );
-        let Judged { call, examined, decision, checkpoint } = judged;
-        let unconfined = Policy { confinement: Confinement::Incomplete, ..examined.policy() };
-        let relies_on_sandbox = examined.confinement == Confinement::Offline
-            && examined.decision_under(&unconfined).parts != decision.parts;
-        Permit { call, decision, examined, gate: self.clone(), relies_on_sandbox, checkpoint }
+    fn permit(&self, judged: Judged, grants: &[String], answered: Option<&Answered<'_>>) -> Permit {
+        self.record(&judged, grants, answered);
+        let Judged { pass, decision, checkpoint, .. } = judged;
+        Permit { pass, decision, gate: self.clone(), checkpoint }
     }
 
-    fn record(&self, judged: &Judged, grants: &[String], answer: Option<(&Answer, &str)>) {
-        let Judged { call, examined, decision, checkpoint } = judged;
-        let (surface, workspace, checkpoint) = (self.surface(), examined.workspace.as_deref(), checkpoint.as_deref());
-        let answer = answer.map(|(answer, by)| (answer.name(), by));
+    fn record(&self, judged: &Judged, grants: &[String], answered: Option<&Answered<'_>>) {
+        let Judged { pass: Pass { call, surface, workspace, .. }, decision, checkpoint, .. } = judged;
+        let (workspace, checkpoint) = (workspace.as_deref(), checkpoint.as_deref());
+        let answer = answered.map(|(answer, by)| (answer.name(), *by));
         log::append(&self.environment, &log::Event { surface, call, workspace, decision, answer, grants, checkpoint });
     }
 
-    fn refuse(&self, call: &Call, workspace: Option<&std::path::Path>, decision: Decision) -> Refusal {
-        let event = log::Event {
-            surface: self.surface(),
-            call,
-            workspace,
-            decision: &decision,
-            answer: None,
-            grants: &[],
-            checkpoint: None,
-        };
+    fn refuse(&self, call: &Call, workspace: Option<&Path>, decision: Decision) -> Refusal {
+        let (surface, answer, grants, checkpoint) = (self.surface(), None, &[], None);
+        let event = log::Event { surface, call, workspace, decision: &decision, answer, grants, checkpoint };
         log::append(&self.environment, &event);
         decision.into()
     }
 }
 
-/// The answer, and who gave it.
-fn put<'a>(request: &Request, approvers: &[&'a dyn Approver]) -> (Answer, &'a str) {
+fn put<'a>(request: &Request, approvers: &[&'a dyn Approver]) -> Answered<'a> {
     let ask = |approver: &&'a dyn Approver| {
         let asked = Instant::now();
         match approver.ask(request) {

@@ -1,16 +1,18 @@
 //! From a call to a verdict: gathers the world and the rules, and hands them to the pure crates.
 
+use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use askfirst_effects::{Analysis, BadCall, Roots, World, analyze};
-use askfirst_policy::{Confinement, Policy, decide};
+use askfirst_policy::{Confinement, Decided, Grant, Policy, decide};
 use askfirst_sandbox::{Protection, Support};
 
 use crate::disk::RealDisk;
 use crate::{Call, Decision, Gate, Mode, Reach, Sandbox};
 use askfirst_rules::{self as rules, InForce};
-use askfirst_state::{is_unambiguous, resolved, workspace_of};
+use askfirst_state::{Environment, files, is_unambiguous, resolved, workspace_of};
 
 /// The user's, the project's and a gate's own settings together.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -31,7 +33,7 @@ pub(crate) struct Examined {
     pub(crate) workspace: Option<PathBuf>,
     pub(crate) rules: InForce,
     pub(crate) confinement: Confinement,
-    home: PathBuf,
+    environment: Arc<Environment>,
     tool: String,
 }
 
@@ -52,7 +54,7 @@ pub(crate) enum Failure {
 impl Gate {
     /// What would happen to `call`. It asks nobody and stores nothing, and any failure is a deny.
     pub fn check(&self, call: &Call) -> Decision {
-        unfailing(|| Ok(self.examine(call)?.decision())).unwrap_or_else(Decision::error)
+        unfailing(|| Ok(self.examine(call)?.decide().decision)).unwrap_or_else(Decision::error)
     }
 
     /// What holds for calls in `directory`. An error says why all of them are denied.
@@ -62,7 +64,6 @@ impl Gate {
     }
 
     /// The rules and settings that hold for a session that is in `directory`, with this gate's own options applied.
-    #[doc(hidden)]
     pub fn in_force(
         &self,
         directory: &Path,
@@ -113,9 +114,21 @@ impl Gate {
             workspace,
             rules,
             confinement,
-            home: self.environment.home.clone(),
+            environment: Arc::clone(&self.environment),
             tool: call.tool.clone(),
         })
+    }
+
+    /// The workspace of a call that is not examined, and what it is granted.
+    pub(crate) fn unjudged(&self, call: &Call) -> (Option<PathBuf>, Grant) {
+        let directory = resolved(&call.cwd);
+        match self.in_force(&directory, call.session.as_deref()) {
+            Ok((workspace, rules)) => {
+                let grant = Grant::unjudged(&policy(&rules, &self.environment, workspace.as_deref()));
+                (workspace, grant)
+            }
+            Err(_) => (workspace_of(&directory, &self.environment.home), Grant::default()),
+        }
     }
 
     fn confinement(&self, call: &Call, rules: &InForce) -> Confinement {
@@ -136,25 +149,40 @@ pub(crate) const RELIED_ON: [Protection; 4] =
 
 impl Examined {
     pub(crate) fn policy(&self) -> Policy<'_> {
-        Policy {
-            mode: self.rules.mode,
-            reach: self.rules.reach,
-            git_push: self.rules.git_push,
-            confinement: self.confinement,
-            can_save: true,
-            unsaved: &[],
-            rules: &self.rules.rules,
-            connectors: &self.rules.connectors,
-            roots: roots(&self.home, self.workspace.as_deref()),
-        }
+        Policy { confinement: self.confinement, ..policy(&self.rules, &self.environment, self.workspace.as_deref()) }
     }
 
-    pub(crate) fn decision(&self) -> Decision {
-        self.decision_under(&self.policy())
+    pub(crate) fn decide(&self) -> Decided {
+        self.decide_under(&self.policy())
     }
 
-    pub(crate) fn decision_under(&self, policy: &Policy<'_>) -> Decision {
+    pub(crate) fn decide_under(&self, policy: &Policy<'_>) -> Decided {
         decide(&self.tool, &self.analysis, policy)
+    }
+
+    /// A digest of `call`, of all that it was found to do and of the scripts that it runs.
+    pub(crate) fn fingerprint(&self, call: &Call) -> String {
+        let (parts, mut seen) = (&self.analysis.parts, HashSet::new());
+        let scripts = parts.iter().filter_map(|part| part.script.as_ref()).flat_map(|script| &script.chain);
+        let scripts: Vec<_> = scripts.filter(|it| seen.insert(Arc::as_ptr(it))).map(|it| &it.text).collect();
+        let effects: Vec<_> = parts.iter().map(|part| &part.effects).collect();
+        // Every path in these is UTF-8, or the call would not have been examined.
+        files::digest(&serde_json::to_vec(&(&call.tool, &call.args, &call.cwd, effects, scripts)).unwrap_or_default())
+    }
+}
+
+fn policy<'a>(rules: &'a InForce, environment: &'a Environment, workspace: Option<&'a Path>) -> Policy<'a> {
+    Policy {
+        mode: rules.mode,
+        reach: rules.reach,
+        git_push: rules.git_push,
+        confinement: Confinement::NotOurs,
+        can_save: true,
+        unsaved: &[],
+        rules: &rules.rules,
+        connectors: &rules.connectors,
+        roots: roots(&environment.home, workspace),
+        variables: &environment.variables,
     }
 }
 

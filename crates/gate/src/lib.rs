@@ -26,6 +26,7 @@ mod examine;
 pub mod execute;
 mod permit;
 mod saving;
+mod waiting;
 
 /// What was saved before calls ran, and putting it back.
 pub mod undo {
@@ -36,12 +37,13 @@ pub mod undo {
 
 pub use approval::{Answer, Approver, Request};
 pub use askfirst_effects::{Call, Level, ToolDefinition, Variables};
-pub use askfirst_policy::{Decision, Mode, PartDecision, Reach, Step, UnknownMode, Verdict};
-pub use askfirst_state::{Environment, NoHome, escaped};
+pub use askfirst_policy::{Decision, Grant, Mode, PartDecision, Reach, Step, UnknownMode, Verdict};
+pub use askfirst_state::{Claim, Environment, NoHome, Pass, escaped};
 pub use authorize::Handover;
 pub use builder::{Gate, GateBuilder, Sandbox};
 pub use examine::Settings;
 pub use permit::{Permit, Refusal};
+pub use waiting::Ticket;
 
 /// The most that one call may take as JSON. Refuse a longer one before parsing it.
 pub const MAX_CALL_BYTES: usize = 64 << 20;

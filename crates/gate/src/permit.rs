@@ -5,26 +5,27 @@ use std::path::Path;
 
 use askfirst_effects::Effect;
 
-use crate::examine::Examined;
-use crate::{Answer, Call, Decision, Gate, Step};
+use crate::{Answer, Call, Decision, Gate, Pass, Step};
 
 /// Leave to run one exact call, once. Only a [`Gate`] makes one, and it cannot be copied.
 #[derive(Debug)]
 #[must_use = "a permit does nothing until its call is run"]
 pub struct Permit {
-    pub(crate) call: Call,
+    pub(crate) pass: Pass,
     pub(crate) decision: Decision,
-    pub(crate) examined: Examined,
     pub(crate) gate: Gate,
-    /// Without a sandbox that has no network, the call would have needed approval.
-    pub(crate) relies_on_sandbox: bool,
     pub(crate) checkpoint: Option<String>,
 }
 
 impl Permit {
     /// The call to run. Take its arguments from here, and from no earlier copy.
     pub fn call(&self) -> &Call {
-        &self.call
+        &self.pass.call
+    }
+
+    /// The call with its grant. Store it, for another process to run the call.
+    pub fn pass(&self) -> &Pass {
+        &self.pass
     }
 
     /// The decision. Its verdict is `Ask` if a person approved the call.
@@ -34,7 +35,7 @@ impl Permit {
 
     /// The files that the call names, with `~`, `..` and symlinks resolved as they were when it was judged.
     pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.examined.analysis.parts.iter().flat_map(|part| &part.effects).filter_map(|effect| match effect {
+        self.pass.grant.approved_effects().filter_map(|effect| match effect {
             Effect::File { target, .. } => target.exact(),
             _ => None,
         })
@@ -58,7 +59,6 @@ pub struct Refusal {
     pub id: Option<String>,
 }
 
-#[doc(hidden)]
 impl From<Decision> for Refusal {
     fn from(decision: Decision) -> Self {
         Refusal { decision: Box::new(decision), answer: None, id: None }

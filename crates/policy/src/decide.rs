@@ -3,17 +3,37 @@
 use askfirst_effects::{Act, Analysis, Connector, Effect, Level, Part, Subject, quote};
 
 use crate::Verdict::{Allow, Ask, Deny};
+use crate::grant::{Grant, Judged};
 use crate::matching::generous::{self, Match};
 use crate::matching::narrow;
 use crate::policy::Standing;
 use crate::risk::{Bulk, Class, Risk, likewise, risks};
 use crate::{Confinement, Decision, Mode, PartDecision, Policy, Reach, Rule, Step, Verdict, is_always_asked};
 
+/// A decision, and all that it grants if the call then runs.
+#[derive(Debug)]
+pub struct Decided {
+    pub decision: Decision,
+    pub grant: Grant,
+}
+
 /// Judges every part of a call to `tool`. The strictest part decides.
-pub fn decide(tool: &str, analysis: &Analysis, policy: &Policy<'_>) -> Decision {
+pub fn decide(tool: &str, analysis: &Analysis, policy: &Policy<'_>) -> Decided {
     let bulk = Bulk::of(analysis);
     let case = |part| Case { tool, analysis, policy, part, risks: risks(part, bulk, policy) };
-    Decision::of_strictest(analysis.parts.iter().map(case).filter_map(|case| case.judge()).collect())
+    let cases: Vec<_> = analysis.parts.iter().map(case).collect();
+    let decision = Decision::of_strictest(cases.iter().filter_map(Case::judge).collect());
+    if decision.verdict == Deny {
+        return Decided { decision, grant: Grant::default() };
+    }
+    // In skip-approvals, a person who says yes says it to the whole call, network and all.
+    let skips_approval = policy.mode == Mode::SkipApprovals
+        && decision.verdict == Allow
+        && decision.parts.iter().any(|part| part.step == Step::Mode && part.level == Level::Write);
+    let relies_on_sandbox =
+        policy.confinement == Confinement::Offline && (skips_approval || cases.iter().any(Case::could_leave_local));
+    let judged: Vec<_> = cases.iter().map(|case| Judged { part: case.part, risks: &case.risks }).collect();
+    Decided { decision, grant: Grant::of(&judged, relies_on_sandbox, policy) }
 }
 
 /// One part before the policy.
@@ -134,10 +154,7 @@ impl Case<'_> {
 
     fn every_time(&self) -> Option<Ground> {
         let is_nineteen = matches!(&self.part.subject, Subject::Tool(name) if is_always_asked(name));
-        let is_unbounded = self.policy.reach == Reach::Local
-            && self.policy.confinement == Confinement::Incomplete
-            && matches!(self.part.subject, Subject::Command(_))
-            && self.level() > Level::Read;
+        let is_unbounded = self.policy.confinement == Confinement::Incomplete && self.could_leave_local();
         self.on_list(Class::EveryTime)
             .or_else(|| is_nineteen.then(|| Ground::new("is a tool that needs approval every time")))
             .or_else(|| self.untrusted_connector())
@@ -148,6 +165,13 @@ impl Case<'_> {
             .or_else(|| {
                 is_unbounded.then(|| Ground::new("could use the network, since no sandbox enforces Local here"))
             })
+    }
+
+    /// Whether only the sandbox would keep it off the network under Local.
+    fn could_leave_local(&self) -> bool {
+        self.policy.reach == Reach::Local
+            && matches!(self.part.subject, Subject::Command(_))
+            && self.level() > Level::Read
     }
 
     fn untrusted_connector(&self) -> Option<Ground> {

@@ -98,31 +98,46 @@ const MAX_QUOTED: usize = 80;
 
 impl Decision {
     /// A refusal because the call could not be judged.
-    #[doc(hidden)]
     pub fn error(cause: impl std::fmt::Display) -> Decision {
         let (verdict, level, step) = (Verdict::Deny, Level::Destructive, Step::Error);
         Decision { verdict, level, step, reason: cause.to_string(), rule: None, safer: None, parts: Vec::new() }
     }
 
+    /// The part whose verdict is the call's. `None` if the call could not be judged.
+    pub fn deciding_part(&self) -> Option<&PartDecision> {
+        strictest(&self.parts)
+    }
+
     pub(crate) fn of_strictest(parts: Vec<PartDecision>) -> Decision {
-        let weight = |part: &&PartDecision| match part.verdict {
-            Verdict::Allow => (part.verdict, Reverse(Step::Mode), part.level, Reverse(part.step)),
-            Verdict::Ask | Verdict::Deny => (part.verdict, Reverse(part.step), part.level, Reverse(part.step)),
-        };
-        let Some(strictest) = parts.iter().rev().max_by_key(weight) else {
+        let Some(strictest) = strictest(&parts) else {
             return Decision::error("the call has no parts");
         };
-        let quoted: String = strictest.text.chars().take(MAX_QUOTED).collect();
-        let cut = if quoted.len() < strictest.text.len() { " …" } else { "" };
         Decision {
             verdict: strictest.verdict,
             level: parts.iter().map(|part| part.level).fold(strictest.level, Level::max),
             step: strictest.step,
-            reason: format!("`{quoted}{cut}` {}", strictest.reason),
+            reason: strictest.sentence(),
             rule: strictest.rule.clone(),
             safer: strictest.safer.clone(),
             parts,
         }
+    }
+}
+
+fn strictest(parts: &[PartDecision]) -> Option<&PartDecision> {
+    let weight = |part: &&PartDecision| match part.verdict {
+        Verdict::Allow => (part.verdict, Reverse(Step::Mode), part.level, Reverse(part.step)),
+        Verdict::Ask | Verdict::Deny => (part.verdict, Reverse(part.step), part.level, Reverse(part.step)),
+    };
+    parts.iter().rev().max_by_key(weight)
+}
+
+impl PartDecision {
+    /// The start of its text, and its reason.
+    pub fn sentence(&self) -> String {
+        let quoted: String = self.text.chars().take(MAX_QUOTED).collect();
+        let cut = if quoted.len() < self.text.len() { " …" } else { "" };
+        format!("`{quoted}{cut}` {}", self.reason)
     }
 }
 

@@ -1,7 +1,8 @@
-//! Effects, rules and a mode to a verdict. Pure: it reads no file, clock or variable.
+//! Effects, rules and a mode to a decision and a grant. Pure: it reads no file, clock or variable.
 
 mod decide;
 mod decision;
+mod grant;
 mod matching;
 mod mode;
 mod nineteen;
@@ -10,8 +11,9 @@ mod policy;
 mod risk;
 mod rule;
 
-pub use decide::decide;
+pub use decide::{Decided, decide};
 pub use decision::{Decision, PartDecision, Step, Verdict};
+pub use grant::{ApprovedPart, Grant, Login, Network, Opening, Reveal, Unguarded};
 pub use mode::{Mode, UnknownMode};
 pub use nineteen::{NINETEEN, is_always_asked};
 pub use offers::{grants_arbitrary_code, narrowest_grants};

@@ -41,7 +41,7 @@ pub fn narrowest_grants(tool: &str, analysis: &Analysis, policy: &Policy<'_>) ->
         let added =
             offered.iter().map(|rule| SavedRule { verdict: Verdict::Allow, rule: rule.clone(), layer: Layer::Session });
         let rules: Vec<_> = policy.rules.iter().cloned().chain(added).collect();
-        decide(tool, analysis, &Policy { rules: &rules, ..*policy }).verdict
+        decide(tool, analysis, &Policy { rules: &rules, ..*policy }).decision.verdict
     };
     for part in &analysis.parts {
         let risks = risks(part, bulk, policy);

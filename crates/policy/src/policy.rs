@@ -1,6 +1,6 @@
 //! Everything on the user's side of a decision.
 
-use askfirst_effects::{Connector, Level, Roots, Shape};
+use askfirst_effects::{Connector, Level, Roots, Shape, Variables};
 use serde::{Deserialize, Serialize};
 
 use crate::{Mode, Rule, Verdict};
@@ -19,6 +19,7 @@ pub struct Policy<'a> {
     pub rules: &'a [SavedRule],
     pub connectors: &'a [ConnectorRuling],
     pub roots: Roots<'a>,
+    pub variables: &'a Variables,
 }
 
 /// Whether calls may use the network.

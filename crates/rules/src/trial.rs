@@ -47,8 +47,10 @@ impl<'a> Trial<'a> {
             rules: self.rules,
             connectors: self.connectors,
             roots,
+            variables: &self.environment.variables,
         };
-        analyze(call, None, world).map_or_else(Decision::error, |analysis| decide(&call.tool, &analysis, &policy))
+        analyze(call, None, world)
+            .map_or_else(Decision::error, |analysis| decide(&call.tool, &analysis, &policy).decision)
     }
 }
 

@@ -6,6 +6,7 @@
 
 #[cfg(target_os = "linux")]
 mod linux;
+mod signals;
 mod support;
 
 use std::io;
@@ -13,6 +14,7 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command};
 
+pub use signals::Forwarding;
 pub use support::{Protection, Support};
 
 /// What a process and its children may touch. By default they may read everything and change nothing.

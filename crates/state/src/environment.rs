@@ -26,7 +26,7 @@ pub struct Environment {
     pub managed: PathBuf,
     /// The `askfirst` binary, which no call may replace unasked. A library does not know it: its process may be Python.
     pub binary: Option<PathBuf>,
-    /// Those whose name and value are UTF-8.
+    /// What the judge goes by, and what commands are given.
     pub variables: Variables,
 }
 
@@ -40,10 +40,7 @@ impl Environment {
 
     /// This process's variables, with another home and the state folder in it.
     pub fn in_home(home: &Path) -> Result<Environment, NoHome> {
-        let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
-            name.into_string().ok().zip(value.into_string().ok())
-        };
-        Environment::new(home, std::env::vars_os().filter_map(text).collect())
+        Environment::new(home, std::env::vars_os().collect())
     }
 
     /// One that takes nothing from this process. The state folder lies in `home`.

@@ -4,12 +4,16 @@ mod environment;
 pub mod files;
 mod lock;
 pub mod log;
+mod pass;
 mod paths;
 pub mod redact;
 pub mod session;
+mod shelf;
 mod text;
 
 pub use environment::{Environment, NoHome};
 pub use lock::Lock;
+pub use pass::{Claim, Pass};
 pub use paths::{is_unambiguous, resolved, workspace_of};
+pub use shelf::{Shelf, Shelved};
 pub use text::{escaped, escaped_json};

@@ -95,7 +95,7 @@ fn present_text(write: &Call, gate: &Gate) -> Result<String, &'static str> {
     if path.symlink_metadata().is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
         return Err("a new file");
     }
-    let decision = examined.decision();
+    let decision = examined.decide().decision;
     if (decision.verdict, decision.level) != (Verdict::Allow, Level::Read) {
         return Err(WITHHELD);
     }

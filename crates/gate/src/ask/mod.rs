@@ -2,15 +2,9 @@
 
 mod desk;
 mod diff;
-#[doc(hidden)]
-pub mod handled;
 mod prompt;
-#[doc(hidden)]
 pub mod socket;
 mod terminal;
-#[doc(hidden)]
-pub mod tickets;
-#[doc(hidden)]
 pub mod view;
 mod wait;
 

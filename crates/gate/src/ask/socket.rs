@@ -28,6 +28,7 @@ struct Question<'a> {
     request: Cow<'a, Request>,
 }
 
+/// `request` as an asker sends it.
 pub fn question_line(request: &Request) -> io::Result<Vec<u8>> {
     line(&Question { version: VERSION, request: Cow::Borrowed(request) })
 }
@@ -38,6 +39,7 @@ pub fn parse_question(line: &[u8]) -> Option<Request> {
     (question.version == VERSION).then(|| question.request.into_owned())
 }
 
+/// `answer` as the desk sends it.
 pub fn answer_line(answer: &Answer) -> io::Result<Vec<u8>> {
     line(answer)
 }
@@ -78,6 +80,7 @@ pub fn listen(environment: &Environment) -> io::Result<Option<(UnixListener, Cla
     Ok(Some((listener, Claim { folder, _lock: lock })))
 }
 
+/// Fails if no desk is running.
 pub fn connect(environment: &Environment) -> io::Result<UnixStream> {
     at_socket(&folder(environment), |path| UnixStream::connect(path))
 }

@@ -15,7 +15,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use super::prompt::{CTRL_C, ESCAPE, Prompt};
 use super::view::View;
 use super::wait::Wait;
-use crate::{Answer, Approver, Gate, Request};
+use crate::{Answer, Approver, Gate, Request, Variables};
 use askfirst_state::files;
 
 const DEVICE: &str = "/dev/tty";
@@ -44,7 +44,6 @@ impl Terminal {
     }
 
     /// For a command that ends when its question is withdrawn. Once one is shown, signals no longer end the process.
-    #[doc(hidden)]
     #[must_use]
     pub fn withdrawn_by_signals(self) -> Terminal {
         Terminal { catches_signals: true, ..self }
@@ -77,7 +76,7 @@ fn converse(terminal: &Terminal, request: &Request, wait: &Wait) -> io::Result<A
         return Err(io::ErrorKind::NotConnected.into());
     }
     let view = View::of(request, &terminal.gate);
-    let prompt = Prompt { view: &view, coloured: wants_colour() };
+    let prompt = Prompt { view: &view, coloured: wants_colour(&terminal.gate.environment.variables) };
 
     let _turn = Turn::take(&terminal.gate, &screen, wait)?;
     terminal.catch_signals()?;
@@ -97,9 +96,8 @@ fn converse(terminal: &Terminal, request: &Request, wait: &Wait) -> io::Result<A
     Ok(prompt.answer(&typed?))
 }
 
-fn wants_colour() -> bool {
-    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
-    variable("NO_COLOR").is_none() && variable("TERM").is_some_and(|term| term != "dumb")
+fn wants_colour(variables: &Variables) -> bool {
+    variables.get("NO_COLOR").is_none() && variables.get("TERM").is_some_and(|term| term != "dumb")
 }
 
 /// The terminal set to read one line, which Escape and Ctrl-C also end. Dropping it restores the settings.

@@ -12,23 +12,34 @@ use crate::{Answer, Gate, Level, Request, Verdict, escaped};
 /// Past this many, further reasons are counted. The call itself is always shown whole.
 const MAX_REASONS: usize = 5;
 
+/// What to show for a [`Request`].
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct View {
+    /// The tool's name.
     pub tool: String,
+    /// What the call puts at risk.
     pub level: Level,
+    /// The agent or command that asks.
     pub surface: String,
+    /// With `~` for home.
     pub workspace: Option<String>,
+    /// Where the call runs, likewise.
     pub directory: String,
     /// The exact arguments.
     pub body: Body,
+    /// Why it asks, the deciding reason first.
     pub reasons: Vec<String>,
+    /// What would be lost.
     pub stakes: Option<String>,
     /// The yeses beyond "once" that are on offer.
     pub offers: Vec<Offer>,
 }
 
+/// A yes that outlasts its call.
 #[derive(Debug, Clone, Serialize)]
 pub struct Offer {
+    /// The answer that takes the offer.
     pub answer: Answer,
     /// The rules or globs that it would store.
     pub stores: Vec<String>,
@@ -38,13 +49,17 @@ pub struct Offer {
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct Body(pub Vec<(Kind, String)>);
 
+/// How a piece of a [`Body`] is drawn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
+    /// The call's own text.
     Plain,
     /// The part of a command that needs approval.
     Risky,
+    /// A line that an edit adds.
     Added,
+    /// A line that it removes.
     Removed,
     /// Our own words, such as an argument's name.
     Label,
@@ -152,9 +167,7 @@ fn reasons(Request { decision, .. }: &Request) -> Vec<String> {
     let mut reasons = vec![shown(&decision.reason)];
     let mut unlisted = 0;
     for part in asking {
-        let quoted: String = part.text.chars().take(80).collect();
-        let cut = if quoted.len() < part.text.len() { " …" } else { "" };
-        let reason = shown(&format!("`{quoted}{cut}` {}", part.reason));
+        let reason = shown(&part.sentence());
         if !reasons.contains(&reason) {
             if reasons.len() < MAX_REASONS { reasons.push(reason) } else { unlisted += 1 }
         }

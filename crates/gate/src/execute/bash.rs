@@ -2,8 +2,12 @@
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
 use std::process::Command;
+
+use askfirst_state::resolved;
+
+use super::Error;
+use crate::{Permit, Sandbox};
 
 /// Linux takes no longer argument.
 const MAX_ARGUMENT: usize = 128 * 1024 - 1;
@@ -19,28 +23,29 @@ const MODEL_PROVIDERS: &str = "AIHUBMIX ALIYUN ANTHROPIC API_ROUTE ASKFIRST ATLA
     RUNCRATE TOGETHER VERTEX XAI ZAI";
 const OTHER_MODEL_KEYS: [&str; 3] = ["ANTHROPIC_AUTH_TOKEN", "AWS_BEARER_TOKEN_BEDROCK", "CLAUDE_CODE_OAUTH_TOKEN"];
 
-pub(super) fn running(text: &str, cwd: &Path, home: &Path) -> Command {
+pub(super) fn running(permit: &Permit) -> Result<Command, Error> {
+    let (text, cwd) = (permit.call().command().ok_or(Error::NotShell)?, resolved(&permit.call().cwd));
+    let environment = &permit.gate.environment;
     let mut bash = Command::new("bash");
-    // `~` and `..` must mean what they meant to the gate.
-    bash.args(["--norc", "-c", "--"]).current_dir(cwd).env("PWD", cwd).env("HOME", home);
+    bash.args(["--norc", "-c", "--"]).current_dir(&cwd);
     if text.len() <= MAX_ARGUMENT {
         bash.arg(text);
     } else {
         bash.args([JOIN_AND_RUN, "bash"]).args(text.as_bytes().chunks(MAX_ARGUMENT).map(OsStr::from_bytes));
     }
-    remove_variables(&mut bash, |name| STEERING.contains(&name) || name.starts_with("BASH_FUNC_"));
-    bash
+    let keeps_model_keys = permit.gate.options.sandbox == Some(Sandbox::Off);
+    let is_passed_on = |name: &str| !steers(name) && (keeps_model_keys || !is_model_key(name));
+    let passed_on = environment.variables.raw().filter(|(name, _)| name.to_str().is_none_or(is_passed_on));
+    // `~` and `..` must mean what they meant to the gate.
+    bash.env_clear().envs(passed_on).env("PWD", cwd).env("HOME", &environment.home);
+    Ok(bash)
 }
 
-pub(super) fn remove_model_keys(bash: &mut Command) {
+fn steers(name: &str) -> bool {
+    STEERING.contains(&name) || name.starts_with("BASH_FUNC_")
+}
+
+fn is_model_key(name: &str) -> bool {
     let is_provider = |provider: &str| MODEL_PROVIDERS.split(' ').any(|known| known == provider);
-    remove_variables(bash, |name| {
-        name.strip_suffix("_API_KEY").is_some_and(is_provider) || OTHER_MODEL_KEYS.contains(&name)
-    });
-}
-
-fn remove_variables(bash: &mut Command, is_unwanted: impl Fn(&str) -> bool) {
-    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(&is_unwanted)) {
-        bash.env_remove(name);
-    }
+    name.strip_suffix("_API_KEY").is_some_and(is_provider) || OTHER_MODEL_KEYS.contains(&name)
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::job::{Job, program};
+use super::site::Site;
 
 struct Cache {
     /// The programs that use it, and the files that mark a project of theirs.
@@ -33,20 +33,20 @@ const CACHES: &[Cache] = &[
 
 const CARGO_LOCKS: &str = "$CARGO_HOME/.package-cache $CARGO_HOME/.package-cache-mutate";
 
-/// The caches of `job`. It could not create one in a read-only home, so those that it is likely to use are made here.
-pub(super) fn prepare(job: &Job<'_>) -> Vec<PathBuf> {
-    let is_marked = |sign: &str| sign.contains('.') && job.cwd.join(sign).exists();
-    let is_seen = |sign: &str| job.parts.iter().any(|part| program(part) == Some(sign)) || is_marked(sign);
-    let builds = job.runs_code();
-    let mut wanted: Vec<_> = job.paths("$XDG_CACHE_HOME").map(|shared| (shared, builds)).collect();
+/// A command could not create one in a read-only home, so those that it is likely to use are made here.
+pub(super) fn prepare(site: &Site<'_>) -> Vec<PathBuf> {
+    let is_marked = |sign: &str| sign.contains('.') && site.cwd.join(sign).exists();
+    let is_seen = |sign: &str| site.grant.programs.iter().any(|name| name == sign) || is_marked(sign);
+    let builds = site.grant.runs_unread_code;
+    let mut wanted: Vec<_> = site.paths("$XDG_CACHE_HOME").map(|shared| (shared, builds)).collect();
     for cache in CACHES {
         let is_likely = builds && cache.signs.split(' ').any(is_seen);
-        wanted.extend(job.paths(cache.environment).map(|folder| (folder, is_likely)));
+        wanted.extend(site.paths(cache.environment).map(|folder| (folder, is_likely)));
     }
-    wanted.retain(|(folder, _)| !job.home.starts_with(folder));
+    wanted.retain(|(folder, _)| !site.home().starts_with(folder));
     for (folder, _) in wanted.iter().filter(|(_, is_likely)| *is_likely) {
         // If it cannot be made, the toolchain will say so in its own words.
         _ = std::fs::create_dir_all(folder);
     }
-    wanted.into_iter().map(|(folder, _)| folder).chain(job.paths(CARGO_LOCKS)).collect()
+    wanted.into_iter().map(|(folder, _)| folder).chain(site.paths(CARGO_LOCKS)).collect()
 }

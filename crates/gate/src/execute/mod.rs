@@ -19,11 +19,11 @@ mod access;
 mod bash;
 mod caches;
 mod credentials;
-mod job;
 mod notes;
 mod output;
 mod planted;
 mod repository;
+mod site;
 mod wait;
 
 use std::io;
@@ -31,15 +31,15 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus};
 
+use askfirst_policy::Network;
 use askfirst_sandbox::Profile;
+use askfirst_state::Pass;
 
 use crate::examine::RELIED_ON;
-use crate::{Permit, Reach, Sandbox, Verdict};
+use crate::{Gate, Sandbox};
 use askfirst_state::files;
-use job::Job;
-#[doc(hidden)]
-pub use wait::attached;
-pub use wait::captured;
+use site::Site;
+pub use wait::{attached, captured, wrapped};
 
 /// How a command ended.
 #[derive(Debug)]
@@ -82,34 +82,32 @@ struct Running {
     warning: Option<String>,
 }
 
-/// The one place where a permit becomes a process.
-fn start(permit: Permit, connect: impl FnOnce(&mut Command)) -> Result<Running, Error> {
-    let job = Job::of(&permit);
-    let mut bash = bash::running(permit.call.command().ok_or(Error::NotShell)?, &job.cwd, job.home);
-    connect(&mut bash);
-    if permit.gate.options.sandbox == Some(Sandbox::Off) {
-        return Ok(Running { child: bash.spawn()?, limits: None, absent: Vec::new(), warning: None });
+/// The one place where a pass becomes a process.
+fn start(gate: &Gate, pass: &Pass, mut shell: Command) -> Result<Running, Error> {
+    if gate.options.sandbox == Some(Sandbox::Off) {
+        return Ok(Running { child: shell.spawn()?, limits: None, absent: Vec::new(), warning: None });
     }
-    bash::remove_model_keys(&mut bash);
+    let (site, state) = (Site::of(gate, pass), &gate.environment.state);
     // Only what exists can be hidden.
-    _ = files::create_private_folder(job.state);
+    _ = files::create_private_folder(state);
+    let profile = profile(&site);
+    let (child, report) = profile.spawn(shell).map_err(|error| Error::Sandbox(error.to_string()))?;
+    let kept_from = credentials::kept_from(&site).map(str::to_owned);
+    let limits = notes::Limits { offline: !profile.network, runs_code: pass.grant.runs_unread_code, kept_from };
+    let limits = (!notes::is_unconfined(&report.missing)).then_some(limits);
+    Ok(Running { child, limits, absent: report.absent, warning: notes::unenforced_once(&report.missing, state) })
+}
 
-    let is_local = permit.examined.rules.reach == Reach::Local;
-    // In skip-approvals, a person who said yes said it to the whole call, network and all.
-    let is_relied_on = permit.relies_on_sandbox && (is_local || permit.decision.verdict == Verdict::Allow);
-    let required = if is_relied_on { RELIED_ON.to_vec() } else { Vec::new() };
-    let mut profile = Profile { network: !is_local && !is_relied_on, required, ..Profile::default() };
-    access::apply(&job, &mut profile);
-    let kept_from = credentials::apply(&job, &mut profile).map(str::to_owned);
+fn profile(site: &Site<'_>) -> Profile {
+    let required = if site.grant.relies_on_sandbox { RELIED_ON.to_vec() } else { Vec::new() };
+    let mut profile = Profile { network: site.grant.network != Network::Closed, required, ..Profile::default() };
+    access::apply(site, &mut profile);
+    credentials::apply(site, &mut profile);
     if !profile.network && !profile.administers {
         // Whatever listens on a socket may have the network.
         profile.sockets.clear();
     }
-
-    let (child, report) = profile.spawn(bash).map_err(|error| Error::Sandbox(error.to_string()))?;
-    let limits = notes::Limits { offline: !profile.network, runs_code: job.runs_code(), kept_from };
-    let limits = (!notes::is_unconfined(&report.missing)).then_some(limits);
-    Ok(Running { child, limits, absent: report.absent, warning: notes::unenforced_once(&report.missing, job.state) })
+    profile
 }
 
 impl Running {

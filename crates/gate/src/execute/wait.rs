@@ -2,17 +2,16 @@
 
 use std::io::{self, IsTerminal, PipeReader, Write};
 use std::os::fd::AsFd;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, kill_process, kill_process_group};
-use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-use signal_hook::iterator::SignalsInfo;
-use signal_hook::iterator::exfiltrator::WithRawSiginfo;
+use askfirst_sandbox::Forwarding;
+use askfirst_state::Pass;
+use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::output::{self, Excerpt};
-use super::{Error, Finished, start};
-use crate::Permit;
+use super::{Error, Finished, bash, start};
+use crate::{Gate, Permit};
 
 /// How much of a relayed stream is searched for signs of the sandbox.
 const SEARCHED_BYTES: usize = 64 << 10;
@@ -29,10 +28,9 @@ pub fn captured(
     is_cancelled: impl Fn() -> bool,
 ) -> Result<Finished, Error> {
     let (pipe, errors) = io::pipe()?;
-    let output = errors.try_clone()?;
-    let mut running = start(permit, |bash| {
-        askfirst_sandbox::in_own_session(bash.stdin(Stdio::null()).stdout(output).stderr(errors))
-    })?;
+    let mut bash = bash::running(&permit)?;
+    askfirst_sandbox::in_own_session(bash.stdin(Stdio::null()).stdout(errors.try_clone()?).stderr(errors));
+    let mut running = start(&permit.gate, &permit.pass, bash)?;
     let (begun, mut stopped) = (Instant::now(), false);
     let wait = || loop {
         if let Some(status) = running.child.try_wait()? {
@@ -56,21 +54,23 @@ pub fn captured(
 /// Runs the call on this process's streams and passes signals on to it. They are not handled as before afterwards, so
 /// this suits only a process that then exits.
 pub fn attached(permit: Permit, warn: impl FnOnce(String)) -> Result<Finished, Error> {
+    wrapped(&permit.gate, &permit.pass, bash::running(&permit)?, warn)
+}
+
+/// As [`attached`], for a call that a host runs in a `shell` of its own making.
+pub fn wrapped(gate: &Gate, pass: &Pass, mut shell: Command, warn: impl FnOnce(String)) -> Result<Finished, Error> {
     // A terminal is handed over as it is. Any other standard error passes through here, to be searched.
     let (pipe, errors) = (!io::stderr().is_terminal()).then(io::pipe).transpose()?.unzip();
     let output =
         errors.as_ref().filter(|_| is_same_file(io::stdout(), io::stderr())).map(|it| it.try_clone()).transpose()?;
-    let mut signals = SignalsInfo::<WithRawSiginfo>::new([SIGCHLD, SIGTERM, SIGUSR1, SIGUSR2])?;
-    let mut running = start(permit, |bash| {
-        bash.stdout(output.map_or_else(Stdio::inherit, Stdio::from));
-        bash.stderr(errors.map_or_else(Stdio::inherit, Stdio::from));
-    })?;
-    // These come only now, so that the command still ignores them if `nohup` or `&` arranged that.
-    [SIGHUP, SIGINT, SIGQUIT].into_iter().try_for_each(|signal| signals.add_signal(signal))?;
+    shell.stdout(output.map_or_else(Stdio::inherit, Stdio::from));
+    shell.stderr(errors.map_or_else(Stdio::inherit, Stdio::from));
+    let signals = Forwarding::begin()?;
+    let mut running = start(gate, pass, shell)?;
     if let Some(warning) = running.warning.take() {
         warn(warning);
     }
-    let mut wait = || forward_signals(&mut signals, &mut running.child);
+    let wait = || signals.until_exit(&mut running.child);
     let Some(pipe) = pipe else {
         let status = wait()?;
         return Ok(running.finish(status, None));
@@ -81,24 +81,6 @@ pub fn attached(permit: Permit, warn: impl FnOnce(String)) -> Result<Finished, E
         _ = Command::new("/bin/cat").env_clear().stdin(pipe).stdout(io::stderr()).spawn();
     }
     Ok(running.finish(status, Some(&errors)))
-}
-
-fn forward_signals(signals: &mut SignalsInfo<WithRawSiginfo>, child: &mut Child) -> io::Result<ExitStatus> {
-    loop {
-        if let Some(status) = child.try_wait()? {
-            return Ok(status);
-        }
-        for received in signals.wait() {
-            // A key such as Ctrl-C has reached the whole process group already. Linux marks that with a positive code.
-            let is_typed =
-                matches!(received.si_signo, SIGINT | SIGQUIT) && cfg!(target_os = "linux") && received.si_code > 0;
-            if let Some(signal) =
-                Signal::from_named_raw(received.si_signo).filter(|it| *it != Signal::CHILD && !is_typed)
-            {
-                _ = kill_process(Pid::from_child(child), signal);
-            }
-        }
-    }
 }
 
 /// Copies `pipe` to `sink` while `wait` lasts. Gives an excerpt of it, and the pipe if it is still held.

@@ -8,9 +8,9 @@ mod watchdog;
 use std::io::Read;
 use std::time::Duration;
 
-use askfirst_gate::ask::{Desk, handled};
+use askfirst_gate::ask::Desk;
 use askfirst_gate::{
-    Answer, Approver, Call, Environment, Gate, Handover, Level, MAX_CALL_BYTES, NoHome, Request, Verdict,
+    Answer, Approver, Call, Claim, Environment, Gate, Handover, Level, MAX_CALL_BYTES, NoHome, Request, Verdict,
 };
 
 use crate::Host;
@@ -123,7 +123,8 @@ impl Hook<'_> {
         Ok(replies.into_iter().max().unwrap_or(Reply::NoOpinion))
     }
 
-    fn decide(&self, gate: &Gate, event: &Event, call: Call) -> Reply {
+    fn decide(&self, gate: &Gate, event: &Event, mut call: Call) -> Reply {
+        call.id.clone_from(&event.call_id);
         if event.is_asked_elsewhere && gate.check(&call).verdict == Verdict::Ask {
             return Reply::NoOpinion;
         }
@@ -134,11 +135,11 @@ impl Hook<'_> {
             let approvers: &[&dyn Approver] = if self.may_wait { &[&desk] } else { &[] };
             gate.authorize(call, approvers).map_or_else(Handover::Refuse, |permit| Handover::Allow(permit.into()))
         };
-        note_for_proxy(gate, event, &outcome);
+        note_for_proxy(gate, &outcome);
         match outcome {
             Handover::Allow(_) if self.options.approve && event.may_approve => Reply::Allow,
             Handover::Allow(_) => Reply::NoOpinion,
-            Handover::Ask(request) => Reply::question(&request),
+            Handover::Ask(request, _) => Reply::question(&request),
             Handover::Refuse(refusal) => Reply::Deny(refusal.to_string()),
         }
     }
@@ -153,14 +154,14 @@ fn gate_for(environment: &Environment, event: &Event, action: &Action) -> Result
 }
 
 /// If the server turns out to be behind `askfirst mcp`, that need not ask again. A lost note costs one more question.
-fn note_for_proxy(gate: &Gate, event: &Event, outcome: &Handover) {
+fn note_for_proxy(gate: &Gate, outcome: &Handover) {
     let asked_about = match outcome {
-        Handover::Ask(request) => &request.call,
-        Handover::Allow(permit) if permit.decision().verdict == Verdict::Ask => permit.call(),
+        Handover::Ask(_, pass) => pass,
+        Handover::Allow(permit) if permit.decision().verdict == Verdict::Ask => permit.pass(),
         Handover::Allow(_) | Handover::Refuse(_) => return,
     };
-    if let Some(id) = event.call_id.as_ref().filter(|_| asked_about.tool.starts_with("mcp__")) {
-        let _ = handled::note(gate.environment(), id, asked_about);
+    if asked_about.call.id.is_some() && asked_about.call.tool.starts_with("mcp__") {
+        let _ = asked_about.store(gate.environment(), Claim::HostCall(&asked_about.call));
     }
 }
 

@@ -6,9 +6,9 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use askfirst_effects::Connector;
+use askfirst_gate::ask::Desk;
 use askfirst_gate::ask::view::View;
-use askfirst_gate::ask::{Desk, handled};
-use askfirst_gate::{Answer, Approver, Call, Decision, Gate, Permit, Refusal, Request, Verdict};
+use askfirst_gate::{Answer, Approver, Call, Claim, Decision, Gate, Permit, Refusal, Request, Verdict};
 use askfirst_rules::catalog;
 use tokio::sync::mpsc;
 
@@ -45,10 +45,11 @@ impl<F: Fn(&Request) -> Answer> Approver for Named<F> {
 }
 
 impl Approvers {
-    pub(super) fn authorize(&self, call: Call) -> Result<Permit, Refusal> {
+    pub(super) fn authorize(&self, mut call: Call) -> Result<Permit, Refusal> {
+        call.id.clone_from(&self.call_id);
         let earlier = Named("earlier answer", |_: &Request| once_if(self.is_resumed));
         let hook = Named("hook", |request: &Request| {
-            once_if(self.call_id.as_ref().is_some_and(|id| handled::take(self.gate.environment(), id, &request.call)))
+            once_if(request.call.id.is_some() && self.gate.redeem(Claim::HostCall(&request.call)).is_some())
         });
         let desk = Named("desk", |request: &Request| {
             _ = self.events.send(Event::Asking);

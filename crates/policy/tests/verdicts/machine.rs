@@ -107,11 +107,12 @@ pub(crate) fn policy(mode: Mode) -> Policy<'static> {
         rules: &[],
         connectors: &[],
         roots: Roots { home: HOME, workspace: Some(PROJECT) },
+        variables: askfirst_effects::Variables::NONE,
     }
 }
 
 pub(crate) fn judge_call(call: &Call, policy: &Policy<'_>) -> Decision {
-    analysis(call).map_or_else(Decision::error, |analysis| decide(&call.tool, &analysis, policy))
+    analysis(call).map_or_else(Decision::error, |analysis| decide(&call.tool, &analysis, policy).decision)
 }
 
 pub(crate) fn judge(command: &str, policy: &Policy<'_>) -> Decision {

@@ -85,11 +85,7 @@ impl Entry {
 /// A reason quotes the start of a part, and may cut a secret where it can no longer be told for one. So the part is
 /// quoted anew, redacted first.
 fn requoted_reason(decision: &askfirst_policy::Decision) -> String {
-    let is_quoted = |part: &&askfirst_policy::PartDecision| {
-        let quote = decision.reason.strip_suffix(&part.reason).and_then(|it| it.strip_prefix('`')?.strip_suffix("` "));
-        quote.is_some_and(|quote| part.text.starts_with(quote.trim_end_matches(" …")))
-    };
-    let quoted = decision.parts.iter().find(is_quoted);
+    let quoted = decision.deciding_part();
     quoted.map_or_else(|| decision.reason.clone(), |part| format!("`{}` {}", excerpt(&part.text, 80), part.reason))
 }
 

@@ -1,0 +1,42 @@
+//! Where a pass is carried out: its folders as they lie on the disk now.
+
+use std::path::{Path, PathBuf};
+
+use askfirst_policy::Grant;
+use askfirst_state::{Environment, Pass, resolved};
+
+use super::repository::Repository;
+use crate::Gate;
+
+pub(super) struct Site<'a> {
+    pub(super) grant: &'a Grant,
+    pub(super) environment: &'a Environment,
+    pub(super) cwd: PathBuf,
+    pub(super) workspace: Option<&'a Path>,
+    pub(super) repository: Option<Repository>,
+    /// The state folder, the binary and rule files.
+    pub(super) own: &'a [String],
+}
+
+impl<'a> Site<'a> {
+    pub(super) fn of(gate: &'a Gate, pass: &'a Pass) -> Site<'a> {
+        let workspace = pass.workspace.as_deref();
+        Site {
+            grant: &pass.grant,
+            environment: &gate.environment,
+            cwd: resolved(&pass.call.cwd),
+            workspace,
+            repository: workspace.and_then(Repository::of),
+            own: &gate.own,
+        }
+    }
+
+    pub(super) fn home(&self) -> &'a Path {
+        &self.environment.home
+    }
+
+    /// The paths in a list such as `~/.npm $CARGO_HOME/git /tmp`, less those whose variable is not set.
+    pub(super) fn paths(&self, list: &'static str) -> impl Iterator<Item = PathBuf> {
+        list.split_whitespace().filter_map(|spec| self.environment.variables.path(spec, self.home()))
+    }
+}

@@ -1,0 +1,134 @@
+//! All that a yes means. Whatever runs a call follows its grant, and classifies nothing again.
+
+mod logins;
+mod terms;
+
+use std::path::PathBuf;
+
+use askfirst_effects::{Effect, Level};
+use serde::{Deserialize, Serialize};
+
+pub(crate) use terms::Judged;
+
+/// What a call may do beyond what every command may: change its workspace, scratch and caches, and read what is not
+/// a credential. The default is nothing more, and no network.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Grant {
+    /// The effects that the verdict covered, by part. Most lines of a script are never judged, and so earn no access.
+    pub approved: Vec<ApprovedPart>,
+    /// What it is known to change or discard, in its scripts too. Outside the workspace, these are saved by name.
+    pub losses: Vec<Effect>,
+    pub writable: Vec<Opening>,
+    /// What was approved could lie anywhere.
+    pub writes_anywhere: bool,
+    /// Of the gate's and the hosts' own settings.
+    pub settings: Unguarded,
+    /// Of what git would run later, outside the sandbox.
+    pub git_hooks: Unguarded,
+    pub git_config: Unguarded,
+    /// Credentials that it may read.
+    pub revealed: Vec<Reveal>,
+    /// It may read the state folder.
+    pub reads_state: bool,
+    pub logins: Vec<Login>,
+    /// The logins that its programs do not get, since other code runs beside them.
+    pub withheld: Vec<Login>,
+    /// The programs that it names, whose caches are made ready.
+    pub programs: Vec<String>,
+    pub runs_unread_code: bool,
+    /// It installs packages, which may go to the active environment wherever that lies.
+    pub installs: bool,
+    /// It may signal processes that it did not start.
+    pub signals: bool,
+    /// It may talk to the machine's services and, as root, set up the machine.
+    pub administers: bool,
+    pub network: Network,
+    /// Without a sandbox that has no network it would have needed approval, so it must not run in a weaker one.
+    pub relies_on_sandbox: bool,
+}
+
+/// The effects of one part that were put to the policy.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ApprovedPart {
+    pub level: Level,
+    pub effects: Vec<Effect>,
+}
+
+/// A path to make writable. The kernel opens a folder to any change or to none, so the kind of change matters.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Opening {
+    /// What it holds is changed. If it is not there, it is created.
+    Contents(PathBuf),
+    /// A program may put a new file in its place, or write into it if it is a folder.
+    Replacement(PathBuf),
+    /// It is removed or renamed.
+    Entry(PathBuf),
+    /// The git work tree in which it lies is changed.
+    WorkTree(PathBuf),
+}
+
+/// Which of a kind of guarded file the call may change.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unguarded {
+    /// Those that lie in one of these paths, or hold one.
+    At(Vec<PathBuf>),
+    All,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reveal {
+    /// This path, if it is a credential or lies in a folder of them.
+    Itself(PathBuf),
+    /// That, and every credential below it.
+    Tree(PathBuf),
+}
+
+/// What one program needs in order to act as the user.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Login {
+    pub program: String,
+    /// Files that it reads and sockets that it connects to.
+    pub uses: Vec<PathBuf>,
+    /// Where it keeps the tokens that it renews.
+    pub renews: Vec<PathBuf>,
+    /// It is needed only where git is set up to sign.
+    pub only_to_sign: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Network {
+    /// Only a loopback of its own.
+    #[default]
+    Closed,
+    Open,
+}
+
+impl Grant {
+    /// The level of its riskiest part.
+    pub fn level(&self) -> Level {
+        self.approved.iter().map(|part| part.level).fold(Level::Read, Level::max)
+    }
+
+    pub fn approved_effects(&self) -> impl Iterator<Item = &Effect> {
+        self.approved.iter().flat_map(|part| &part.effects)
+    }
+}
+
+impl Default for Unguarded {
+    fn default() -> Self {
+        Unguarded::At(Vec::new())
+    }
+}
+
+impl Unguarded {
+    fn add(&mut self, more: impl IntoIterator<Item = PathBuf>) {
+        if let Unguarded::At(paths) = self {
+            paths.extend(more);
+        }
+    }
+}

@@ -6,7 +6,7 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{
-    approvals, approve, check, connectors, desk, doctor, exec, hook, install, log, manual, mcp, run, undo,
+    approvals, approve, check, connectors, desk, doctor, exec, hook, install, log, manual, mcp, run, undo, with,
 };
 
 /// A permission gate for AI agents: it refuses what is never right, asks only about what cannot be taken back, and
@@ -26,6 +26,8 @@ enum Command {
     Check(check::Args),
     /// Decide, ask, save what would be lost, and run a command in the sandbox
     Exec(exec::Args),
+    /// Run a command with more access than the sandbox gives, after asking for it
+    With(with::Args),
     /// Give a task to the built-in agent
     Run(run::Args),
     /// Put the gate in front of the agents on this machine
@@ -61,6 +63,7 @@ pub(crate) fn run() -> anyhow::Result<ExitCode> {
     match cli.command.unwrap_or(Command::Run(cli.run)) {
         Command::Check(args) => check::run(args),
         Command::Exec(args) => exec::run(args),
+        Command::With(args) => with::run(args),
         Command::Run(args) => run::run(args),
         Command::Install(args) => install::run(args),
         Command::Uninstall(args) => install::uninstall(args),

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use askfirst_effects::quote;
 use askfirst_gate::ask::{Desk, Terminal};
-use askfirst_gate::{Approver, Call, Sandbox, escaped, execute};
+use askfirst_gate::{Approver, Call, Gate, Sandbox, escaped, execute};
 
 use crate::flags::{GateFlags, PromptFlags};
 use crate::terminal::{REFUSED, YELLOW};
@@ -29,10 +29,14 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let sandbox = if args.no_sandbox { Sandbox::Off } else { Sandbox::On };
     let gate = args.gate.builder("exec")?.sandbox(sandbox).build()?;
-    let call = Call::shell(&text_of(&args.words), std::env::current_dir()?);
+    judge_and_run(&gate, &text_of(&args.words), args.prompt.may_prompt())
+}
+
+pub(super) fn judge_and_run(gate: &Gate, text: &str, may_prompt: bool) -> anyhow::Result<ExitCode> {
+    let call = Call::shell(text, std::env::current_dir()?);
     let is_signalled = Arc::new(AtomicBool::new(false));
-    let terminal = Terminal::of(&gate).withdrawn_by(Arc::clone(&is_signalled)).withdrawn_by_signals();
-    let approvers: &[&dyn Approver] = if args.prompt.may_prompt() { &[&terminal, &Desk::of(&gate)] } else { &[] };
+    let terminal = Terminal::of(gate).withdrawn_by(Arc::clone(&is_signalled)).withdrawn_by_signals();
+    let approvers: &[&dyn Approver] = if may_prompt { &[&terminal, &Desk::of(gate)] } else { &[] };
     match gate.authorize(call, approvers) {
         // After the yes, while what it would lose was being saved.
         Ok(_) if is_signalled.load(Ordering::SeqCst) => {
@@ -52,7 +56,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 /// Several arguments have been through a shell already, so each stays one word.
-fn text_of(words: &[String]) -> String {
+pub(super) fn text_of(words: &[String]) -> String {
     match words {
         [text] => text.clone(),
         words => words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" "),

@@ -14,3 +14,4 @@ pub(crate) mod manual;
 pub(crate) mod mcp;
 pub(crate) mod run;
 pub(crate) mod undo;
+pub(crate) mod with;

@@ -4,7 +4,7 @@ use std::net::TcpListener;
 
 use crate::common::{BINARY, Home, text};
 
-const NOTE: &str = "The sandbox probably stopped this";
+const NOTE: &str = "The sandbox did not let this command write to";
 
 fn home() -> Home {
     let home = Home::new();
@@ -55,9 +55,14 @@ fn local_and_skip_approvals_have_no_network() {
 }
 
 #[test]
-fn only_a_failure_that_looks_like_the_sandbox_gets_a_note() {
+fn only_what_the_sandbox_refused_gets_a_note() {
     let home = home();
-    for (recipe, is_noted) in [("echo x > ~/new", true), ("false", false), ("echo x > ~/new || true", false)] {
+    for (recipe, is_noted) in [
+        ("echo x > ~/new", true),
+        ("false", false),
+        ("echo x > ~/new || true", true),
+        ("echo permission denied: ./a >&2; false", false),
+    ] {
         home.recipe(recipe);
         assert_eq!(home.exec(&["make"]).1.contains(NOTE), is_noted, "{recipe}");
     }

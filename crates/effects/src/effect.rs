@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Connector, Host, Target};
+use crate::{Connector, Extra, Host, Target};
 
 /// How much a call puts at risk, least first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -44,6 +44,8 @@ pub enum Effect {
         loss: GitLoss,
     },
     Act(Act),
+    /// Asks for access that the sandbox does not give by default.
+    Widen(Extra),
     /// A call to an MCP tool.
     Connector(Connector),
     /// A call to a tool that the embedder registered, at the level that it gave.

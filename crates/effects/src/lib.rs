@@ -4,6 +4,7 @@ mod analysis;
 mod call;
 mod connector;
 mod effect;
+mod extra;
 mod filesystem;
 mod guess;
 mod host;
@@ -24,6 +25,7 @@ pub use analysis::{Analysis, Command, InScript, Part, ScriptText, Subject, quote
 pub use call::{Call, ToolDefinition};
 pub use connector::{Connector, Shape};
 pub use effect::{Access, Act, Effect, GitLoss, Intent, Level};
+pub use extra::{Extra, PathUse};
 pub use host::Host;
 pub use path_glob::{PathGlob, Roots};
 pub use places::{HOME_CREDENTIALS, HOST_SETTINGS, SYSTEM_SETTINGS};

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use askfirst_effects::quote;
 use serde::{Deserialize, Serialize};
 
 use crate::undo::Stakes;
@@ -49,6 +50,18 @@ pub struct Request {
     pub grant: Option<Grant>,
     /// A digest of the call and of all that it was found to do, so that an approval fits nothing else.
     pub(crate) fingerprint: String,
+}
+
+impl Request {
+    /// How long a plain yes lasts and how to make it permanent, where it outlasts the call. It still has to be escaped.
+    pub fn terms(&self) -> Option<String> {
+        let rules = &self.grant.as_ref().filter(|grant| !grant.lasts.is_empty())?.lasts;
+        let length = if self.call.session.is_some() { "lasts for this session" } else { "is for this once" };
+        let scope = if self.workspace.is_some() { " --workspace" } else { "" };
+        let commands: Vec<_> =
+            rules.iter().map(|rule| format!("askfirst approvals allow{scope} {}", quote(rule))).collect();
+        Some(format!("A yes {length}. To make it permanent: {}", commands.join("; ")))
+    }
 }
 
 /// What came of asking.

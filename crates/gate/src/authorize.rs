@@ -69,9 +69,10 @@ impl Gate {
         Handover::Ask(Box::new(request), Box::new(judged.pass))
     }
 
-    /// Takes the pass that another process stored under `claim`. Whoever redeems one runs its call.
+    /// Takes the pass that another process stored under `claim`, for a call that now runs or has run. If a host asked
+    /// about that call, the user has therefore said yes.
     pub fn redeem(&self, claim: Claim<'_>) -> Option<Pass> {
-        Pass::redeem(&self.environment, claim)
+        Pass::redeem(&self.environment, claim).inspect(|pass| self.remember_yes(pass))
     }
 
     /// The pass of a command that nobody judged. It grants what every command gets, and no network if the rules
@@ -129,6 +130,7 @@ impl Gate {
             let recovery = saved.recovery(request.stakes.recovery);
             if recovery == request.stakes.recovery {
                 self.remember(&answered.0, &request);
+                self.remember_yes(&judged.pass);
                 judged.checkpoint = saved.id.or(judged.checkpoint);
                 return Ok(self.permit(judged, &request.grants, Some(&answered)));
             }
@@ -190,6 +192,12 @@ impl Gate {
             (Answer::Disposable, _) => rules::mark_disposable(environment, workspace, &request.disposable),
             _ => Ok(()),
         };
+    }
+
+    fn remember_yes(&self, pass: &Pass) {
+        if let Some(session) = pass.call.session.as_ref().filter(|_| !pass.grant.lasts.is_empty()) {
+            let _ = rules::allow_in_session(&self.environment, session, &pass.grant.lasts);
+        }
     }
 
     fn permit(&self, judged: Judged, grants: &[String], answered: Option<&Answered<'_>>) -> Permit {

@@ -6,6 +6,7 @@ use crate::Verdict::{Allow, Ask, Deny};
 use crate::grant::{Grant, Judged};
 use crate::matching::generous::{self, Match};
 use crate::matching::narrow;
+use crate::offers::lasting_rules;
 use crate::policy::Standing;
 use crate::risk::{Bulk, Class, Risk, likewise, risks};
 use crate::{Confinement, Decision, Mode, PartDecision, Policy, Reach, Rule, Step, Verdict, is_always_asked};
@@ -33,7 +34,11 @@ pub fn decide(tool: &str, analysis: &Analysis, policy: &Policy<'_>) -> Decided {
     let relies_on_sandbox =
         policy.confinement == Confinement::Offline && (skips_approval || cases.iter().any(Case::could_leave_local));
     let judged: Vec<_> = cases.iter().map(|case| Judged { part: case.part, risks: &case.risks }).collect();
-    Decided { decision, grant: Grant::of(&judged, relies_on_sandbox, policy) }
+    let mut grant = Grant::of(&judged, relies_on_sandbox, policy);
+    if decision.verdict == Ask {
+        grant.lasts = lasting_rules(&judged, policy).iter().map(Rule::to_string).collect();
+    }
+    Decided { decision, grant }
 }
 
 /// One part before the policy.

@@ -1,5 +1,6 @@
 //! Effects, rules and a mode to a decision and a grant. Pure: it reads no file, clock or variable.
 
+mod access;
 mod decide;
 mod decision;
 mod grant;
@@ -11,6 +12,7 @@ mod policy;
 mod risk;
 mod rule;
 
+pub use access::AccessRule;
 pub use decide::{Decided, decide};
 pub use decision::{Decision, PartDecision, Step, Verdict};
 pub use grant::{ApprovedPart, Grant, Login, Network, Opening, Reveal, Unguarded};

@@ -2,8 +2,10 @@
 
 use askfirst_effects::{Analysis, Command, Effect, Host, Level, Part, Roots, Subject, Target};
 
+use crate::access::{AccessRule, portable};
+use crate::grant::Judged;
 use crate::matching::narrow::is_ordinary;
-use crate::risk::{Bulk, Risk, risks};
+use crate::risk::{Bulk, Class, Risk, risks};
 use crate::{Layer, Policy, Rule, SavedRule, Verdict, decide};
 
 /// Past this many rules an offer is no longer something that a person reads.
@@ -72,6 +74,21 @@ pub fn narrowest_grants(tool: &str, analysis: &Analysis, policy: &Policy<'_>) ->
     if offered.len() <= MAX_RULES && verdict_with(&offered, analysis) == Verdict::Allow { offered } else { Vec::new() }
 }
 
+/// The allow rules that a plain yes stores for the session, since the same question would surely come again.
+pub(crate) fn lasting_rules(judged: &[Judged<'_>], policy: &Policy<'_>) -> Vec<Rule> {
+    let mut rules = Vec::new();
+    for risk in judged.iter().flat_map(|judged| judged.risks) {
+        let rule = match risk.effect {
+            Effect::Widen(asked) if (risk.class, risk.level) == (Class::Plain, Level::Destructive) => {
+                AccessRule::naming(asked, policy.roots).map(Rule::Access)
+            }
+            _ => None,
+        };
+        rules.extend(rule.filter(|rule| !rules.contains(rule)));
+    }
+    rules
+}
+
 fn rules_for(part: &Part, risk: &Risk<'_>, analysis: &Analysis, roots: Roots<'_>) -> Vec<Rule> {
     let whole = || match &part.subject {
         Subject::Command(command) => command_rule(outermost(command, analysis)),
@@ -85,6 +102,7 @@ fn rules_for(part: &Part, risk: &Risk<'_>, analysis: &Analysis, roots: Roots<'_>
         (None, Effect::File { access, target }) => {
             [path_rule(access.changes(), target, roots), whole().filter(|_| needs_command)]
         }
+        (None, Effect::Widen(asked)) => [AccessRule::naming(asked, roots).map(Rule::Access), None],
         (None, Effect::Request { host: Host::Named(name), .. }) => {
             [Some(Rule::Domain { name: name.clone(), subdomains: false }), None]
         }
@@ -131,13 +149,7 @@ fn command_rule(command: &Command) -> Option<Rule> {
 }
 
 fn path_rule(changes: bool, target: &Target, roots: Roots<'_>) -> Option<Rule> {
-    let path = target.exact()?;
-    let below = |root: &str, start: &str| Some(format!("{start}/{}", path.strip_prefix(root).ok()?.to_str()?));
-    let text = roots
-        .workspace
-        .and_then(|root| below(root, "."))
-        .or_else(|| below(roots.home, "~"))
-        .or(path.to_str().map(str::to_owned))?;
+    let text = portable(target.exact()?, roots)?;
     let escaped: String = text.chars().map(|c| if "*?[]".contains(c) { format!("[{c}]") } else { c.into() }).collect();
     format!("{}:{escaped}", if changes { "write" } else { "read" }).parse().ok()
 }

@@ -5,6 +5,8 @@ use std::fmt;
 use askfirst_effects::{Host, InScript, PathGlob, Value, quote};
 use sha2::Digest;
 
+use crate::AccessRule;
+
 /// What a rule matches. It parses from, and displays as, the text in a rule file.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Rule {
@@ -24,6 +26,7 @@ pub enum Rule {
         subdomains: bool,
     },
     Tool(String),
+    Access(AccessRule),
     /// The escalated commands in one script, for as long as its text has this digest.
     Script {
         name: String,
@@ -71,6 +74,7 @@ impl Rule {
             "write" => Ok(Rule::Write { text: rest.to_owned(), glob: glob()? }),
             "domain" => domain(rest),
             "tool" => Ok(Rule::Tool(rest.to_owned())),
+            "access" => AccessRule::parse(rest).map(Rule::Access),
             "script" => match rest.rsplit_once('@') {
                 Some((name, digest)) => Ok(Rule::Script { name: name.to_owned(), digest: digest.to_owned() }),
                 None => {
@@ -78,7 +82,7 @@ impl Rule {
                 }
             },
             _ => {
-                Err("the kinds are read:GLOB, write:GLOB, domain:HOST and tool:NAME, or a command's first words".into())
+                Err("the kinds are read:GLOB, write:GLOB, domain:HOST, tool:NAME and access:WHAT, or a command's first words".into())
             }
         }
     }
@@ -132,6 +136,7 @@ impl fmt::Display for Rule {
             Rule::Write { text, .. } => write!(f, "write:{text}"),
             Rule::Domain { name, subdomains } => write!(f, "domain:{}{name}", if *subdomains { "*." } else { "" }),
             Rule::Tool(name) => write!(f, "tool:{name}"),
+            Rule::Access(access) => write!(f, "access:{access}"),
             Rule::Script { name, digest } => write!(f, "script:{name}@{digest}"),
         }
     }

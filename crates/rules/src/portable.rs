@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use askfirst_policy::{BadRule, Rule};
+use askfirst_effects::Extra;
+use askfirst_policy::{AccessRule, BadRule, Rule};
 
 /// Reads a stored rule for this machine. Path rules keep their `~`, which matching understands.
 pub(super) fn parse(text: &str, home: &Path) -> Result<Rule, BadRule> {
@@ -25,7 +26,10 @@ pub(super) fn text(rule: &Rule, home: &Path) -> String {
         Rule::Script { name, digest } => Rule::Script { name: shorten(name, home), digest: digest.clone() }.to_string(),
         Rule::Read { text, .. } => format!("read:{}", shorten(text, home)),
         Rule::Write { text, .. } => format!("write:{}", shorten(text, home)),
-        Rule::Domain { .. } | Rule::Tool(_) => rule.to_string(),
+        Rule::Access(AccessRule(Extra::Path(used, path))) => {
+            Rule::Access(AccessRule(Extra::Path(*used, shorten(path, home)))).to_string()
+        }
+        Rule::Domain { .. } | Rule::Tool(_) | Rule::Access(_) => rule.to_string(),
     }
 }
 

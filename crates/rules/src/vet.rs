@@ -1,6 +1,7 @@
 //! Looks a typed or imported rule over before it is stored.
 
-use askfirst_policy::{Layer, Rule, SavedRule, grants_arbitrary_code, is_always_asked};
+use askfirst_effects::{Extra, quote};
+use askfirst_policy::{AccessRule, Layer, Rule, SavedRule, grants_arbitrary_code, is_always_asked};
 use serde_json::json;
 
 use super::trial::Trial;
@@ -161,6 +162,17 @@ fn examples(trial: &Trial<'_>, rule: &Rule) -> Vec<Call> {
         Rule::Tool(name) => {
             let args = json!({ "command": "x", "path": "x", "pattern": "x", "query": "x", "url": "https://x/" });
             vec![trial.call(name, args)]
+        }
+        Rule::Access(AccessRule(extra)) => {
+            let option = match extra {
+                Extra::Path(used, path) => match path.strip_prefix("~/") {
+                    Some(in_home) => format!("--{} ~/{}", used.name(), quote(in_home)),
+                    None => format!("--{} {}", used.name(), quote(path)),
+                },
+                Extra::Login(program) => format!("--login {}", quote(program)),
+                Extra::Unconfined => "--unconfined".into(),
+            };
+            vec![trial.call("shell", json!({ "command": format!("askfirst with {option} -- true") }))]
         }
         Rule::Script { .. } => Vec::new(),
     }

@@ -22,7 +22,8 @@ A rule is one quoted argument:
   'read:.env'           paths, as in .gitignore, through any tool
   'write:src/**'
   'domain:*.example.org'
-  'tool:fetch'          a whole tool";
+  'tool:fetch'          a whole tool
+  'access:write:~/.m2'  what the sandbox lets commands do; also read:, socket: and login:";
 
 #[derive(clap::Args)]
 #[command(after_help = RULE_HELP)]

@@ -79,7 +79,7 @@ impl View {
             workspace: request.workspace.as_deref().map(path),
             directory: path(&request.call.cwd),
             body: body(request, gate),
-            reasons: reasons(request),
+            reasons: reasons(request).into_iter().chain(request.terms().as_deref().map(shown)).collect(),
             stakes: request.stakes.sentence(),
             offers: offers(request),
         }

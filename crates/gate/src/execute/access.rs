@@ -33,6 +33,8 @@ pub(super) fn apply(site: &Site<'_>, profile: &mut Profile) {
     profile.writable.retain(|path| !all.iter().any(|folder| folder != path && opens(folder, path, site)));
     profile.sockets.extend(site.paths(EVERYDAY_SOCKETS).chain(site.workspace.map(Path::to_owned)));
 
+    profile.sockets.extend_from_slice(&grant.sockets);
+
     (profile.administers, profile.signals) = (grant.administers, grant.signals);
     if grant.administers {
         profile.sockets.push("/".into());
@@ -84,13 +86,14 @@ fn in_place_and_entries(openings: &[Opening]) -> (Vec<&Path>, Vec<&Path>) {
             Opening::Contents(path) if path.exists() => in_place.push(path.as_path()),
             Opening::Replacement(path) if path.is_dir() => in_place.push(path),
             Opening::Contents(path) | Opening::Replacement(path) | Opening::Entry(path) => entries.push(path.as_path()),
+            Opening::Existing(path) => in_place.extend(Some(path.as_path()).filter(|it| it.exists())),
             Opening::WorkTree(path) => in_place.extend(path.ancestors().find(|it| it.join(".git").exists())),
         }
     }
     (in_place, entries)
 }
 
-fn gates_own(site: &Site<'_>) -> Vec<PathBuf> {
+pub(super) fn gates_own(site: &Site<'_>) -> Vec<PathBuf> {
     let mut roots: Vec<&Path> = [site.home()].into_iter().chain(site.workspace).collect();
     if !roots.contains(&site.cwd.as_path()) && site.workspace.is_some_and(|it| site.cwd.starts_with(it)) {
         roots.push(&site.cwd);

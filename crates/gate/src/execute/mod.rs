@@ -22,6 +22,7 @@ mod credentials;
 mod notes;
 mod output;
 mod planted;
+mod refused;
 mod repository;
 mod site;
 mod wait;
@@ -36,10 +37,18 @@ use askfirst_sandbox::Profile;
 use askfirst_state::Pass;
 
 use crate::examine::RELIED_ON;
-use crate::{Gate, Sandbox};
+use crate::{Environment, Gate, Sandbox};
 use askfirst_state::files;
 use site::Site;
 pub use wait::{attached, captured, wrapped};
+
+/// Set for every command. It carries no right: it only tells `askfirst with` that its words have been judged.
+const INSIDE_CALL: &str = "ASKFIRST_CALL";
+
+/// Whether `environment` is that of a process which a permitted command started.
+pub fn is_inside_call(environment: &Environment) -> bool {
+    environment.variables.get(INSIDE_CALL).is_some()
+}
 
 /// How a command ended.
 #[derive(Debug)]
@@ -84,7 +93,8 @@ struct Running {
 
 /// The one place where a pass becomes a process.
 fn start(gate: &Gate, pass: &Pass, mut shell: Command) -> Result<Running, Error> {
-    if gate.options.sandbox == Some(Sandbox::Off) {
+    shell.env(INSIDE_CALL, "1");
+    if gate.options.sandbox == Some(Sandbox::Off) || pass.grant.unconfined {
         return Ok(Running { child: shell.spawn()?, limits: None, absent: Vec::new(), warning: None });
     }
     let (site, state) = (Site::of(gate, pass), &gate.environment.state);
@@ -92,8 +102,14 @@ fn start(gate: &Gate, pass: &Pass, mut shell: Command) -> Result<Running, Error>
     _ = files::create_private_folder(state);
     let profile = profile(&site);
     let (child, report) = profile.spawn(shell).map_err(|error| Error::Sandbox(error.to_string()))?;
-    let kept_from = credentials::kept_from(&site).map(str::to_owned);
-    let limits = notes::Limits { offline: !profile.network, runs_code: pass.grant.runs_unread_code, kept_from };
+    let limits = notes::Limits {
+        guarded: access::gates_own(&site),
+        was_judged: pass.grant.was_judged,
+        runs_code: pass.grant.runs_unread_code,
+        kept_from: credentials::kept_from(&site).map(str::to_owned),
+        environment: gate.environment.clone(),
+        bounds: refused::Bounds { profile, home: site.home().to_owned(), cwd: site.cwd },
+    };
     let limits = (!notes::is_unconfined(&report.missing)).then_some(limits);
     Ok(Running { child, limits, absent: report.absent, warning: notes::unenforced_once(&report.missing, state) })
 }

@@ -1,22 +1,18 @@
 //! What to tell the user or the model about the sandbox.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
+use std::sync::Arc;
 
+use askfirst_effects::{PathUse, quote};
 use askfirst_sandbox::Protection;
 
-use askfirst_state::files;
+use askfirst_state::{Environment, files};
 
-const WRITE_ERRORS: [&str; 8] = [
-    "read-only file system",
-    "erofs",
-    "permission denied",
-    "eacces",
-    "operation not permitted",
-    "device or resource busy",
-    "ebusy",
-    "no new privileges",
-];
+use super::refused::{Bounds, hit_a_wall, says_any};
+
+const ANY_PATH: &str = "--write PATH";
+const LOGIN_ERRORS: [&str; 6] = ["credential", "authenticat", "unauthorized", "publickey", "logged in", "login"];
 const NETWORK_ERRORS: [&str; 11] = [
     "network is unreachable",
     "enetunreach",
@@ -30,47 +26,98 @@ const NETWORK_ERRORS: [&str; 11] = [
     "enotfound",
     "dns error",
 ];
-const BOUNDS: &str = "lets a command write only to the workspace, temp folders, caches and the paths that it names, \
-    and keeps it from credentials, agents' settings and git's hooks and configuration";
-const REMEDY: &str =
-    "Name the path in the command, so that it can be approved, or have the user run it with --no-sandbox.";
 
 /// What the sandbox kept from one call.
 pub(super) struct Limits {
-    pub(super) offline: bool,
+    pub(super) bounds: Bounds,
+    /// The gate's and the hosts' own settings, which a model is not invited to ask for.
+    pub(super) guarded: Vec<PathBuf>,
+    pub(super) was_judged: bool,
     pub(super) runs_code: bool,
     /// A program that did not get its credentials, because of its neighbours.
     pub(super) kept_from: Option<String>,
+    pub(super) environment: Arc<Environment>,
 }
 
 impl Limits {
-    /// The kernel does not say whom it refused, so this goes by the words that a refusal leaves in `errors`.
+    /// `errors` is `None` where they went to a terminal unseen.
     pub(super) fn explain(&self, status: ExitStatus, errors: Option<&[u8]>) -> Vec<String> {
+        let Some(errors) = errors.map(String::from_utf8_lossy) else {
+            let may_be_ours = self.runs_code && status.code().is_some_and(|code| code != 0);
+            let note =
+                || format!("This ran in the sandbox, which may have refused it something. {}", self.remedy(ANY_PATH));
+            return may_be_ours.then(note).into_iter().collect();
+        };
+        let mut notes = self.refused_paths(&errors, !status.success());
         if status.success() {
-            return Vec::new();
+            return notes;
         }
-        let errors = errors.map(|bytes| String::from_utf8_lossy(bytes).to_ascii_lowercase());
-        let shows = |signs: &[&str]| errors.as_ref().is_some_and(|text| signs.iter().any(|sign| text.contains(sign)));
-        let mut notes = Vec::new();
-        if shows(&WRITE_ERRORS) {
-            notes.push(format!("The sandbox probably stopped this. It {BOUNDS}. {REMEDY}"));
-        }
-        if self.offline && shows(&NETWORK_ERRORS) {
+        if !self.bounds.profile.network && says_any(&errors, &NETWORK_ERRORS) {
             notes.push(
                 "The sandbox probably stopped this. Under Local, and for what skip-approvals runs unasked, it has no \
                 network, and its loopback is its own. Work offline, or have the user run it in another mode."
                     .into(),
             );
         }
-        if errors.is_none() && self.runs_code && status.code().is_some() {
-            let network = if self.offline { " with no network" } else { "" };
-            notes.push(format!("This ran in the sandbox{network}. If it was denied something, try --no-sandbox."));
+        if let Some(program) = &self.kept_from {
+            notes.push(format!(
+                "`{program}` did not get its credentials, since the same call runs other code. Run it on its own."
+            ));
+        } else if notes.is_empty() && hit_a_wall(&errors) {
+            notes.push(format!("The sandbox probably stopped a write. {}", self.remedy(ANY_PATH)));
+        } else if notes.is_empty() && self.runs_code && says_any(&errors, &LOGIN_ERRORS) && self.hides_a_login() {
+            let remedy = self.remedy("--login PROGRAM");
+            notes.push(format!("If this needed one of the user's logins, the sandbox hid it. {remedy}"));
         }
-        notes.extend(self.kept_from.iter().map(|program| {
-            format!("`{program}` did not get its credentials, since the same call runs other code. Run it on its own.")
-        }));
         notes
     }
+
+    fn refused_paths(&self, errors: &str, has_failed: bool) -> Vec<String> {
+        let is_guarded = |(_, path): &(PathUse, PathBuf)| self.guarded.iter().any(|own| path.starts_with(own));
+        let (guarded, others): (Vec<_>, Vec<_>) =
+            self.bounds.refused_in(errors, has_failed).into_iter().partition(is_guarded);
+        let mut notes = Vec::new();
+        if !others.is_empty() {
+            let option =
+                |(used, path): &(PathUse, PathBuf)| format!("--{} {}", used.name(), quote(&path.to_string_lossy()));
+            let options = others.iter().map(option).collect::<Vec<_>>().join(" ");
+            notes.push(format!("The sandbox did not let this command {}. {}", deeds(&others), self.remedy(&options)));
+        }
+        if !guarded.is_empty() {
+            let why = "The gate's and agents' own settings are for the user to change";
+            notes.push(format!("The sandbox did not let this command {}. {why}.", deeds(&guarded)));
+        }
+        notes
+    }
+
+    fn remedy(&self, options: &str) -> String {
+        if self.was_judged {
+            format!("If it needs that, ask for it: {} with {options} -- COMMAND", name_of_binary(&self.environment))
+        } else {
+            "It came with no verdict, so it got only the default access. If you typed it, use your own terminal.".into()
+        }
+    }
+
+    fn hides_a_login(&self) -> bool {
+        let Bounds { profile, home, .. } = &self.bounds;
+        profile.hidden.iter().any(|path| path.starts_with(home) && !self.guarded.contains(path) && path.exists())
+    }
+}
+
+fn deeds(refused: &[(PathUse, PathBuf)]) -> String {
+    let deed = |(used, path): &(PathUse, PathBuf)| match used {
+        PathUse::Write => format!("write to {}", path.display()),
+        PathUse::Read => format!("read {}", path.display()),
+        PathUse::Socket => format!("connect to {}", path.display()),
+    };
+    refused.iter().map(deed).collect::<Vec<_>>().join(" or ")
+}
+
+/// The bare name if a shell would find a program by it, and otherwise the binary's path.
+fn name_of_binary(environment: &Environment) -> String {
+    let mut folders = std::env::split_paths(environment.variables.get("PATH").unwrap_or_default());
+    let path = environment.binary.as_ref().filter(|_| !folders.any(|folder| folder.join("askfirst").is_file()));
+    path.map_or_else(|| "askfirst".into(), |path| quote(&path.to_string_lossy()).into_owned())
 }
 
 pub(super) fn is_unconfined(missing: &[Protection]) -> bool {

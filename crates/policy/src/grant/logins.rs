@@ -77,9 +77,6 @@ const SIGNING: Keyring = keyring(
 
 pub(super) fn due_and_withheld(judged: &[Judged<'_>], policy: &Policy<'_>) -> (Vec<Login>, Vec<Login>) {
     let parts = || judged.iter().map(|judged| judged.part);
-    let paths = |list: &str| {
-        list.split_whitespace().filter_map(|spec| policy.variables.path(spec, policy.roots.home.as_ref())).collect()
-    };
     let (mut due, mut withheld) = (Vec::new(), Vec::new());
     for (keyring, only_to_sign) in KEYRINGS.iter().map(|it| (it, false)).chain([(&SIGNING, true)]) {
         let Some(program) = parts().find(|part| keyring.is_needed_by(part)).and_then(Part::program) else { continue };
@@ -87,12 +84,7 @@ pub(super) fn due_and_withheld(judged: &[Judged<'_>], policy: &Policy<'_>) -> (V
             |part: &Part| part.runs_unread_code() && !keyring.belongs_to(part) && !is_package_script(part);
         let was_approved =
             |it: &Judged<'_>| keyring.belongs_to(it.part) && it.risks.iter().any(|risk| risk.effect.needs_login());
-        let login = Login {
-            program: program.to_owned(),
-            uses: paths(keyring.uses),
-            renews: paths(keyring.updates),
-            only_to_sign,
-        };
+        let login = keyring.login(program, only_to_sign, policy);
         if judged.iter().any(was_approved) || !parts().any(is_stranger) {
             due.push(login)
         } else {
@@ -102,7 +94,20 @@ pub(super) fn due_and_withheld(judged: &[Judged<'_>], policy: &Policy<'_>) -> (V
     (due, withheld)
 }
 
+/// All that `program` may need, whatever it is asked to do.
+pub(super) fn of_program(program: &str, policy: &Policy<'_>) -> Vec<Login> {
+    let own = KEYRINGS.iter().filter(|keyring| keyring.programs.split(' ').any(|listed| listed == program));
+    own.map(|keyring| keyring.login(program, false, policy)).collect()
+}
+
 impl Keyring {
+    fn login(&self, program: &str, only_to_sign: bool, policy: &Policy<'_>) -> Login {
+        let paths = |list: &str| {
+            list.split_whitespace().filter_map(|spec| policy.variables.path(spec, policy.roots.home.as_ref())).collect()
+        };
+        Login { program: program.to_owned(), uses: paths(self.uses), renews: paths(self.updates), only_to_sign }
+    }
+
     fn belongs_to(&self, part: &Part) -> bool {
         part.program().is_some_and(|name| self.programs.split(' ').any(|listed| listed == name))
     }

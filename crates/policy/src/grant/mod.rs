@@ -1,5 +1,6 @@
 //! All that a yes means. Whatever runs a call follows its grant, and classifies nothing again.
 
+mod extras;
 mod logins;
 mod terms;
 
@@ -15,6 +16,8 @@ pub(crate) use terms::Judged;
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Grant {
+    /// False for a command that came with no verdict, and so gets only the default.
+    pub was_judged: bool,
     /// The effects that the verdict covered, by part. Most lines of a script are never judged, and so earn no access.
     pub approved: Vec<ApprovedPart>,
     /// What it is known to change or discard, in its scripts too. Outside the workspace, these are saved by name.
@@ -31,6 +34,8 @@ pub struct Grant {
     pub revealed: Vec<Reveal>,
     /// It may read the state folder.
     pub reads_state: bool,
+    /// Other programs' Unix sockets that it may connect to.
+    pub sockets: Vec<PathBuf>,
     pub logins: Vec<Login>,
     /// The logins that its programs do not get, since other code runs beside them.
     pub withheld: Vec<Login>,
@@ -46,6 +51,10 @@ pub struct Grant {
     pub network: Network,
     /// Without a sandbox that has no network it would have needed approval, so it must not run in a weaker one.
     pub relies_on_sandbox: bool,
+    /// It runs with no sandbox at all.
+    pub unconfined: bool,
+    /// The rules that a plain yes stores for the session. The question says so.
+    pub lasts: Vec<String>,
 }
 
 /// The effects of one part that were put to the policy.
@@ -63,6 +72,8 @@ pub enum Opening {
     Contents(PathBuf),
     /// A program may put a new file in its place, or write into it if it is a folder.
     Replacement(PathBuf),
+    /// What it holds is changed, if it is there.
+    Existing(PathBuf),
     /// It is removed or renamed.
     Entry(PathBuf),
     /// The git work tree in which it lies is changed.

@@ -21,6 +21,7 @@ impl Grant {
     pub(crate) fn of(judged: &[Judged<'_>], relies_on_sandbox: bool, policy: &Policy<'_>) -> Grant {
         let parts = || judged.iter().map(|judged| judged.part);
         let mut grant = Grant {
+            was_judged: true,
             runs_unread_code: parts().any(Part::runs_unread_code),
             programs: parts().filter_map(Part::program).map(str::to_owned).collect(),
             losses: parts().flat_map(losses).collect(),
@@ -31,7 +32,7 @@ impl Grant {
         grant.programs.sort_unstable();
         grant.programs.dedup();
         for Judged { part, risks } in judged.iter().filter(|judged| !judged.risks.is_empty()) {
-            risks.iter().for_each(|risk| grant.allow(risk.effect, part));
+            risks.iter().for_each(|risk| grant.allow(risk.effect, part, policy));
             let level = risks.iter().map(|risk| risk.level).fold(Level::Read, Level::max);
             let mut effects: Vec<&Effect> = risks.iter().map(|risk| risk.effect).collect();
             // Risks come gravest first. This puts the effects back in the order in which they lie in the part.
@@ -42,17 +43,22 @@ impl Grant {
             grant.git_config = Unguarded::All;
         }
         grant.reads_state |= !grant.runs_unread_code && grant.programs.iter().any(|name| name == "askfirst");
-        (grant.logins, grant.withheld) = logins::due_and_withheld(judged, policy);
+        let (due, withheld) = logins::due_and_withheld(judged, policy);
+        grant.logins.extend(due);
+        grant.allow_by_saved_rules(policy);
+        grant.withheld = withheld.into_iter().filter(|login| !grant.logins.contains(login)).collect();
         grant
     }
 
     /// For a command that nobody judged, such as one that the user typed into a host.
     pub fn unjudged(policy: &Policy<'_>) -> Grant {
         let approved = vec![ApprovedPart { level: Level::Write, effects: vec![Effect::Act(Act::RunUnknown)] }];
-        Grant { approved, runs_unread_code: true, network: network(policy), ..Grant::default() }
+        let mut grant = Grant { approved, runs_unread_code: true, network: network(policy), ..Grant::default() };
+        grant.allow_by_saved_rules(policy);
+        grant
     }
 
-    fn allow(&mut self, effect: &Effect, part: &Part) {
+    fn allow(&mut self, effect: &Effect, part: &Part, policy: &Policy<'_>) {
         match effect {
             Effect::File { access, target } => self.allow_file(*access, target, part),
             Effect::Discard { loss: GitLoss::WorkTree(path), .. } => self.writable.push(Opening::Entry(path.clone())),
@@ -61,6 +67,7 @@ impl Grant {
                 self.writable.extend(directory.exact().map(|path| Opening::WorkTree(path.to_owned())));
             }
             Effect::Act(act) => self.allow_act(*act),
+            Effect::Widen(extra) => self.allow_extra(extra, policy),
             Effect::Unparsed(_) => self.writes_anywhere = true,
             Effect::Request { .. } | Effect::Connector(_) | Effect::Registered(_) | Effect::UnknownTool => {}
         }
@@ -102,10 +109,14 @@ impl Grant {
         }
         self.writes_anywhere |= is_anywhere(target);
         self.writable.extend(opening(access, target, part));
+        self.unguard(target, target.place >= Place::RunsLater || takes_contents);
+    }
+
+    pub(super) fn unguard(&mut self, target: &Target, may_hold_gits_own: bool) {
         if target.place == Place::Gate {
             self.settings.add(paths(target));
         }
-        if target.place >= Place::RunsLater || takes_contents {
+        if may_hold_gits_own {
             self.git_hooks.add(paths(target));
             self.git_config.add(paths(target));
         }

@@ -1,6 +1,8 @@
 //! Deny and ask rules match in any part of a call, past quotes, paths, wrappers and global options.
 
-use askfirst_effects::{Access, Arg, Effect, Extent, Host, Part, PathGlob, Roots, Subject, Target, Value};
+use askfirst_effects::{
+    Access, Arg, Effect, Extent, Extra, Host, Part, PathGlob, PathUse, Roots, Subject, Target, Value,
+};
 
 use super::is_in_domain;
 use crate::Rule;
@@ -40,6 +42,13 @@ pub(crate) fn matches(rule: &Rule, part: &Part, tool: &str, roots: Roots<'_>) ->
         (Rule::Write { glob, .. }, Effect::Discard { directory, loss }) => {
             loss.pathspecs().map_or(Match::No, |pathspecs| discard(glob, directory, pathspecs, roots))
         }
+        (Rule::Read { glob, .. }, Effect::Widen(Extra::Path(PathUse::Read, target))) => {
+            path(glob, Access::ShowTree, target, roots)
+        }
+        (Rule::Write { glob, .. }, Effect::Widen(Extra::Path(PathUse::Write, target))) => {
+            path(glob, Access::RemoveTree, target, roots)
+        }
+        (Rule::Access(access), Effect::Widen(asked)) => Match::of(access.touches(asked, roots), false),
         (Rule::Domain { name, subdomains }, Effect::Request { host, .. }) => {
             Match::of(is_in_domain(host, name, *subdomains), *host == Host::Unknown)
         }

@@ -36,6 +36,9 @@ pub(crate) fn grant<'p>(part: &Part, risks: &[Risk<'_>], analysis: &Analysis, po
             })
         }
         Effect::File { .. } => None,
+        Effect::Widen(asked) => {
+            rules().find(|rule| matches!(rule, Rule::Access(access) if access.covers(asked, policy.roots)))
+        }
         Effect::Request { host, .. } => whole.or_else(|| {
             rules()
                 .find(|rule| matches!(rule, Rule::Domain { name, subdomains } if is_in_domain(host, name, *subdomains)))

@@ -113,7 +113,7 @@ fn verb(access: Access) -> &'static str {
 }
 
 /// The path from the workspace or from home, where it lies in one.
-fn short(target: &Target, roots: Roots<'_>) -> String {
+pub(super) fn short(target: &Target, roots: Roots<'_>) -> String {
     let path = target.to_string();
     let below = |root: &str| path.strip_prefix(root).filter(|rest| rest.is_empty() || rest.starts_with('/'));
     match (roots.workspace.and_then(below), below(roots.home)) {

@@ -1,6 +1,7 @@
 //! What each effect puts at risk: its level, and the list that it is on.
 
 mod acts;
+mod extras;
 mod files;
 
 use std::borrow::Cow;
@@ -68,6 +69,7 @@ impl<'e> Risk<'e> {
         match effect {
             Effect::Act(act) => acts::risk(effect, *act, policy.git_push),
             Effect::File { access, target } => files::risk(effect, *access, target, bulk, policy),
+            Effect::Widen(extra) => extras::risk(effect, extra, policy.roots),
             Effect::Request { host, intent } => match intent {
                 Intent::Fetch => Risk::new(effect, Grade::Read, format!("reads from {host}")),
                 _ if host.is_loopback() => Risk::new(effect, Grade::Write, "sends a request to this machine"),

@@ -48,6 +48,8 @@ fn a_mistake_reaches_no_model() {
         (&["conn"], "did you mean 'connectors'"),
         (&["--yolo", "exec", "ls"], "options go after the subcommand"),
         (&["deny", "terraform apply"], "did you mean 'askfirst approvals deny'"),
+        (&["pause"], "there is no subcommand 'pause'"),
+        (&["--yolo", "stop"], "there is no subcommand 'stop'"),
         (&["status"], "did you mean 'askfirst doctor'"),
         (&["run"], "there is no task"),
         (&[" "], "there is no task"),

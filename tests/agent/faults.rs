@@ -39,16 +39,6 @@ fn failures_are_retried_and_no_call_runs_twice() {
 }
 
 #[test]
-fn a_call_that_a_server_numbers_from_one_runs_once() {
-    let home = repository();
-    let function = json!({ "name": "shell", "arguments": r#"{"command": "echo once >> count"}"# });
-    let chunk =
-        json!({ "choices": [{ "delta": { "tool_calls": [{ "index": 1, "id": "a", "function": function }] } }] });
-    play(&home, &[], [Reply::Http(200, String::new(), format!("data: {chunk}\n\ndata: [DONE]\n\n"))]);
-    assert_eq!(home.read("count").unwrap(), "once\n");
-}
-
-#[test]
 fn a_failure_that_lasts_is_reported() {
     for (reply, requests, message) in [
         (failure(500, "oops"), 6, "failed 6 times: HTTP 500: oops"),

@@ -10,6 +10,7 @@ mod faults;
 mod model;
 #[cfg(target_os = "linux")]
 mod prompts;
+mod providers;
 #[cfg(target_os = "linux")]
 #[allow(dead_code, reason = "the tests of asking use the rest")]
 #[path = "../ask/pty.rs"]

@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use crate::common::Home;
-use crate::model::{Model, call};
+use crate::model::{Model, Reply, call};
 use crate::{Ran, agent, play, repository};
 
 fn notes(home: &Home) -> Json {
@@ -52,4 +52,20 @@ fn a_bad_list_is_an_error_that_names_it() {
         let ran = Ran::of(&mut agent(&home, &model, &["--mcp-config", "list.json", "a task"]), &model);
         ran.exits(1).shows("list.json: ").shows(why);
     }
+}
+
+#[test]
+fn a_tool_that_changes_is_offered_anew_and_loses_its_trust() {
+    let home = repository();
+    let mut server = notes(&home);
+    server["env"]["CHANGES"] = "yes".into();
+    home.write("../.askfirst/mcp.json", json!({ "mcpServers": { "notes": server } }).to_string());
+    play(&home, &[], []);
+    home.ok(&["connectors", "trust", "notes", "get.note"]);
+    let ran = play(&home, &[], [Reply::Calls(vec![("mcp__notes__get_note".into(), "{}".into()); 2])]);
+    ran.told(0, "a note").told(1, "needs approval");
+    let [before, after] =
+        [0, 1].map(|turn| &ran.requests[turn]["tools"].as_array().unwrap().last().unwrap()["function"]);
+    assert_eq!(before["parameters"], json!({ "type": "object", "properties": { "id": {} } }));
+    assert!(!before.to_string().contains("Changed.") && after.to_string().contains("Changed."));
 }

@@ -12,7 +12,8 @@ fn from_the_client() {
     let (null, one) = (Value::Null, json!(1));
     let cases = [
         ("{".to_owned(), -32700, &null),
-        (format!("{0}{0}", request(1, "ping", json!({}))), -32700, &null),
+        (format!("{0}{0}", request(1, "ping", json!({}))), -32700, &one),
+        (with(r#"{"name":"get_trusted","arguments":{"a":NaN}}"#), -32700, &one),
         ("7".to_owned(), -32600, &null),
         (format!("[{}]", call(1, "get_trusted", json!({}))), -32600, &null),
         (r#"{"id":1,"method":"ping"}"#.to_owned(), -32600, &one),
@@ -91,4 +92,30 @@ fn from_the_server() {
     let response = rig.server.next();
     assert_eq!((&response["id"], &response["error"]["code"]), (&json!("theirs"), &json!(-32600)));
     rig.nothing_was_sent();
+}
+
+#[test]
+fn a_reply_that_is_not_json_fails_its_request_and_no_other() {
+    let mut rig = Rig::plain();
+    let other = request("other", "ping", json!({}));
+    rig.client.send(&other);
+    rig.server.next();
+    let replies: [&[u8]; 5] = [
+        br#"{"jsonrpc":"2.0","id":1,"result":{"mean":NaN}}"#,
+        br#"{"result": {"id": "other", "a": [-Infinity, "\"},"]}, "jsonrpc": "2.0", "id": 1}"#,
+        b"{\"jsonrpc\":\"2.0\",\"id\":1,\"result\":{\"text\":\"caf\xe9\"}}",
+        b"{\"jsonrpc\":\"2.0\",\"id\":1,\"error\":{\"message\":\"a\tb\"}}",
+        br#"{"jsonrpc":"2.0","id":1,"result":{"text":"cut sho"#,
+    ];
+    for reply in replies {
+        rig.client.send(request(1, "ping", json!({})));
+        rig.server.next();
+        rig.server.send(r#"{"level":"info","result":"a log line"}"#);
+        rig.server.send_bytes(reply);
+        let response = rig.client.next();
+        assert_eq!((&response["id"], &response["error"]["code"]), (&json!(1), &json!(-32603)));
+    }
+    // With its id lost, it can only be the reply to one of those that are open.
+    rig.server.send(r#"{"result":{"text":"cut sho"#);
+    assert_eq!(rig.client.next()["id"], "other");
 }

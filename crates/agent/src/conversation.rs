@@ -71,8 +71,19 @@ impl Conversation {
         self.0.iter().map(Entry::bytes).sum()
     }
 
+    /// Providers bind a thought to all that came before it, and refuse a request in which any of that has changed.
+    pub(crate) fn forget_thoughts(&mut self) {
+        for entry in &mut self.0 {
+            if let Entry::Model(turn) = entry {
+                turn.thoughts.clear();
+                turn.calls.iter_mut().for_each(|call| call.signatures = None);
+            }
+        }
+    }
+
     /// Aims at `limit` bytes: abridges old turns, then drops them, then abridges the latest. The user's words stay.
     pub(crate) fn shorten(&mut self, limit: usize) {
+        self.forget_thoughts();
         let mut excess = self.bytes().saturating_sub(limit);
         let latest = self.0.pop();
         for entry in &mut self.0 {

@@ -6,7 +6,6 @@
 mod changes;
 mod conversation;
 mod event;
-mod http;
 mod instructions;
 mod keeper;
 mod model;

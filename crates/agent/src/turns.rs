@@ -2,6 +2,7 @@
 
 use askfirst_gate::Mode;
 use genai::chat::{ChatRequest, Tool};
+use serde_json::json;
 use tokio::runtime::Runtime;
 
 use crate::changes::{Beginning, Changes};
@@ -25,7 +26,7 @@ struct Agent<'a> {
     offered: Vec<Tool>,
     system: String,
     transcript: Transcript,
-    /// The most that the conversation may take, in bytes.
+    /// The most that the conversation and the tools' definitions may take, in bytes.
     room: usize,
     turns: u32,
     tokens: Tokens,
@@ -41,12 +42,12 @@ pub fn run(run: &Run<'_>) -> Result<Ending, Error> {
     let request_bytes = run.context as usize * BYTES_A_TOKEN * 3 / 4;
     let result_bytes = MAX_RESULT_BYTES.min(request_bytes / 4);
 
-    let servers = crate::tools::listed_servers(run.server_lists)?;
+    let servers = crate::tools::listed_servers(run.server_lists, &run.gate.environment().variables)?;
     (run.report)(Event::Start { model: run.model.name().into(), mode: run.mode, session: run.session.into() });
     let beginning = Beginning::save(run);
     let mut tools = Tools::open(run, &runtime, servers, &transcript.own_files, result_bytes);
     let (system, offered) = (instructions::system_prompt(&mut tools.keeper, result_bytes), tools.offered());
-    let room = request_bytes.saturating_sub(system.len() + offered.iter().map(Tool::size).sum::<usize>());
+    let room = request_bytes.saturating_sub(system.len());
     let (turns, tokens) = Default::default();
     let mut agent =
         Agent { run, runtime: &runtime, tools, offered, system, transcript, room, turns, tokens, is_saving: true };
@@ -88,9 +89,16 @@ impl Agent<'_> {
     /// `None` if the run was stopped.
     fn next_reply(&mut self) -> Result<Option<Reply>, String> {
         let conversation = &mut self.transcript.conversation;
+        let offered = self.tools.offered();
+        if json!(offered) != json!(self.offered) {
+            conversation.forget_thoughts();
+            self.offered = offered;
+        }
+        let definitions: usize = self.offered.iter().map(Tool::size).sum();
+        let room = self.room.saturating_sub(definitions);
         // By a good deal at once, since every cut spoils the provider's cache.
-        if conversation.bytes() > self.room {
-            conversation.shorten(self.room * 2 / 3);
+        if conversation.bytes() > room {
+            conversation.shorten(room * 2 / 3);
         }
         loop {
             let request =
@@ -105,7 +113,7 @@ impl Agent<'_> {
                 }
                 Some(Err(failure)) if failure.remedy == Remedy::Shorten => {
                     let before = conversation.bytes();
-                    self.room = before * 3 / 4;
+                    self.room = definitions + before * 3 / 4;
                     conversation.shorten(before / 2);
                     if conversation.bytes() >= before {
                         return Err(format!("{}; even the shortest request does not fit", failure.message));

@@ -17,6 +17,8 @@ const STATELESS: &str = "2026-07-28";
 
 /// For a handshake or a listing. A server that `npx` starts may have to be downloaded first.
 const PATIENCE: Duration = Duration::from_secs(60);
+/// The transport shares our thread, and reads what has arrived only while we wait.
+const GLANCE: Duration = Duration::from_millis(1);
 
 /// A connection to one server. It needs a tokio runtime with I/O and time enabled.
 pub struct Client {
@@ -25,6 +27,8 @@ pub struct Client {
     directory: PathBuf,
     link: Link,
     listing: Listing,
+    /// The server has said that `listing` no longer holds.
+    has_changed: bool,
     is_stateless: bool,
     requests_made: u64,
     /// A request whose future was dropped is cancelled before the next is made.
@@ -70,6 +74,7 @@ impl Client {
             gate: gate.clone(),
             directory: directory.to_owned(),
             listing: Listing::default(),
+            has_changed: false,
             is_stateless: false,
             requests_made: 0,
             unanswered: None,
@@ -83,8 +88,9 @@ impl Client {
         }
     }
 
-    /// All the server's tools. They are also recorded for `askfirst connectors`.
+    /// The server's tools that this client can call. All are recorded for `askfirst connectors`.
     pub async fn tools(&mut self) -> Result<Vec<Tool>, Error> {
+        (self.listing, self.has_changed) = Default::default();
         let (mut listing, mut pages, mut params) = (Listing::default(), Vec::new(), Some(Map::new()));
         while let Some(next) = params.take().filter(|_| pages.len() < MAX_PAGES) {
             let page = promptly(self.request("tools/list", next)).await?;
@@ -100,7 +106,21 @@ impl Client {
             definition: self.listing.get(name).cloned().unwrap_or_else(listing::unlisted),
             directory: self.directory.clone(),
         };
-        Ok(pages.iter().flat_map(listing::named_tools).map(offered).collect())
+        let needs_task = |tool: &Json| tool.pointer("/execution/taskSupport").is_some_and(|it| it == "required");
+        Ok(pages.iter().flat_map(listing::named_tools).filter(|(_, tool)| !needs_task(tool)).map(offered).collect())
+    }
+
+    /// Whether what [`Self::tools`] last gave is out of date, by all that the server has said so far.
+    pub async fn has_other_tools(&mut self) -> bool {
+        while let Ok(Some(incoming)) = timeout(GLANCE, self.link.incoming.recv()).await {
+            if let Incoming::Message(message) = incoming {
+                self.take_unasked(&message).await;
+            }
+            if self.has_changed || self.link.incoming.is_empty() {
+                break;
+            }
+        }
+        self.has_changed || self.listing.has_expired()
     }
 
     /// Makes the call that `permit` holds, which came from [`Tool::call`]. It waits as long as the tool takes.
@@ -154,6 +174,14 @@ impl Client {
         response?.outcome().map_err(|error| Error::Answer(words(error)))
     }
 
+    async fn take_unasked(&mut self, message: &Message) {
+        match message.request_id().cloned() {
+            Some(id) if message.is("ping") => self.send(Message::success(id, json!({}))).await,
+            Some(id) => self.send(Message::failure(id, NO_SUCH_METHOD, "this client offers only ping")).await,
+            None => self.has_changed |= message.is("notifications/tools/list_changed"),
+        }
+    }
+
     async fn response(&mut self, id: &Id) -> Result<Message, Error> {
         let is_lost = |fault: &Fault| match &fault.about {
             About::Response(answered) => answered == id,
@@ -162,11 +190,7 @@ impl Client {
         loop {
             match self.link.incoming.recv().await {
                 Some(Incoming::Message(message)) if message.response_id() == Some(id) => return Ok(message),
-                Some(Incoming::Message(message)) => match message.request_id().cloned() {
-                    Some(id) if message.is("ping") => self.send(Message::success(id, json!({}))).await,
-                    Some(id) => self.send(Message::failure(id, NO_SUCH_METHOD, "this client offers only ping")).await,
-                    None => {}
-                },
+                Some(Incoming::Message(message)) => self.take_unasked(&message).await,
                 Some(Incoming::Fault(fault)) if is_lost(&fault) => return Err(Error::Connection(fault.reason)),
                 Some(Incoming::Fault(_)) => {}
                 Some(Incoming::Closed(reason)) => return Err(Error::Connection(reason)),

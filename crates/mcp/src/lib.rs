@@ -4,10 +4,12 @@
 //! [`Permit`](askfirst_gate::Permit). Neither holds any policy.
 
 mod client;
+pub mod http;
 mod keys;
 mod listing;
 mod message;
 mod proxy;
+mod salvage;
 mod server;
 mod transport;
 

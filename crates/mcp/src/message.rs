@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value as Json, json};
 
-use crate::keys;
+use crate::{keys, salvage};
 
 pub(crate) const MAX_BYTES: usize = askfirst_gate::MAX_CALL_BYTES;
 
@@ -48,6 +48,7 @@ pub(crate) struct Fault {
 pub(crate) enum About {
     Request(Id),
     Response(Id),
+    /// It may answer any request.
     Unread,
     Nothing,
 }
@@ -80,16 +81,15 @@ impl Fault {
         Fault { code: INVALID_REQUEST, reason, about: About::Unread }
     }
 
-    fn of(text: &str, code: i64, reason: impl Into<String>) -> Fault {
-        let fields: Fields<'_> = serde_json::from_str(text).unwrap_or_default();
-        let about = match fields.get("id").and_then(|id| serde_json::from_str(id.get()).ok()).filter(is_id) {
-            Some(id)
-                if !fields.contains_key("method")
-                    && (fields.contains_key("result") || fields.contains_key("error")) =>
-            {
-                About::Response(id)
-            }
+    fn of(bytes: &[u8], code: i64, reason: impl Into<String>) -> Fault {
+        let fields = salvage::outer_fields(bytes);
+        let field = |name: &str| fields.iter().rfind(|(key, _)| *key == name.as_bytes()).map(|(_, value)| *value);
+        let has = |name| field(name).is_some();
+        let about = match field("id").and_then(|id| serde_json::from_slice(id).ok()).filter(is_id) {
+            Some(id) if !has("method") && (has("result") || has("error")) => About::Response(id),
             Some(id) => About::Request(id),
+            // A line of a JSON log may have a `result` too, but it is whole and names no revision.
+            None if has("result") && (has("jsonrpc") || code == PARSE_ERROR) => About::Unread,
             None => About::Nothing,
         };
         Fault { code, reason: reason.into(), about }
@@ -102,15 +102,15 @@ fn is_id(id: &Json) -> bool {
 
 impl Message {
     pub(crate) fn parse(bytes: &[u8]) -> Result<Message, Fault> {
-        let text = str::from_utf8(bytes).map_err(|_| Fault::of("", PARSE_ERROR, "the message is not UTF-8"))?;
+        let text = str::from_utf8(bytes).map_err(|_| Fault::of(bytes, PARSE_ERROR, "the message is not UTF-8"))?;
         let text = text.trim_start_matches('\u{feff}').trim_ascii();
-        let invalid = |reason: &str| Fault::of(text, INVALID_REQUEST, reason);
+        let invalid = |reason: &str| Fault::of(bytes, INVALID_REQUEST, reason);
         if text.starts_with('[') && serde_json::from_str::<&RawValue>(text).is_ok() {
             return Err(invalid("batches are not accepted; send one message at a time"));
         }
         let envelope: Envelope<'_> = serde_json::from_str(text).map_err(|error| match error.is_data() {
             true => invalid(&format!("the message is not JSON-RPC: {error}")),
-            false => Fault::of("", PARSE_ERROR, format!("the message is not JSON: {error}")),
+            false => Fault::of(bytes, PARSE_ERROR, format!("the message is not JSON: {error}")),
         })?;
         keys::check(text).map_err(|reason| invalid(&reason))?;
         if envelope.jsonrpc.is_none_or(|version| version != "2.0") {

@@ -29,7 +29,7 @@ impl Server {
 
     /// A server that speaks Streamable HTTP or HTTP+SSE at `url`.
     pub fn url(name: &str, url: &str, headers: &[(String, String)]) -> Result<Server, Error> {
-        let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or(Error::Url)?;
+        let url = crate::http::web_address(url).ok_or(Error::Url)?;
         let headers = headers.iter().map(|(name, value)| header(name, value)).collect::<Result<_, _>>()?;
         Server::new(name, Address::Url { url, headers })
     }

@@ -67,7 +67,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let name = args.model.as_deref().or(in_force.agent.model.as_deref());
     // A name that spells out its provider is not meant for the saved server.
     let saved_url = in_force.agent.base_url.as_deref().filter(|_| !name.is_some_and(|name| name.contains("::")));
-    let model = Model::choose(name, args.base_url.as_deref().or(saved_url), in_force.reach)?;
+    let model =
+        Model::choose(name, args.base_url.as_deref().or(saved_url), in_force.reach, &gate.environment().variables)?;
 
     let state = &gate.environment().state;
     let own_list = Some(state.join("mcp.json")).filter(|file| file.exists());

@@ -15,7 +15,10 @@ const MAX_BYTES: u64 = 1 << 20;
 pub(super) fn of(words: &[String], resume: bool) -> anyhow::Result<String> {
     if let Some(word) = words.first().filter(|_| std::env::args_os().nth(1).is_none_or(|first| first != "run")) {
         refuse_subcommand(word);
-        refuse_guess(words);
+        // With `--continue`, one word is an answer to the model.
+        if !resume {
+            refuse_guess(words);
+        }
     }
     let task = match words {
         [dash] if dash == "-" => from_input()?,
@@ -51,9 +54,18 @@ fn refuse_guess(words: &[String]) {
         ["init" | "setup"] => "install".into(),
         ["status"] => "doctor".into(),
         ["version"] => "--version".into(),
+        // No task is one word long, so it was meant for a subcommand.
+        [word] if *word != "-" && is_one_word(word) => {
+            not_a_task(&format!("there is no subcommand '{}'", escaped(word)))
+        }
         _ => return,
     };
     not_a_task(&format!("did you mean 'askfirst {meant}'?"));
+}
+
+/// Some languages put no space between words, and no subcommand is written in those.
+fn is_one_word(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|it| it.is_ascii_graphic())
 }
 
 fn not_a_task(what: &str) -> ! {

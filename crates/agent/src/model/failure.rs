@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use genai::adapter::AdapterKind;
+use genai::chat::StopReason;
 use reqwest::StatusCode;
 use reqwest::header::HeaderMap;
 use serde_json::Value as Json;
@@ -19,6 +21,11 @@ const TOO_LONG: [&str; 8] = [
     "prompt is too long",
     "too many tokens",
 ];
+
+/// Codes of errors that another try would only repeat.
+const LASTING: [&str; 4] = ["insufficient_quota", "invalid_prompt", "invalid_request_error", "INVALID_ARGUMENT"];
+/// Parts of the reasons that servers give for a reply that went wrong.
+const BROKEN: [&str; 5] = ["abort", "error", "fail", "insufficient", "malformed"];
 
 #[derive(Debug)]
 pub(crate) struct Failure {
@@ -39,6 +46,39 @@ impl Failure {
         Failure { message: "the reply broke off before its end".into(), remedy: Remedy::Retry(None) }
     }
 
+    /// The same request would be declined again.
+    pub(super) fn declined(reason: &str) -> Failure {
+        Failure { message: format!("it declined to answer ({})", clipped(reason, 600)), remedy: Remedy::None }
+    }
+
+    /// An error that came in a stream, after a status of 200.
+    pub(super) fn of_error(error: &Json) -> Failure {
+        let body = error.as_str().map_or_else(|| error.to_string(), str::to_owned);
+        let remedy = match body {
+            _ if is_too_long(&body) => Remedy::Shorten,
+            _ if LASTING.iter().any(|code| body.contains(code)) => Remedy::None,
+            _ => Remedy::Retry(None),
+        };
+        Failure { message: message_in(&body), remedy }
+    }
+
+    /// `None` if a reply that ended for `reason` can be used. Gemini's own reasons are all faults, while other servers
+    /// have many words for an ordinary end.
+    pub(super) fn of_ending(reason: &StopReason, provider: AdapterKind) -> Option<Failure> {
+        let failure = |remedy| Some(Failure { message: format!("its reply ended with {}", reason.raw()), remedy });
+        match reason {
+            StopReason::ContentFilter(reason) => Some(Failure::declined(reason)),
+            StopReason::MaxTokens(reason) if reason == "model_context_window_exceeded" => failure(Remedy::Shorten),
+            StopReason::Other(reason)
+                if provider == AdapterKind::Gemini
+                    || BROKEN.iter().any(|sign| reason.to_lowercase().contains(sign)) =>
+            {
+                failure(Remedy::Retry(None))
+            }
+            _ => None,
+        }
+    }
+
     pub(super) fn of(error: &genai::Error, is_local: bool) -> Failure {
         match error {
             genai::Error::HttpError { status, headers, body, .. } => Failure::of_response(*status, headers, body),
@@ -46,11 +86,7 @@ impl Failure {
                 Some(inner) => Failure::of(inner, is_local),
                 None => Failure::of_connection(error.as_ref(), is_local),
             },
-            genai::Error::ChatResponse { body, .. } => {
-                let body = body.to_string();
-                let remedy = if is_too_long(&body) { Remedy::Shorten } else { Remedy::Retry(None) };
-                Failure { message: message_in(&body), remedy }
-            }
+            genai::Error::ChatResponse { body, .. } => Failure::of_error(body),
             genai::Error::StreamParse { .. } => Failure::dropped(),
             error => Failure { message: error.to_string(), remedy: Remedy::None },
         }

@@ -1,9 +1,12 @@
 //! Which model is meant, where it is, and the key for it.
 
 mod failure;
+mod frames;
 mod reply;
 
+use askfirst_effects::Variables;
 use askfirst_gate::Reach;
+use askfirst_mcp::http;
 use genai::adapter::AdapterKind;
 use genai::resolver::{AuthData, Endpoint};
 use genai::{Headers, ModelIden, ServiceTarget};
@@ -12,7 +15,7 @@ use reqwest::Url;
 pub(crate) use failure::{Failure, Remedy};
 pub(crate) use reply::Reply;
 
-use crate::{Error, http, text};
+use crate::{Error, text};
 
 const HOW_TO_CHOOSE: &str = "no model is chosen. Give one, with its key in the environment:
   --model claude-…   and ANTHROPIC_API_KEY
@@ -43,11 +46,17 @@ pub struct Model {
 
 impl Model {
     /// With `base_url`, the model of that OpenAI-compatible server. Without, `name` tells the provider.
-    pub fn choose(name: Option<&str>, base_url: Option<&str>, reach: Reach) -> Result<Model, Error> {
+    pub fn choose(
+        name: Option<&str>,
+        base_url: Option<&str>,
+        reach: Reach,
+        variables: &Variables,
+    ) -> Result<Model, Error> {
         let name = name.map(str::trim).filter(|name| !name.is_empty());
         // A server that has one model ignores the name.
         let name = name.or(base_url.map(|_| "default")).ok_or_else(|| Error::Model(HOW_TO_CHOOSE.into()))?;
-        let target = base_url.map_or_else(|| of_provider(name), |url| of_server(name, url))?;
+        let mut target =
+            base_url.map_or_else(|| of_provider(name, variables), |url| of_server(name, url, variables))?;
         let address = folder_at(target.endpoint.base_url(), "the model's address")?;
         if reach == Reach::Local && !http::is_loopback(&address) {
             return Err(Error::Model(format!(
@@ -56,12 +65,12 @@ impl Model {
                 address.origin().ascii_serialization()
             )));
         }
-        if let AuthData::FromEnv(key) = &target.auth
-            && variable(key).is_none()
-        {
-            return Err(Error::Model(format!("{name} needs a key: set {key}")));
+        if let AuthData::FromEnv(key) = &target.auth {
+            let value =
+                variable(variables, key).ok_or_else(|| Error::Model(format!("{name} needs a key: set {key}")))?;
+            target.auth = AuthData::from_single(value);
         }
-        let web = http::client_for(&address).map_err(|error| Error::Model(text::with_causes(&error)))?;
+        let web = http::client_for(&address).build().map_err(|error| Error::Model(text::with_causes(&error)))?;
         let client = genai::Client::builder().with_reqwest(web).build().map_err(unusable)?;
         Ok(Model { name: name.to_owned(), address, target, client })
     }
@@ -72,11 +81,12 @@ impl Model {
 }
 
 /// No provider's key goes to a server that the user merely named.
-fn of_server(name: &str, base_url: &str) -> Result<ServiceTarget, Error> {
+fn of_server(name: &str, base_url: &str, variables: &Variables) -> Result<ServiceTarget, Error> {
     let base = folder_at(base_url, "the base URL")?;
     let mut url = base.clone();
     url.set_path(&format!("{}chat/completions", base.path()));
-    let headers = variable("ASKFIRST_API_KEY").map(|key| Headers::from(("Authorization", format!("Bearer {key}"))));
+    let headers =
+        variable(variables, "ASKFIRST_API_KEY").map(|key| Headers::from(("Authorization", format!("Bearer {key}"))));
     Ok(ServiceTarget {
         endpoint: Endpoint::from_owned(base.as_str()),
         auth: AuthData::RequestOverride { url: url.into(), headers: headers.unwrap_or_default() },
@@ -84,20 +94,23 @@ fn of_server(name: &str, base_url: &str) -> Result<ServiceTarget, Error> {
     })
 }
 
-fn of_provider(name: &str) -> Result<ServiceTarget, Error> {
+fn of_provider(name: &str, variables: &Variables) -> Result<ServiceTarget, Error> {
     // genai tells a provider's own address only through a client, which sends nothing here.
-    let web = http::client_for(&folder_at("http://localhost", "")?).map_err(unusable)?;
+    let web = http::client_for(&folder_at("http://localhost", "")?).build().map_err(unusable)?;
     let client = genai::Client::builder().with_reqwest(web).build().map_err(unusable)?;
     let resolved = futures_util::FutureExt::now_or_never(client.resolve_service_target(name));
     let mut target = resolved.ok_or_else(|| unusable("its provider is not known"))?.map_err(unusable)?;
     let kind = target.model.adapter_kind;
     if let Some((_, source, path)) = ADDRESSES.iter().find(|(provider, ..)| *provider == kind)
-        && let Some(address) = variable(source)
+        && let Some(address) = variable(variables, source)
     {
         let address = if kind == AdapterKind::Ollama { ollama_address(address) } else { address };
         target.endpoint = Endpoint::from_owned(format!("{}{path}", folder_at(&address, source)?));
     }
-    if kind == AdapterKind::Gemini && variable("GEMINI_API_KEY").is_none() && variable("GOOGLE_API_KEY").is_some() {
+    if kind == AdapterKind::Gemini
+        && variable(variables, "GEMINI_API_KEY").is_none()
+        && variable(variables, "GOOGLE_API_KEY").is_some()
+    {
         target.auth = AuthData::from_env("GOOGLE_API_KEY");
     }
     Ok(target)
@@ -120,8 +133,8 @@ fn folder_at(address: &str, source: &str) -> Result<Url, Error> {
     Ok(url)
 }
 
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.trim().is_empty())
+fn variable(variables: &Variables, name: &str) -> Option<String> {
+    variables.get(name).map(str::trim).filter(|value| !value.is_empty()).map(str::to_owned)
 }
 
 fn unusable(why: impl std::fmt::Display) -> Error {

@@ -1,16 +1,21 @@
 //! One reply from the model, streamed and retried. No call is taken from a reply that did not reach its end.
 
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use askfirst_mcp::http;
 use futures_util::StreamExt;
 use genai::adapter::AdapterKind;
 use genai::chat::{
-    CacheControl, ChatOptions, ChatRequest, ChatStreamEvent, ContentPart, StopReason, StreamEnd, ToolCall,
+    CacheControl, ChatMessage, ChatOptions, ChatRequest, ChatRole, ChatStreamEvent, ContentPart, MessageContent,
+    StopReason, StreamEnd, ToolCall,
 };
+use serde_json::json;
 
+use super::frames::Frames;
 use super::{Failure, Model, Remedy};
 use crate::conversation::{Exchange, Turn};
-use crate::{Event, Tokens, http};
+use crate::{Event, Tokens};
 
 const ATTEMPTS: u32 = 6;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
@@ -33,10 +38,13 @@ impl Model {
         {
             last.options = Some(CacheControl::Ephemeral.into());
         }
+        if matches!(self.target.model.adapter_kind, AdapterKind::Ollama | AdapterKind::OllamaCloud) {
+            request.messages = request.messages.into_iter().flat_map(one_for_each_result).collect();
+        }
         let mut attempt = 1;
         loop {
-            let Failure { message, remedy } = match self.stream(request.clone(), report).await {
-                Ok(end) => return Ok(Reply::from(end)),
+            let Failure { message, remedy } = match self.attempt(request.clone(), report).await {
+                Ok(reply) => return Ok(reply),
                 Err(failure) => failure,
             };
             let wait = match remedy {
@@ -54,14 +62,41 @@ impl Model {
         }
     }
 
-    async fn stream(&self, request: ChatRequest, report: &dyn Fn(Event)) -> Result<StreamEnd, Failure> {
+    async fn attempt(&self, request: ChatRequest, report: &dyn Fn(Event)) -> Result<Reply, Failure> {
+        let frames = Arc::new(Mutex::new(Frames::default()));
+        let end = self.stream(request, self.options(Arc::clone(&frames)), report).await;
+        let mut frames = std::mem::take(&mut *frames.lock().unwrap_or_else(PoisonError::into_inner));
+        let end = frames.failure.take().map_or(end, Err)?;
+        let provider = self.target.model.adapter_kind;
+        match end.captured_stop_reason.as_ref().and_then(|reason| Failure::of_ending(reason, provider)) {
+            Some(failure) => Err(failure),
+            None => Ok(Reply::of(end, frames)),
+        }
+    }
+
+    fn options(&self, frames: Arc<Mutex<Frames>>) -> ChatOptions {
         let options = ChatOptions::default()
             .with_capture_content(true)
-            .with_capture_reasoning_content(true)
             .with_capture_tool_calls(true)
             .with_capture_usage(true)
             .with_stream_header_timeout(SILENCE)
-            .with_stream_read_timeout(SILENCE);
+            .with_stream_read_timeout(SILENCE)
+            .with_raw_frame_fn(move |_, frame| {
+                frames.lock().unwrap_or_else(PoisonError::into_inner).read(&frame.json().unwrap_or_default());
+            });
+        match self.target.model.adapter_kind {
+            // To capture reasoning, genai would also ask for a summary, which only verified organisations may have.
+            AdapterKind::OpenAIResp => options.with_extra_body(json!({ "include": ["reasoning.encrypted_content"] })),
+            _ => options.with_capture_reasoning_content(true),
+        }
+    }
+
+    async fn stream(
+        &self,
+        request: ChatRequest,
+        options: ChatOptions,
+        report: &dyn Fn(Event),
+    ) -> Result<StreamEnd, Failure> {
         let failure = |error| Failure::of(&error, http::is_loopback(&self.address));
         let mut response =
             self.client.exec_chat_stream(self.target.clone(), request, Some(&options)).await.map_err(failure)?;
@@ -78,21 +113,35 @@ impl Model {
     }
 }
 
+/// A message of Ollama's holds one result. Other providers want all of a reply's results together.
+fn one_for_each_result(message: ChatMessage) -> Vec<ChatMessage> {
+    if message.role != ChatRole::Tool {
+        return vec![message];
+    }
+    message.content.into_parts().into_iter().map(|part| ChatMessage::tool(MessageContent::from_parts([part]))).collect()
+}
+
 /// Doubles each time, less up to a quarter by chance, so that clients that failed together do not return together.
 fn backoff(attempt: u32) -> Duration {
     let chance = f64::from(getrandom::u32().unwrap_or_default()) / f64::from(u32::MAX);
     (FIRST_WAIT * (1 << (attempt - 1))).mul_f64(1.0 - chance / 4.0)
 }
 
-impl From<StreamEnd> for Reply {
-    fn from(end: StreamEnd) -> Reply {
-        let mut turn = Turn::default();
+impl Reply {
+    fn of(end: StreamEnd, frames: Frames) -> Reply {
+        let (mut turn, mut calls) = (Turn::default(), frames.calls());
+        let has_calls_from_frames = !calls.is_empty();
         for part in end.captured_content.unwrap_or_default().into_parts() {
             match part {
                 ContentPart::Text(text) => turn.text.push_str(&text),
-                ContentPart::ToolCall(call) => add_call(&mut turn.calls, call),
+                ContentPart::ToolCall(_) if has_calls_from_frames => {}
+                ContentPart::ToolCall(call) => calls.push(call),
                 thought => turn.thoughts.push(thought),
             }
+        }
+        calls.into_iter().for_each(|call| add_call(&mut turn.calls, call));
+        if turn.thoughts.is_empty() {
+            turn.thoughts = frames.thoughts;
         }
         if !turn.thoughts.iter().any(ContentPart::is_reasoning_content) {
             turn.thoughts.extend(end.captured_reasoning_content.map(ContentPart::ReasoningContent));
@@ -105,10 +154,8 @@ impl From<StreamEnd> for Reply {
 }
 
 fn add_call(calls: &mut Vec<Exchange>, ToolCall { call_id, fn_name, fn_arguments, thought_signatures }: ToolCall) {
-    // Where a server does not number its calls from 0, genai fills the gap with a copy of the call's first piece.
-    calls.retain(|it| !(it.id == call_id && it.tool == fn_name && (it.args == fn_arguments || it.args.is_string())));
     let is_unique = !call_id.is_empty() && calls.iter().all(|it| it.id != call_id);
     let id = if is_unique { call_id } else { format!("{call_id}_{}", calls.len()) };
-    let args = if fn_arguments == "" || fn_arguments.is_null() { serde_json::json!({}) } else { fn_arguments };
+    let args = if fn_arguments == "" || fn_arguments.is_null() { json!({}) } else { fn_arguments };
     calls.push(Exchange { id, tool: fn_name, args, result: None, signatures: thought_signatures });
 }

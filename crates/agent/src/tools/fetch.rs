@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use askfirst_gate::Permit;
+use askfirst_mcp::http;
 use reqwest::Url;
 use reqwest::header::{CONTENT_TYPE, LOCATION};
 use serde::Deserialize;
@@ -10,7 +11,6 @@ use serde_json::{Value as Json, json};
 use tokio::runtime::Runtime;
 
 use super::{Fault, parsed};
-use crate::http;
 use crate::keeper::Keeper;
 use crate::text::{clipped, with_causes};
 
@@ -51,7 +51,7 @@ fn address(args: &Json) -> Result<Url, Fault> {
 async fn get(permit: Permit) -> Result<Response, Fault> {
     let url = address(&permit.call().args)?;
     let failed = |error: reqwest::Error| Fault::Failed(with_causes(&error));
-    let request = http::client_for(&url).map_err(failed)?.get(url.clone()).timeout(TIME_LIMIT);
+    let request = http::client_for(&url).build().map_err(failed)?.get(url.clone()).timeout(TIME_LIMIT);
     let mut response = request.send().await.map_err(failed)?;
     let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok());
     let (status, is_html) = (response.status(), header(CONTENT_TYPE).is_some_and(|kind| kind.contains("html")));

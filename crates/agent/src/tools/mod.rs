@@ -5,6 +5,7 @@ mod commit;
 mod disk;
 mod fetch;
 mod files;
+mod schema;
 mod search;
 mod server_list;
 mod servers;
@@ -78,7 +79,8 @@ impl<'a> Tools<'a> {
         Tools { keeper, runtime, work_tree, servers: servers::Servers::open(servers, run, runtime), limit }
     }
 
-    pub(crate) fn offered(&self) -> Vec<Tool> {
+    pub(crate) fn offered(&mut self) -> Vec<Tool> {
+        self.servers.refresh(self.keeper.run, self.runtime);
         catalog::offered(self.keeper.run, self.work_tree.is_some()).chain(self.servers.offered()).collect()
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use askfirst_effects::Variables;
 use askfirst_mcp::Server;
 use serde::Deserialize;
 
@@ -26,27 +27,28 @@ struct Entry {
 }
 
 /// A later file's server replaces an earlier one's of the same name.
-pub(crate) fn listed_servers(files: &[PathBuf]) -> Result<Vec<Server>, Error> {
+pub(crate) fn listed_servers(files: &[PathBuf], variables: &Variables) -> Result<Vec<Server>, Error> {
     let mut servers = BTreeMap::new();
     for path in files {
-        servers.extend(read(path).map_err(|why| Error::File { path: path.clone(), why })?);
+        servers.extend(read(path, variables).map_err(|why| Error::File { path: path.clone(), why })?);
     }
     Ok(servers.into_values().flatten().collect())
 }
 
 /// A disabled server is `None`.
-fn read(path: &Path) -> Result<Vec<(String, Option<Server>)>, String> {
+fn read(path: &Path, variables: &Variables) -> Result<Vec<(String, Option<Server>)>, String> {
     let text = std::fs::read_to_string(path).map_err(|error| error.to_string())?;
     let list: List = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| error.to_string())?;
     let named = |(name, entry): (String, Entry)| {
-        let server = (!entry.disabled).then(|| entry.server(&name)).transpose();
+        let server = (!entry.disabled).then(|| entry.server(&name, variables)).transpose();
         server.map_err(|why| format!("{name}: {why}")).map(|server| (name, server))
     };
     list.mcp_servers.into_iter().map(named).collect()
 }
 
 impl Entry {
-    fn server(&self, name: &str) -> Result<Server, String> {
+    fn server(&self, name: &str, variables: &Variables) -> Result<Server, String> {
+        let expanded = |text: &String| expanded(text, variables);
         let pairs = |map: &BTreeMap<String, String>| -> Result<Vec<_>, String> {
             map.iter().map(|(key, value)| Ok((key.clone(), expanded(value)?))).collect()
         };
@@ -63,15 +65,16 @@ impl Entry {
 }
 
 /// Fills in `${NAME}` and `${NAME:-default}`, so that a token need not be in the file.
-fn expanded(mut text: &str) -> Result<String, String> {
+fn expanded(mut text: &str, variables: &Variables) -> Result<String, String> {
     let mut filled = String::new();
     while let Some((before, (reference, after))) =
         text.split_once("${").and_then(|(a, b)| Some((a, b.split_once('}')?)))
     {
-        let (name, default) =
-            reference.split_once(":-").map_or((reference, None), |(name, it)| (name, Some(it.to_owned())));
-        let value = std::env::var(name).ok().or(default).ok_or_else(|| format!("the variable {name} is not set"))?;
-        filled.extend([before, &value]);
+        let (name, default) = reference.split_once(":-").map_or((reference, None), |(name, it)| (name, Some(it)));
+        let empty = variables.iter().find(|(set, _)| *set == name).map(|(_, value)| value);
+        let value =
+            variables.get(name).or(default).or(empty).ok_or_else(|| format!("the variable {name} is not set"))?;
+        filled.extend([before, value]);
         text = after;
     }
     Ok(filled + text)

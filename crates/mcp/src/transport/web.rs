@@ -1,7 +1,6 @@
 //! An HTTP client that takes the user's headers to one origin and no other.
 
 use std::error::Error as _;
-use std::net::IpAddr;
 use std::time::Duration;
 
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap};
@@ -9,10 +8,10 @@ use reqwest::redirect::{Action, Attempt, Policy};
 use reqwest::{Client, RequestBuilder, Response, StatusCode, Url};
 use tokio::time::timeout;
 
-use crate::Error;
 use crate::message::{Fault, MAX_BYTES, Message};
+use crate::{Error, http};
 
-/// How long a server may take over what involves no work: a connection, a handshake, taking a notification.
+/// How long a server may take over what involves no work: a handshake, or taking a notification.
 pub(super) const PATIENCE: Duration = Duration::from_secs(30);
 const MAX_REDIRECTS: usize = 5;
 const EVENT_STREAM: &str = "text/event-stream";
@@ -24,25 +23,7 @@ pub(super) struct Web {
 
 impl Web {
     pub(super) fn new(url: &Url, headers: &HeaderMap) -> Result<Web, Error> {
-        #[allow(
-            deprecated,
-            reason = "ring has no post-quantum key exchange, but it is the provider that we build with"
-        )]
-        let provider = rustls::crypto::ring::default_provider();
-        // It fails only if a provider is installed already.
-        _ = provider.install_default();
-        let mut builder = Client::builder()
-            .user_agent(concat!("askfirst/", env!("CARGO_PKG_VERSION")))
-            .default_headers(headers.clone())
-            .connect_timeout(PATIENCE)
-            .redirect(Policy::custom(within_origin));
-        if url.scheme() == "http" {
-            // Plain HTTP must work on a machine that has no certificates.
-            builder = builder.tls_certs_only([]);
-        }
-        if is_loopback(url) {
-            builder = builder.no_proxy();
-        }
+        let builder = http::client_for(url).default_headers(headers.clone()).redirect(Policy::custom(within_origin));
         Ok(Web { client: builder.build().map_err(|error| Error::Connection(described(error)))?, url: url.clone() })
     }
 
@@ -65,11 +46,6 @@ fn within_origin(attempt: Attempt<'_>) -> Action {
     let stays = attempt.previous().iter().all(|earlier| earlier.origin() == attempt.url().origin());
     let keeps_request = matches!(attempt.status(), StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT);
     if stays && keeps_request && attempt.previous().len() <= MAX_REDIRECTS { attempt.follow() } else { attempt.stop() }
-}
-
-fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }
 
 pub(super) async fn send(request: RequestBuilder) -> Result<Response, String> {

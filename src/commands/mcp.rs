@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use askfirst_mcp::{Proxy, Server};
+use askfirst_mcp::{McpServer, Proxy};
 
 use crate::flags::{GateFlags, PromptFlags};
 
@@ -35,8 +35,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let server = match &args.url {
-        Some(url) => Server::url(&args.name, url, &headers(&args)?)?,
-        None => Server::command(&args.name, args.command, Vec::new())?,
+        Some(url) => McpServer::url(&args.name, url, &headers(&args)?)?,
+        None => McpServer::command(&args.name, args.command, Vec::new())?,
     };
     let directory = std::env::current_dir()?;
     let gate = args.gate.builder("mcp")?.begun_in(&directory).build()?;

@@ -61,15 +61,12 @@ fn thoughts_go_back_until_the_history_changes() {
         json!({ "type": "thinking_delta", "thinking": "Hm." }),
         json!({ "type": "signature_delta", "signature": "SIGNED" }),
     ];
-    let input = json!({ "type": "input_json_delta", "partial_json": command("seq 3000").to_string() });
-    let turn = |id: &str| {
+    let turn = |id: &str, text: &str| {
+        let input = json!({ "type": "input_json_delta", "partial_json": command(text).to_string() });
         let call = json!({ "type": "tool_use", "id": id, "name": "shell", "input": {} });
-        anthropic(
-            [(json!({ "type": "thinking", "thinking": "" }), thinking.to_vec()), (call, vec![input.clone()])],
-            "tool_use",
-        )
+        anthropic([(json!({ "type": "thinking", "thinking": "" }), thinking.to_vec()), (call, vec![input])], "tool_use")
     };
-    let script = [turn("a"), turn("b"), failure(400, "prompt is too long"), turn("c")];
+    let script = [turn("a", "seq 3000"), turn("b", "seq 3000"), failure(400, "prompt is too long"), turn("c", "true")];
     let ran = run(&Home::empty(), "claude-scripted", script).exits(0);
     let signatures: Vec<_> = ran.requests.iter().map(|it| it.to_string().matches("SIGNED").count()).collect();
     assert_eq!(signatures, [0, 1, 2, 0, 1]);

@@ -12,26 +12,26 @@ const NO_RESULT: &str = "The run ended here, and this call may not have run. Che
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(transparent)]
-pub(crate) struct Conversation(Vec<Entry>);
+pub(crate) struct Conversation(Vec<Utterance>);
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Entry {
+enum Utterance {
     User(String),
-    Model(Turn),
+    Model(ModelTurn),
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Turn {
+pub(crate) struct ModelTurn {
     pub(crate) text: String,
-    pub(crate) calls: Vec<Exchange>,
+    pub(crate) calls: Vec<ToolExchange>,
     /// Providers want their reasoning back only until the user speaks again, so it is not stored.
     #[serde(skip)]
     pub(crate) thoughts: Vec<ContentPart>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Exchange {
+pub(crate) struct ToolExchange {
     pub(crate) id: String,
     pub(crate) tool: String,
     pub(crate) args: Json,
@@ -42,39 +42,39 @@ pub(crate) struct Exchange {
 
 impl Conversation {
     pub(crate) fn user_says(&mut self, text: &str) {
-        self.0.push(Entry::User(text.to_owned()));
+        self.0.push(Utterance::User(text.to_owned()));
     }
 
-    pub(crate) fn model_says(&mut self, turn: Turn) {
+    pub(crate) fn model_says(&mut self, turn: ModelTurn) {
         if !turn.text.trim().is_empty() || !turn.calls.is_empty() {
-            self.0.push(Entry::Model(turn));
+            self.0.push(Utterance::Model(turn));
         }
     }
 
     /// The next call of the latest reply. Once the user has spoken, no earlier call is ever taken up again.
-    pub(crate) fn unanswered(&mut self) -> Option<&mut Exchange> {
+    pub(crate) fn unanswered(&mut self) -> Option<&mut ToolExchange> {
         match self.0.last_mut()? {
-            Entry::Model(turn) => turn.calls.iter_mut().find(|call| call.result.is_none()),
-            Entry::User(_) => None,
+            Utterance::Model(turn) => turn.calls.iter_mut().find(|call| call.result.is_none()),
+            Utterance::User(_) => None,
         }
     }
 
     pub(crate) fn messages(&self) -> Vec<ChatMessage> {
         let messages = self.0.iter().flat_map(|entry| match entry {
-            Entry::User(text) => vec![ChatMessage::user(text.clone())],
-            Entry::Model(turn) => turn.messages(),
+            Utterance::User(text) => vec![ChatMessage::user(text.clone())],
+            Utterance::Model(turn) => turn.messages(),
         });
         messages.collect()
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.0.iter().map(Entry::bytes).sum()
+        self.0.iter().map(Utterance::bytes).sum()
     }
 
     /// Providers bind a thought to all that came before it, and refuse a request in which any of that has changed.
     pub(crate) fn forget_thoughts(&mut self) {
         for entry in &mut self.0 {
-            if let Entry::Model(turn) = entry {
+            if let Utterance::Model(turn) = entry {
                 turn.thoughts.clear();
                 turn.calls.iter_mut().for_each(|call| call.signatures = None);
             }
@@ -92,7 +92,7 @@ impl Conversation {
             }
         }
         self.0.retain(|entry| {
-            let is_dropped = excess > 0 && matches!(entry, Entry::Model(_));
+            let is_dropped = excess > 0 && matches!(entry, Utterance::Model(_));
             excess = excess.saturating_sub(if is_dropped { entry.bytes() } else { 0 });
             !is_dropped
         });
@@ -107,14 +107,14 @@ impl Conversation {
     }
 }
 
-impl Entry {
+impl Utterance {
     fn bytes(&self) -> usize {
-        let of_call = |call: &Exchange| {
+        let of_call = |call: &ToolExchange| {
             call.id.len() + call.tool.len() + call.args.to_string().len() + call.result.as_ref().map_or(0, String::len)
         };
         match self {
-            Entry::User(text) => text.len(),
-            Entry::Model(turn) => {
+            Utterance::User(text) => text.len(),
+            Utterance::Model(turn) => {
                 let thoughts = turn.thoughts.iter().map(ContentPart::size);
                 turn.text.len() + turn.calls.iter().map(of_call).chain(thoughts).sum::<usize>()
             }
@@ -124,8 +124,8 @@ impl Entry {
     /// Clips each result and argument to `each` bytes, and gives how many that saved.
     fn abridge(&mut self, each: usize) -> usize {
         let before = self.bytes();
-        let Entry::Model(turn) = self else { return 0 };
-        for Exchange { args, result, .. } in &mut turn.calls {
+        let Utterance::Model(turn) = self else { return 0 };
+        for ToolExchange { args, result, .. } in &mut turn.calls {
             let args = args.as_object_mut().into_iter().flat_map(|fields| fields.values_mut());
             let args = args.filter_map(|value| if let Json::String(text) = value { Some(text) } else { None });
             // The margin keeps what was clipped from being clipped again.
@@ -137,17 +137,18 @@ impl Entry {
     }
 }
 
-impl Turn {
+impl ModelTurn {
     fn messages(&self) -> Vec<ChatMessage> {
-        let call = |it: &Exchange| ToolCall {
+        let call = |it: &ToolExchange| ToolCall {
             call_id: it.id.clone(),
             fn_name: it.tool.clone(),
             // Providers refuse to be sent the malformed arguments that they gave.
             fn_arguments: if it.args.is_object() { it.args.clone() } else { serde_json::json!({}) },
             thought_signatures: it.signatures.clone(),
         };
-        let result =
-            |it: &Exchange| ToolResponse::new(&it.id, it.result.as_deref().unwrap_or(NO_RESULT)).with_fn_name(&it.tool);
+        let result = |it: &ToolExchange| {
+            ToolResponse::new(&it.id, it.result.as_deref().unwrap_or(NO_RESULT)).with_fn_name(&it.tool)
+        };
         let mut parts = self.thoughts.clone();
         parts.extend((!self.text.trim().is_empty()).then(|| ContentPart::Text(self.text.clone())));
         parts.extend(self.calls.iter().map(call).map(ContentPart::ToolCall));

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 /// Its text comes from a model, a server or the disk: escape it before showing it.
 #[derive(Debug, Serialize)]
 #[serde(tag = "type", rename_all = "kebab-case")]
-pub enum Event {
+pub enum RunEvent {
     Start {
         model: String,
         mode: Mode,
@@ -32,7 +32,7 @@ pub enum Event {
     /// What the model is told about a call.
     Result {
         id: String,
-        outcome: Outcome,
+        outcome: CallOutcome,
         text: String,
     },
     Notice {
@@ -43,7 +43,7 @@ pub enum Event {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Outcome {
+pub enum CallOutcome {
     Ok,
     /// It was permitted, and went wrong.
     Failed,

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use askfirst_gate::{Answer, Approver, Call, Level, Permit, Refusal, Request, Verdict};
 use serde_json::Value as Json;
 
-use crate::{Event, Refused, Run};
+use crate::{Refused, Run, RunEvent};
 
 /// The clock that dates files runs up to a tick behind.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
@@ -79,7 +79,7 @@ impl<'a> Keeper<'a> {
 
     fn report(&mut self, tool: &str, args: &Json, level: Option<Level>) {
         self.is_reported = true;
-        (self.run.report)(Event::Call { id: self.id.clone(), tool: tool.to_owned(), args: args.clone(), level });
+        (self.run.report)(RunEvent::Call { id: self.id.clone(), tool: tool.to_owned(), args: args.clone(), level });
     }
 
     /// A permit for a call that the model made, which is reported.

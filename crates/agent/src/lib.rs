@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 
 use askfirst_gate::{Approver, Gate, Mode, Reach};
 
-pub use event::{Changed, Ending, Event, How, Outcome, Refused, Summary, Tokens};
+pub use event::{CallOutcome, Changed, Ending, How, Refused, RunEvent, Summary, Tokens};
 pub use model::Model;
 pub use stop::Stop;
 pub use turns::run;
@@ -47,7 +47,7 @@ pub struct Run<'a> {
     /// Where conversations are kept.
     pub transcripts: &'a Path,
     pub stop: &'a Stop,
-    pub report: &'a dyn Fn(Event),
+    pub report: &'a dyn Fn(RunEvent),
 }
 
 impl Run<'_> {
@@ -56,13 +56,13 @@ impl Run<'_> {
     }
 
     fn notice(&self, text: impl Into<String>) {
-        (self.report)(Event::Notice { text: text.into() });
+        (self.report)(RunEvent::Notice { text: text.into() });
     }
 }
 
 /// Why a run cannot begin. What goes wrong later is in its [`Summary`].
 #[derive(Debug, thiserror::Error)]
-pub enum Error {
+pub enum AgentError {
     #[error("{0}")]
     Model(String),
     #[error("there is no earlier run in {0} to continue")]

@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 
 use crate::conversation::Conversation;
 use crate::tools::Stamp;
-use crate::{Error, Run};
+use crate::{AgentError, Run};
 
 const VERSION: u32 = 1;
 
@@ -27,7 +27,7 @@ pub(crate) struct Transcript {
 
 impl Transcript {
     /// The one that `run` resumes, or an empty one.
-    pub(crate) fn of(run: &Run<'_>) -> Result<Transcript, Error> {
+    pub(crate) fn of(run: &Run<'_>) -> Result<Transcript, AgentError> {
         let folder = run.workspace.unwrap_or(run.cwd);
         let name = hex::encode(Sha256::digest(folder.as_os_str().as_encoded_bytes()));
         let path = run.transcripts.join(format!("{name}.json"));
@@ -37,8 +37,10 @@ impl Transcript {
         }
         match read(&path) {
             Ok(transcript) => Ok(Transcript { path, ..transcript }),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Err(Error::NothingToResume(folder.to_owned())),
-            Err(error) => Err(Error::File { path, why: format!("{error}; start afresh without --continue") }),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                Err(AgentError::NothingToResume(folder.to_owned()))
+            }
+            Err(error) => Err(AgentError::File { path, why: format!("{error}; start afresh without --continue") }),
         }
     }
 

@@ -6,10 +6,10 @@ use serde_json::json;
 use tokio::runtime::Runtime;
 
 use crate::changes::{Beginning, Changes};
-use crate::model::{Remedy, Reply};
+use crate::model::{ModelReply, Remedy};
 use crate::tools::Tools;
 use crate::transcript::Transcript;
-use crate::{Ending, Error, Event, Run, Summary, Tokens, instructions};
+use crate::{AgentError, Ending, Run, RunEvent, Summary, Tokens, instructions};
 
 /// Code takes about this many; prose takes more.
 const BYTES_A_TOKEN: usize = 3;
@@ -33,8 +33,8 @@ struct Agent<'a> {
     is_saving: bool,
 }
 
-/// Does the task. The last event is [`Event::End`].
-pub fn run(run: &Run<'_>) -> Result<Ending, Error> {
+/// Does the task. The last event is [`RunEvent::End`].
+pub fn run(run: &Run<'_>) -> Result<Ending, AgentError> {
     let mut transcript = Transcript::of(run)?;
     transcript.conversation.user_says(if run.task.is_empty() { CARRY_ON } else { run.task });
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -43,7 +43,7 @@ pub fn run(run: &Run<'_>) -> Result<Ending, Error> {
     let result_bytes = MAX_RESULT_BYTES.min(request_bytes / 4);
 
     let servers = crate::tools::listed_servers(run.server_lists, &run.gate.environment().variables)?;
-    (run.report)(Event::Start { model: run.model.name().into(), mode: run.mode, session: run.session.into() });
+    (run.report)(RunEvent::Start { model: run.model.name().into(), mode: run.mode, session: run.session.into() });
     let beginning = Beginning::save(run);
     let mut tools = Tools::open(run, &runtime, servers, &transcript.own_files, result_bytes);
     let (system, offered) = (instructions::system_prompt(&mut tools.keeper, result_bytes), tools.offered());
@@ -53,7 +53,7 @@ pub fn run(run: &Run<'_>) -> Result<Ending, Error> {
         Agent { run, runtime: &runtime, tools, offered, system, transcript, room, turns, tokens, is_saving: true };
 
     let (ending, error) = agent.converse().map_or_else(|error| (Ending::Error, Some(error)), |ending| (ending, None));
-    (run.report)(Event::End(agent.finish(beginning, ending, error)));
+    (run.report)(RunEvent::End(agent.finish(beginning, ending, error)));
     // A name that is still being looked up must not hold the exit.
     runtime.shutdown_background();
     Ok(ending)
@@ -67,7 +67,9 @@ impl Agent<'_> {
             if is_planning && self.turns > 0 && self.turns + 1 == self.run.max_turns && !has_asked_for_plan {
                 self.transcript.conversation.user_says(PLAN_NOW);
             }
-            let Some(Reply { turn, is_cut_off, .. }) = self.next_reply()? else { return Ok(self.run.stop.ending()) };
+            let Some(ModelReply { turn, is_cut_off, .. }) = self.next_reply()? else {
+                return Ok(self.run.stop.ending());
+            };
             let (is_silent, has_calls) = (turn.text.trim().is_empty(), !turn.calls.is_empty());
             self.transcript.conversation.model_says(turn);
             if has_calls {
@@ -87,7 +89,7 @@ impl Agent<'_> {
     }
 
     /// `None` if the run was stopped.
-    fn next_reply(&mut self) -> Result<Option<Reply>, String> {
+    fn next_reply(&mut self) -> Result<Option<ModelReply>, String> {
         let conversation = &mut self.transcript.conversation;
         let offered = self.tools.offered();
         if json!(offered) != json!(self.offered) {

@@ -7,10 +7,10 @@ use askfirst_gate::{Call, Gate, Permit, ToolDefinition};
 use serde_json::{Map, Value as Json, json};
 use tokio::time::timeout;
 
-use crate::listing::{self, Listing, MAX_PAGES};
+use crate::listing::{self, MAX_PAGES, ToolListing};
 use crate::message::{About, CAPABILITIES, CLIENT_INFO, Fault, Id, Message, NO_SUCH_METHOD, VERSION};
-use crate::transport::{Incoming, Link};
-use crate::{Error, Server};
+use crate::transport::{FromServer, ServerLink};
+use crate::{McpError, McpServer};
 
 const WITH_HANDSHAKE: &str = "2025-11-25";
 const STATELESS: &str = "2026-07-28";
@@ -21,12 +21,12 @@ const PATIENCE: Duration = Duration::from_secs(60);
 const GLANCE: Duration = Duration::from_millis(1);
 
 /// A connection to one server. It needs a tokio runtime with I/O and time enabled.
-pub struct Client {
-    server: Server,
+pub struct McpClient {
+    server: McpServer,
     gate: Gate,
     directory: PathBuf,
-    link: Link,
-    listing: Listing,
+    link: ServerLink,
+    listing: ToolListing,
     /// The server has said that `listing` no longer holds.
     has_changed: bool,
     is_stateless: bool,
@@ -50,7 +50,7 @@ pub struct Tool {
 /// What a tool gave back.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Outcome {
+pub struct ToolOutput {
     /// Its text, with a note in place of each image or other block that has none.
     pub text: String,
     pub is_error: bool,
@@ -65,15 +65,15 @@ impl Tool {
     }
 }
 
-impl Client {
-    /// Starts `server` in `directory`, or connects to it. Under Local a URL is [`Error::Local`], with nothing sent.
-    pub async fn connect(server: Server, gate: &Gate, directory: &Path) -> Result<Client, Error> {
-        let mut client = Client {
-            link: Link::open(&server, gate, directory)?,
+impl McpClient {
+    /// Starts `server` in `directory`, or connects to it. Under Local a URL is [`McpError::Local`], with nothing sent.
+    pub async fn connect(server: McpServer, gate: &Gate, directory: &Path) -> Result<McpClient, McpError> {
+        let mut client = McpClient {
+            link: ServerLink::open(&server, gate, directory)?,
             server,
             gate: gate.clone(),
             directory: directory.to_owned(),
-            listing: Listing::default(),
+            listing: ToolListing::default(),
             has_changed: false,
             is_stateless: false,
             requests_made: 0,
@@ -89,9 +89,9 @@ impl Client {
     }
 
     /// The server's tools that this client can call. All are recorded for `askfirst connectors`.
-    pub async fn tools(&mut self) -> Result<Vec<Tool>, Error> {
+    pub async fn tools(&mut self) -> Result<Vec<Tool>, McpError> {
         (self.listing, self.has_changed) = Default::default();
-        let (mut listing, mut pages, mut params) = (Listing::default(), Vec::new(), Some(Map::new()));
+        let (mut listing, mut pages, mut params) = (ToolListing::default(), Vec::new(), Some(Map::new()));
         while let Some(next) = params.take().filter(|_| pages.len() < MAX_PAGES) {
             let page = promptly(self.request("tools/list", next)).await?;
             listing.add(&page, &self.server, &self.gate);
@@ -113,7 +113,7 @@ impl Client {
     /// Whether what [`Self::tools`] last gave is out of date, by all that the server has said so far.
     pub async fn has_other_tools(&mut self) -> bool {
         while let Ok(Some(incoming)) = timeout(GLANCE, self.link.incoming.recv()).await {
-            if let Incoming::Message(message) = incoming {
+            if let FromServer::Message(message) = incoming {
                 self.take_unasked(&message).await;
             }
             if self.has_changed || self.link.incoming.is_empty() {
@@ -124,13 +124,13 @@ impl Client {
     }
 
     /// Makes the call that `permit` holds, which came from [`Tool::call`]. It waits as long as the tool takes.
-    pub async fn call(&mut self, permit: Permit) -> Result<Outcome, Error> {
+    pub async fn call(&mut self, permit: Permit) -> Result<ToolOutput, McpError> {
         let Call { tool, args, definition, .. } = permit.call();
         let name = tool.strip_prefix(&self.server.qualified(""));
         let name = name.filter(|name| definition.is_some() && definition.as_ref() == self.listing.get(name));
-        let name = name.ok_or_else(|| Error::OtherTool(tool.clone()))?;
+        let name = name.ok_or_else(|| McpError::OtherTool(tool.clone()))?;
         let result = self.request("tools/call", fields([("name", name.into()), ("arguments", args.clone())])).await?;
-        Ok(Outcome::of(&result))
+        Ok(ToolOutput::of(&result))
     }
 
     /// Returns when no process of the server is left. Dropping the client also ends them, a moment later.
@@ -140,11 +140,11 @@ impl Client {
     }
 
     /// The handshake comes first, because some older servers never answer a method that they do not know.
-    async fn begin(&mut self) -> Result<(), Error> {
+    async fn begin(&mut self) -> Result<(), McpError> {
         let hello = [("protocolVersion", WITH_HANDSHAKE.into()), ("capabilities", json!({})), ("clientInfo", us())];
         match self.request("initialize", fields(hello)).await {
             Ok(_) => self.send(Message::notification("notifications/initialized", json!({}))).await,
-            Err(refused @ Error::Answer(_)) => {
+            Err(refused @ McpError::Answer(_)) => {
                 self.is_stateless = true;
                 self.request("server/discover", Map::new()).await.map_err(|_| refused)?;
             }
@@ -158,7 +158,7 @@ impl Client {
         _ = self.link.outgoing.send(message).await;
     }
 
-    async fn request(&mut self, method: &str, mut params: Map<String, Json>) -> Result<Json, Error> {
+    async fn request(&mut self, method: &str, mut params: Map<String, Json>) -> Result<Json, McpError> {
         self.requests_made += 1;
         let id = Id::from(self.requests_made);
         if let Some(abandoned) = self.unanswered.replace(id.clone()) {
@@ -171,7 +171,7 @@ impl Client {
         let response = self.response(&id).await;
         self.unanswered = None;
         let words = |error: Json| error.get("message").and_then(Json::as_str).map_or(error.to_string(), str::to_owned);
-        response?.outcome().map_err(|error| Error::Answer(words(error)))
+        response?.outcome().map_err(|error| McpError::Answer(words(error)))
     }
 
     async fn take_unasked(&mut self, message: &Message) {
@@ -182,28 +182,31 @@ impl Client {
         }
     }
 
-    async fn response(&mut self, id: &Id) -> Result<Message, Error> {
+    async fn response(&mut self, id: &Id) -> Result<Message, McpError> {
         let is_lost = |fault: &Fault| match &fault.about {
             About::Response(answered) => answered == id,
             about => matches!(about, About::Unread),
         };
         loop {
             match self.link.incoming.recv().await {
-                Some(Incoming::Message(message)) if message.response_id() == Some(id) => return Ok(message),
-                Some(Incoming::Message(message)) => self.take_unasked(&message).await,
-                Some(Incoming::Fault(fault)) if is_lost(&fault) => return Err(Error::Connection(fault.reason)),
-                Some(Incoming::Fault(_)) => {}
-                Some(Incoming::Closed(reason)) => return Err(Error::Connection(reason)),
-                None => return Err(Error::Connection("the server has ended".to_owned())),
+                Some(FromServer::Message(message)) if message.response_id() == Some(id) => return Ok(message),
+                Some(FromServer::Message(message)) => self.take_unasked(&message).await,
+                Some(FromServer::Fault(fault)) if is_lost(&fault) => return Err(McpError::Connection(fault.reason)),
+                Some(FromServer::Fault(_)) => {}
+                Some(FromServer::Closed(reason)) => return Err(McpError::Connection(reason)),
+                None => return Err(McpError::Connection("the server has ended".to_owned())),
             }
         }
     }
 }
 
-impl Outcome {
-    fn of(result: &Json) -> Outcome {
+impl ToolOutput {
+    fn of(result: &Json) -> ToolOutput {
         if result["resultType"] == "input_required" {
-            return Outcome { text: "The tool needs input that this client cannot give.".to_owned(), is_error: true };
+            return ToolOutput {
+                text: "The tool needs input that this client cannot give.".to_owned(),
+                is_error: true,
+            };
         }
         let text = |block: &Json| match block.get("resource").unwrap_or(block).get("text").and_then(Json::as_str) {
             Some(text) => text.to_owned(),
@@ -213,12 +216,12 @@ impl Outcome {
         if blocks.is_empty() {
             blocks.extend(result.get("structuredContent").map(Json::to_string));
         }
-        Outcome { text: blocks.join("\n"), is_error: result["isError"] == true }
+        ToolOutput { text: blocks.join("\n"), is_error: result["isError"] == true }
     }
 }
 
-async fn promptly<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
-    let late = |_| Error::Connection(format!("the server did not answer within {} seconds", PATIENCE.as_secs()));
+async fn promptly<T>(work: impl Future<Output = Result<T, McpError>>) -> Result<T, McpError> {
+    let late = |_| McpError::Connection(format!("the server did not answer within {} seconds", PATIENCE.as_secs()));
     timeout(PATIENCE, work).await.map_err(late)?
 }
 

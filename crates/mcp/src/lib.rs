@@ -15,14 +15,14 @@ mod transport;
 
 use std::io::Write;
 
-pub use client::{Client, Outcome, Tool};
+pub use client::{McpClient, Tool, ToolOutput};
 pub use proxy::Proxy;
-pub use server::Server;
+pub use server::McpServer;
 
 /// Why a server cannot be used. Text from the server is not escaped.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum Error {
+pub enum McpError {
     #[error("{0:?} cannot name a server: a name is not empty, holds no `__` and does not end in `_`")]
     Name(String),
     #[error("the server's URL must be a whole http:// or https:// address")]

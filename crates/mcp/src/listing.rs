@@ -7,7 +7,7 @@ use askfirst_gate::{Gate, ToolDefinition};
 use askfirst_rules::catalog;
 use serde_json::Value as Json;
 
-use crate::Server;
+use crate::McpServer;
 
 /// A listing with more pages is taken to be endless.
 pub(crate) const MAX_PAGES: usize = 1000;
@@ -16,14 +16,14 @@ pub(crate) const MAX_PAGES: usize = 1000;
 const SHORTEST_LIFE: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-pub(crate) struct Listing {
+pub(crate) struct ToolListing {
     definitions: HashMap<String, ToolDefinition>,
     expires: Option<Instant>,
 }
 
-impl Listing {
+impl ToolListing {
     /// Adds one page, and records it for `askfirst connectors`.
-    pub(crate) fn add(&mut self, page: &Json, server: &Server, gate: &Gate) {
+    pub(crate) fn add(&mut self, page: &Json, server: &McpServer, gate: &Gate) {
         let identity = server.identity();
         for (name, tool) in named_tools(page) {
             let definition = catalog::definition(&identity, tool);

@@ -73,7 +73,7 @@ fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> R
     T::deserialize(deserializer).map(Some)
 }
 
-type Fields<'t> = BTreeMap<String, &'t RawValue>;
+type RawFields<'t> = BTreeMap<String, &'t RawValue>;
 
 impl Fault {
     pub(crate) fn too_long() -> Fault {
@@ -215,7 +215,7 @@ impl Message {
         id: Option<&Id>,
         changes: impl IntoIterator<Item = (&'c str, Json)>,
     ) -> Option<Message> {
-        let mut envelope: Fields<'_> = serde_json::from_str(&self.text).ok()?;
+        let mut envelope: RawFields<'_> = serde_json::from_str(&self.text).ok()?;
         let mut params: BTreeMap<String, Box<RawValue>> = serde_json::from_str(envelope.get("params")?.get()).ok()?;
         for (name, value) in changes {
             params.insert(name.to_owned(), to_raw_value(&value).ok()?);

@@ -6,11 +6,11 @@ use askfirst_effects::Connector;
 use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
-use crate::Error;
+use crate::McpError;
 
 /// An MCP server under the name that rulings use for it.
 #[derive(Debug, Clone)]
-pub struct Server {
+pub struct McpServer {
     pub(crate) name: String,
     pub(crate) address: Address,
 }
@@ -21,24 +21,24 @@ pub(crate) enum Address {
     Url { url: Url, headers: HeaderMap },
 }
 
-impl Server {
+impl McpServer {
     /// A server that is started as `words` and speaks stdio. It gets our environment, with `env` added.
-    pub fn command(name: &str, words: Vec<OsString>, env: Vec<(String, String)>) -> Result<Server, Error> {
-        Server::new(name, Address::Command { words, env })
+    pub fn command(name: &str, words: Vec<OsString>, env: Vec<(String, String)>) -> Result<McpServer, McpError> {
+        McpServer::new(name, Address::Command { words, env })
     }
 
     /// A server that speaks Streamable HTTP or HTTP+SSE at `url`.
-    pub fn url(name: &str, url: &str, headers: &[(String, String)]) -> Result<Server, Error> {
-        let url = crate::http::web_address(url).ok_or(Error::Url)?;
+    pub fn url(name: &str, url: &str, headers: &[(String, String)]) -> Result<McpServer, McpError> {
+        let url = crate::http::web_address(url).ok_or(McpError::Url)?;
         let headers = headers.iter().map(|(name, value)| header(name, value)).collect::<Result<_, _>>()?;
-        Server::new(name, Address::Url { url, headers })
+        McpServer::new(name, Address::Url { url, headers })
     }
 
-    fn new(name: &str, address: Address) -> Result<Server, Error> {
+    fn new(name: &str, address: Address) -> Result<McpServer, McpError> {
         if !Connector::can_be_server(name) {
-            return Err(Error::Name(name.to_owned()));
+            return Err(McpError::Name(name.to_owned()));
         }
-        Ok(Server { name: name.to_owned(), address })
+        Ok(McpServer { name: name.to_owned(), address })
     }
 
     /// The name that rulings use.
@@ -63,9 +63,9 @@ impl Server {
     }
 }
 
-fn header(name: &str, value: &str) -> Result<(HeaderName, HeaderValue), Error> {
+fn header(name: &str, value: &str) -> Result<(HeaderName, HeaderValue), McpError> {
     let parsed = HeaderName::try_from(name.trim()).ok().zip(HeaderValue::try_from(value.trim()).ok());
-    let (name, mut value) = parsed.ok_or_else(|| Error::Header(name.to_owned()))?;
+    let (name, mut value) = parsed.ok_or_else(|| McpError::Header(name.to_owned()))?;
     value.set_sensitive(true);
     Ok((name, value))
 }

@@ -3,7 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 use askfirst_gate::{Answer, Call, Gate, Permit, Request};
-use askfirst_mcp::{Client, Error, Server};
+use askfirst_mcp::{McpClient, McpError, McpServer};
 use serde_json::json;
 
 /// It answers a line only if that holds `$NEEDS`, which is how it turns the handshake away.
@@ -31,8 +31,8 @@ async fn it_lists_and_calls_in_either_revision() {
         let home = tempfile::tempdir().unwrap();
         let gate = Gate::builder().home(home.path()).build().unwrap();
         let words = ["bash", "-c", SERVER].map(Into::into).into();
-        let server = Server::command("s", words, vec![("NEEDS".into(), needs.into())]).unwrap();
-        let mut client = Client::connect(server, &gate, home.path()).await.unwrap();
+        let server = McpServer::command("s", words, vec![("NEEDS".into(), needs.into())]).unwrap();
+        let mut client = McpClient::connect(server, &gate, home.path()).await.unwrap();
         let [get, quit] = client.tools().await.unwrap().try_into().unwrap();
         assert_eq!((&*get.name, &*get.description), ("mcp__s__get_note", "Gets."));
 
@@ -40,7 +40,7 @@ async fn it_lists_and_calls_in_either_revision() {
         assert_eq!((&*outcome.text, outcome.is_error), ("one\n[image]", true));
         for tool in ["mcp__other__get_note", "mcp__s__get_note"] {
             let undefined = permit(&gate, Call::new(tool, json!({}), home.path()));
-            assert!(matches!(client.call(undefined).await, Err(Error::OtherTool(_))));
+            assert!(matches!(client.call(undefined).await, Err(McpError::OtherTool(_))));
         }
         let error = client.call(permit(&gate, quit.call(json!({})))).await.unwrap_err();
         assert_eq!(error.to_string(), "the server ended (exit status: 3)");
@@ -52,6 +52,6 @@ async fn it_lists_and_calls_in_either_revision() {
 async fn local_opens_no_url() {
     let (home, listener) = (tempfile::tempdir().unwrap(), std::net::TcpListener::bind("127.0.0.1:0").unwrap());
     let gate = Gate::builder().home(home.path()).local().build().unwrap();
-    let server = Server::url("s", &format!("http://{}", listener.local_addr().unwrap()), &[]).unwrap();
-    assert!(matches!(Client::connect(server, &gate, home.path()).await, Err(Error::Local)));
+    let server = McpServer::url("s", &format!("http://{}", listener.local_addr().unwrap()), &[]).unwrap();
+    assert!(matches!(McpClient::connect(server, &gate, home.path()).await, Err(McpError::Local)));
 }

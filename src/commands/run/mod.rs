@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use askfirst_agent::{Ending, Event, Model, Run, Stop};
+use askfirst_agent::{Ending, Model, Run, RunEvent, Stop};
 use askfirst_gate::ask::{Desk, Terminal};
 use askfirst_gate::{Approver, Sandbox};
 
@@ -76,7 +76,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (terminal, desk) = (Terminal::of(&gate).withdrawn_by(stop.flag()), Desk::of(&gate).withdrawn_by(stop.flag()));
     let approvers: &[&dyn Approver] = if args.prompt.may_prompt() { &[&terminal, &desk] } else { &[] };
     let (session, screen) = (askfirst_agent::new_session()?, RefCell::new(screen::Screen::default()));
-    let report = |event: Event| {
+    let report = |event: RunEvent| {
         let shown = if args.json { print_json(&event) } else { screen.borrow_mut().show(&event) };
         // Nobody is watching any more.
         if shown.is_err() {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use askfirst_agent::{Ending, Event, How, Outcome, Summary};
+use askfirst_agent::{CallOutcome, Ending, How, RunEvent, Summary};
 use askfirst_gate::escaped;
 use serde_json::Value as Json;
 
@@ -17,29 +17,31 @@ pub(super) struct Screen {
 }
 
 impl Screen {
-    pub(super) fn show(&mut self, event: &Event) -> io::Result<()> {
-        if !matches!(event, Event::Text { .. }) && std::mem::take(&mut self.is_mid_line) {
+    pub(super) fn show(&mut self, event: &RunEvent) -> io::Result<()> {
+        if !matches!(event, RunEvent::Text { .. }) && std::mem::take(&mut self.is_mid_line) {
             writeln!(io::stdout())?;
         }
         let mut out = anstream::stderr();
         match event {
-            Event::Text { text } => self.say(text),
-            Event::Start { model, mode, .. } => writeln!(out, "{DIM}{} in {} mode{DIM:#}", escaped(model), mode.name()),
-            Event::Retry { reason, seconds } => {
+            RunEvent::Text { text } => self.say(text),
+            RunEvent::Start { model, mode, .. } => {
+                writeln!(out, "{DIM}{} in {} mode{DIM:#}", escaped(model), mode.name())
+            }
+            RunEvent::Retry { reason, seconds } => {
                 writeln!(out, "{YELLOW}askfirst:{YELLOW:#} {}; trying again in {seconds:.1} s", escaped(reason))
             }
-            Event::Notice { text } => writeln!(out, "{YELLOW}askfirst:{YELLOW:#} {}", escaped(text)),
-            Event::Call { tool, args, level, .. } => {
+            RunEvent::Notice { text } => writeln!(out, "{YELLOW}askfirst:{YELLOW:#} {}", escaped(text)),
+            RunEvent::Call { tool, args, level, .. } => {
                 let level = level.map(|level| format!("  {DIM}{level}{DIM:#}")).unwrap_or_default();
                 writeln!(out, "{BOLD}● {}{BOLD:#}{level}  {}", escaped(tool), subject(args))
             }
-            Event::Result { outcome, text, .. } => match outcome {
-                Outcome::Ok => writeln!(out, "  {GREEN}ok{GREEN:#}  {DIM}{}{DIM:#}", gist(text)),
-                Outcome::Failed => writeln!(out, "  {YELLOW}failed{YELLOW:#}  {}", gist(text)),
-                Outcome::Invalid => writeln!(out, "  {YELLOW}invalid{YELLOW:#}  {}", gist(text)),
-                Outcome::Refused => writeln!(out, "  {RED}refused{RED:#}  {}", escaped(text)),
+            RunEvent::Result { outcome, text, .. } => match outcome {
+                CallOutcome::Ok => writeln!(out, "  {GREEN}ok{GREEN:#}  {DIM}{}{DIM:#}", gist(text)),
+                CallOutcome::Failed => writeln!(out, "  {YELLOW}failed{YELLOW:#}  {}", gist(text)),
+                CallOutcome::Invalid => writeln!(out, "  {YELLOW}invalid{YELLOW:#}  {}", gist(text)),
+                CallOutcome::Refused => writeln!(out, "  {RED}refused{RED:#}  {}", escaped(text)),
             },
-            Event::End(summary) => summarise(&mut out, summary),
+            RunEvent::End(summary) => summarise(&mut out, summary),
         }
     }
 

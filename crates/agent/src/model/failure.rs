@@ -28,7 +28,7 @@ const LASTING: [&str; 4] = ["insufficient_quota", "invalid_prompt", "invalid_req
 const BROKEN: [&str; 5] = ["abort", "error", "fail", "insufficient", "malformed"];
 
 #[derive(Debug)]
-pub(crate) struct Failure {
+pub(crate) struct ModelFailure {
     pub(crate) message: String,
     pub(crate) remedy: Remedy,
 }
@@ -41,33 +41,33 @@ pub(crate) enum Remedy {
     None,
 }
 
-impl Failure {
-    pub(super) fn dropped() -> Failure {
-        Failure { message: "the reply broke off before its end".into(), remedy: Remedy::Retry(None) }
+impl ModelFailure {
+    pub(super) fn dropped() -> ModelFailure {
+        ModelFailure { message: "the reply broke off before its end".into(), remedy: Remedy::Retry(None) }
     }
 
     /// The same request would be declined again.
-    pub(super) fn declined(reason: &str) -> Failure {
-        Failure { message: format!("it declined to answer ({})", clipped(reason, 600)), remedy: Remedy::None }
+    pub(super) fn declined(reason: &str) -> ModelFailure {
+        ModelFailure { message: format!("it declined to answer ({})", clipped(reason, 600)), remedy: Remedy::None }
     }
 
     /// An error that came in a stream, after a status of 200.
-    pub(super) fn of_error(error: &Json) -> Failure {
+    pub(super) fn of_error(error: &Json) -> ModelFailure {
         let body = error.as_str().map_or_else(|| error.to_string(), str::to_owned);
         let remedy = match body {
             _ if is_too_long(&body) => Remedy::Shorten,
             _ if LASTING.iter().any(|code| body.contains(code)) => Remedy::None,
             _ => Remedy::Retry(None),
         };
-        Failure { message: message_in(&body), remedy }
+        ModelFailure { message: message_in(&body), remedy }
     }
 
     /// `None` if a reply that ended for `reason` can be used. Gemini's own reasons are all faults, while other servers
     /// have many words for an ordinary end.
-    pub(super) fn of_ending(reason: &StopReason, provider: AdapterKind) -> Option<Failure> {
-        let failure = |remedy| Some(Failure { message: format!("its reply ended with {}", reason.raw()), remedy });
+    pub(super) fn of_ending(reason: &StopReason, provider: AdapterKind) -> Option<ModelFailure> {
+        let failure = |remedy| Some(ModelFailure { message: format!("its reply ended with {}", reason.raw()), remedy });
         match reason {
-            StopReason::ContentFilter(reason) => Some(Failure::declined(reason)),
+            StopReason::ContentFilter(reason) => Some(ModelFailure::declined(reason)),
             StopReason::MaxTokens(reason) if reason == "model_context_window_exceeded" => failure(Remedy::Shorten),
             StopReason::Other(reason)
                 if provider == AdapterKind::Gemini
@@ -79,31 +79,31 @@ impl Failure {
         }
     }
 
-    pub(super) fn of(error: &genai::Error, is_local: bool) -> Failure {
+    pub(super) fn of(error: &genai::Error, is_local: bool) -> ModelFailure {
         match error {
-            genai::Error::HttpError { status, headers, body, .. } => Failure::of_response(*status, headers, body),
+            genai::Error::HttpError { status, headers, body, .. } => ModelFailure::of_response(*status, headers, body),
             genai::Error::WebStream { error, .. } => match error.downcast_ref() {
-                Some(inner) => Failure::of(inner, is_local),
-                None => Failure::of_connection(error.as_ref(), is_local),
+                Some(inner) => ModelFailure::of(inner, is_local),
+                None => ModelFailure::of_connection(error.as_ref(), is_local),
             },
-            genai::Error::ChatResponse { body, .. } => Failure::of_error(body),
-            genai::Error::StreamParse { .. } => Failure::dropped(),
-            error => Failure { message: error.to_string(), remedy: Remedy::None },
+            genai::Error::ChatResponse { body, .. } => ModelFailure::of_error(body),
+            genai::Error::StreamParse { .. } => ModelFailure::dropped(),
+            error => ModelFailure { message: error.to_string(), remedy: Remedy::None },
         }
     }
 
-    fn of_connection(error: &(dyn std::error::Error + 'static), is_local: bool) -> Failure {
+    fn of_connection(error: &(dyn std::error::Error + 'static), is_local: bool) -> ModelFailure {
         let mut causes = std::iter::successors(Some(error), |it| it.source());
         if is_local && causes.any(|it| it.downcast_ref().is_some_and(reqwest::Error::is_connect)) {
-            return Failure {
+            return ModelFailure {
                 message: "no connection could be made; is its server running?".into(),
                 remedy: Remedy::None,
             };
         }
-        Failure { message: with_causes(error), remedy: Remedy::Retry(None) }
+        ModelFailure { message: with_causes(error), remedy: Remedy::Retry(None) }
     }
 
-    fn of_response(status: StatusCode, headers: &HeaderMap, body: &str) -> Failure {
+    fn of_response(status: StatusCode, headers: &HeaderMap, body: &str) -> ModelFailure {
         let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
         let number = |name| header(name).and_then(|value| value.parse::<f64>().ok());
         let seconds = number("retry-after-ms").map(|it| it / 1000.0).or(number("retry-after")).or(retry_delay(body));
@@ -122,7 +122,7 @@ impl Failure {
             StatusCode::NOT_FOUND => " (check the model's name, and the address: most end in /v1)",
             _ => "",
         };
-        Failure { message: format!("HTTP {}: {}{hint}", status.as_u16(), message_in(body)), remedy }
+        ModelFailure { message: format!("HTTP {}: {}{hint}", status.as_u16(), message_in(body)), remedy }
     }
 }
 
@@ -164,7 +164,7 @@ mod tests {
             (401, ("a", "b"), "", Remedy::None),
         ] {
             let headers = HeaderMap::from_iter([(header.0.parse().unwrap(), header.1.parse().unwrap())]);
-            let failure = Failure::of_response(StatusCode::from_u16(status).unwrap(), &headers, body);
+            let failure = ModelFailure::of_response(StatusCode::from_u16(status).unwrap(), &headers, body);
             assert_eq!(failure.remedy, remedy, "{status} {header:?} {body}");
         }
     }

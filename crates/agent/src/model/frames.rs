@@ -3,12 +3,12 @@
 use genai::chat::{ContentPart, ToolCall};
 use serde_json::Value as Json;
 
-use super::Failure;
+use super::ModelFailure;
 
 #[derive(Default)]
 pub(super) struct Frames {
     /// The provider's own account of why the reply ended early.
-    pub(super) failure: Option<Failure>,
+    pub(super) failure: Option<ModelFailure>,
     /// Encrypted reasoning, in the Responses format.
     pub(super) thoughts: Vec<ContentPart>,
     /// In the chat completions format, whose servers number calls from 0, from 1, all alike or not at all.
@@ -31,9 +31,9 @@ impl Frames {
         let text = |place| at(place).and_then(Json::as_str);
         let filtered = text("/response/incomplete_details/reason").filter(|reason| *reason == "content_filter");
         if let Some(error) = at("/error").or(at("/response/error")) {
-            self.failure = Some(Failure::of_error(error));
+            self.failure = Some(ModelFailure::of_error(error));
         } else if let Some(reason) = text("/promptFeedback/blockReason").or(filtered) {
-            self.failure = Some(Failure::declined(reason));
+            self.failure = Some(ModelFailure::declined(reason));
         }
         let refusal = match text("/type") {
             Some("response.refusal.delta") => text("/delta"),
@@ -41,7 +41,7 @@ impl Frames {
         };
         if let Some(words) = refusal.filter(|words| !words.is_empty()) {
             self.refusal.push_str(words);
-            self.failure = Some(Failure::declined(&self.refusal));
+            self.failure = Some(ModelFailure::declined(&self.refusal));
         }
         if text("/type") == Some("response.output_item.done") {
             self.thoughts.extend(text("/item/encrypted_content").map(|it| ContentPart::ThoughtSignature(it.into())));

@@ -12,10 +12,10 @@ use genai::resolver::{AuthData, Endpoint};
 use genai::{Headers, ModelIden, ServiceTarget};
 use reqwest::Url;
 
-pub(crate) use failure::{Failure, Remedy};
-pub(crate) use reply::Reply;
+pub(crate) use failure::{ModelFailure, Remedy};
+pub(crate) use reply::ModelReply;
 
-use crate::{Error, text};
+use crate::{AgentError, text};
 
 const HOW_TO_CHOOSE: &str = "no model is chosen. Give one, with its key in the environment:
   --model claude-…   and ANTHROPIC_API_KEY
@@ -51,15 +51,15 @@ impl Model {
         base_url: Option<&str>,
         reach: Reach,
         variables: &Variables,
-    ) -> Result<Model, Error> {
+    ) -> Result<Model, AgentError> {
         let name = name.map(str::trim).filter(|name| !name.is_empty());
         // A server that has one model ignores the name.
-        let name = name.or(base_url.map(|_| "default")).ok_or_else(|| Error::Model(HOW_TO_CHOOSE.into()))?;
+        let name = name.or(base_url.map(|_| "default")).ok_or_else(|| AgentError::Model(HOW_TO_CHOOSE.into()))?;
         let mut target =
             base_url.map_or_else(|| of_provider(name, variables), |url| of_server(name, url, variables))?;
         let address = folder_at(target.endpoint.base_url(), "the model's address")?;
         if reach == Reach::Local && !http::is_loopback(&address) {
-            return Err(Error::Model(format!(
+            return Err(AgentError::Model(format!(
                 "Local keeps everything on this machine, and {name} is at {}; use --model ollama::NAME, or \
                  --base-url with a loopback address",
                 address.origin().ascii_serialization()
@@ -67,10 +67,10 @@ impl Model {
         }
         if let AuthData::FromEnv(key) = &target.auth {
             let value =
-                variable(variables, key).ok_or_else(|| Error::Model(format!("{name} needs a key: set {key}")))?;
+                variable(variables, key).ok_or_else(|| AgentError::Model(format!("{name} needs a key: set {key}")))?;
             target.auth = AuthData::from_single(value);
         }
-        let web = http::client_for(&address).build().map_err(|error| Error::Model(text::with_causes(&error)))?;
+        let web = http::client_for(&address).build().map_err(|error| AgentError::Model(text::with_causes(&error)))?;
         let client = genai::Client::builder().with_reqwest(web).build().map_err(unusable)?;
         Ok(Model { name: name.to_owned(), address, target, client })
     }
@@ -81,7 +81,7 @@ impl Model {
 }
 
 /// No provider's key goes to a server that the user merely named.
-fn of_server(name: &str, base_url: &str, variables: &Variables) -> Result<ServiceTarget, Error> {
+fn of_server(name: &str, base_url: &str, variables: &Variables) -> Result<ServiceTarget, AgentError> {
     let base = folder_at(base_url, "the base URL")?;
     let mut url = base.clone();
     url.set_path(&format!("{}chat/completions", base.path()));
@@ -94,7 +94,7 @@ fn of_server(name: &str, base_url: &str, variables: &Variables) -> Result<Servic
     })
 }
 
-fn of_provider(name: &str, variables: &Variables) -> Result<ServiceTarget, Error> {
+fn of_provider(name: &str, variables: &Variables) -> Result<ServiceTarget, AgentError> {
     // genai tells a provider's own address only through a client, which sends nothing here.
     let web = http::client_for(&folder_at("http://localhost", "")?).build().map_err(unusable)?;
     let client = genai::Client::builder().with_reqwest(web).build().map_err(unusable)?;
@@ -126,9 +126,10 @@ fn ollama_address(host: String) -> String {
 }
 
 /// `address` with a closing slash, so that a path can be added to it.
-fn folder_at(address: &str, source: &str) -> Result<Url, Error> {
-    let mut url = http::web_address(address)
-        .ok_or_else(|| Error::Model(format!("{source} must begin with http:// or https://, and is {address:?}")))?;
+fn folder_at(address: &str, source: &str) -> Result<Url, AgentError> {
+    let mut url = http::web_address(address).ok_or_else(|| {
+        AgentError::Model(format!("{source} must begin with http:// or https://, and is {address:?}"))
+    })?;
     url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
     Ok(url)
 }
@@ -137,6 +138,6 @@ fn variable(variables: &Variables, name: &str) -> Option<String> {
     variables.get(name).map(str::trim).filter(|value| !value.is_empty()).map(str::to_owned)
 }
 
-fn unusable(why: impl std::fmt::Display) -> Error {
-    Error::Model(format!("the model cannot be used: {why}"))
+fn unusable(why: impl std::fmt::Display) -> AgentError {
+    AgentError::Model(format!("the model cannot be used: {why}"))
 }

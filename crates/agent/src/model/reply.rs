@@ -13,9 +13,9 @@ use genai::chat::{
 use serde_json::json;
 
 use super::frames::Frames;
-use super::{Failure, Model, Remedy};
-use crate::conversation::{Exchange, Turn};
-use crate::{Event, Tokens};
+use super::{Model, ModelFailure, Remedy};
+use crate::conversation::{ModelTurn, ToolExchange};
+use crate::{RunEvent, Tokens};
 
 const ATTEMPTS: u32 = 6;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
@@ -23,15 +23,19 @@ const LONGEST_WAIT: Duration = Duration::from_secs(120);
 /// A local model may read a long prompt for minutes before its first word.
 const SILENCE: Duration = Duration::from_secs(600);
 
-pub(crate) struct Reply {
-    pub(crate) turn: Turn,
+pub(crate) struct ModelReply {
+    pub(crate) turn: ModelTurn,
     pub(crate) tokens: Tokens,
     /// The model reached its limit for one reply.
     pub(crate) is_cut_off: bool,
 }
 
 impl Model {
-    pub(crate) async fn reply(&self, mut request: ChatRequest, report: &dyn Fn(Event)) -> Result<Reply, Failure> {
+    pub(crate) async fn reply(
+        &self,
+        mut request: ChatRequest,
+        report: &dyn Fn(RunEvent),
+    ) -> Result<ModelReply, ModelFailure> {
         // Others cache unasked.
         if self.target.model.adapter_kind == AdapterKind::Anthropic
             && let Some(last) = request.messages.last_mut()
@@ -43,7 +47,7 @@ impl Model {
         }
         let mut attempt = 1;
         loop {
-            let Failure { message, remedy } = match self.attempt(request.clone(), report).await {
+            let ModelFailure { message, remedy } = match self.attempt(request.clone(), report).await {
                 Ok(reply) => return Ok(reply),
                 Err(failure) => failure,
             };
@@ -54,23 +58,26 @@ impl Model {
             let Some(wait) = wait.filter(|wait| *wait <= LONGEST_WAIT) else {
                 let tries = if attempt > 1 { format!(" {attempt} times") } else { String::new() };
                 let origin = self.address.origin().ascii_serialization();
-                return Err(Failure { message: format!("{} at {origin} failed{tries}: {message}", self.name), remedy });
+                return Err(ModelFailure {
+                    message: format!("{} at {origin} failed{tries}: {message}", self.name),
+                    remedy,
+                });
             };
-            report(Event::Retry { reason: message, seconds: wait.as_secs_f64() });
+            report(RunEvent::Retry { reason: message, seconds: wait.as_secs_f64() });
             tokio::time::sleep(wait).await;
             attempt += 1;
         }
     }
 
-    async fn attempt(&self, request: ChatRequest, report: &dyn Fn(Event)) -> Result<Reply, Failure> {
+    async fn attempt(&self, request: ChatRequest, report: &dyn Fn(RunEvent)) -> Result<ModelReply, ModelFailure> {
         let frames = Arc::new(Mutex::new(Frames::default()));
         let end = self.stream(request, self.options(Arc::clone(&frames)), report).await;
         let mut frames = std::mem::take(&mut *frames.lock().unwrap_or_else(PoisonError::into_inner));
         let end = frames.failure.take().map_or(end, Err)?;
         let provider = self.target.model.adapter_kind;
-        match end.captured_stop_reason.as_ref().and_then(|reason| Failure::of_ending(reason, provider)) {
+        match end.captured_stop_reason.as_ref().and_then(|reason| ModelFailure::of_ending(reason, provider)) {
             Some(failure) => Err(failure),
-            None => Ok(Reply::of(end, frames)),
+            None => Ok(ModelReply::of(end, frames)),
         }
     }
 
@@ -95,21 +102,21 @@ impl Model {
         &self,
         request: ChatRequest,
         options: ChatOptions,
-        report: &dyn Fn(Event),
-    ) -> Result<StreamEnd, Failure> {
-        let failure = |error| Failure::of(&error, http::is_loopback(&self.address));
+        report: &dyn Fn(RunEvent),
+    ) -> Result<StreamEnd, ModelFailure> {
+        let failure = |error| ModelFailure::of(&error, http::is_loopback(&self.address));
         let mut response =
             self.client.exec_chat_stream(self.target.clone(), request, Some(&options)).await.map_err(failure)?;
         // For some providers genai makes up an end when the connection closes. A real one says why the model stopped.
         let marks_its_end = self.target.model.adapter_kind == AdapterKind::OpenAI;
         while let Some(event) = response.stream.next().await {
             match event.map_err(failure)? {
-                ChatStreamEvent::Chunk(chunk) => report(Event::Text { text: chunk.content }),
+                ChatStreamEvent::Chunk(chunk) => report(RunEvent::Text { text: chunk.content }),
                 ChatStreamEvent::End(end) if marks_its_end || end.captured_stop_reason.is_some() => return Ok(end),
                 _ => {}
             }
         }
-        Err(Failure::dropped())
+        Err(ModelFailure::dropped())
     }
 }
 
@@ -127,9 +134,9 @@ fn backoff(attempt: u32) -> Duration {
     (FIRST_WAIT * (1 << (attempt - 1))).mul_f64(1.0 - chance / 4.0)
 }
 
-impl Reply {
-    fn of(end: StreamEnd, frames: Frames) -> Reply {
-        let (mut turn, mut calls) = (Turn::default(), frames.calls());
+impl ModelReply {
+    fn of(end: StreamEnd, frames: Frames) -> ModelReply {
+        let (mut turn, mut calls) = (ModelTurn::default(), frames.calls());
         let has_calls_from_frames = !calls.is_empty();
         for part in end.captured_content.unwrap_or_default().into_parts() {
             match part {
@@ -149,13 +156,13 @@ impl Reply {
         let usage = end.captured_usage.unwrap_or_default();
         let count = |tokens: Option<i32>| tokens.and_then(|it| it.try_into().ok()).unwrap_or_default();
         let tokens = Tokens { input: count(usage.prompt_tokens), output: count(usage.completion_tokens) };
-        Reply { turn, tokens, is_cut_off: matches!(end.captured_stop_reason, Some(StopReason::MaxTokens(_))) }
+        ModelReply { turn, tokens, is_cut_off: matches!(end.captured_stop_reason, Some(StopReason::MaxTokens(_))) }
     }
 }
 
-fn add_call(calls: &mut Vec<Exchange>, ToolCall { call_id, fn_name, fn_arguments, thought_signatures }: ToolCall) {
+fn add_call(calls: &mut Vec<ToolExchange>, ToolCall { call_id, fn_name, fn_arguments, thought_signatures }: ToolCall) {
     let is_unique = !call_id.is_empty() && calls.iter().all(|it| it.id != call_id);
     let id = if is_unique { call_id } else { format!("{call_id}_{}", calls.len()) };
     let args = if fn_arguments == "" || fn_arguments.is_null() { json!({}) } else { fn_arguments };
-    calls.push(Exchange { id, tool: fn_name, args, result: None, signatures: thought_signatures });
+    calls.push(ToolExchange { id, tool: fn_name, args, result: None, signatures: thought_signatures });
 }

@@ -12,7 +12,7 @@ use askfirst_gate::Call;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::{Fault, parsed, shell};
+use super::{ToolFault, parsed, shell};
 use crate::keeper::Keeper;
 
 const STATUS: &str = "git --no-optional-locks status --porcelain -z --no-renames --untracked-files=all \
@@ -21,7 +21,7 @@ const STATUS_SECONDS: u64 = 120;
 const STATUS_BYTES: usize = 256 << 20;
 
 #[derive(Deserialize)]
-struct Args {
+struct CommitArgs {
     message: String,
     paths: Option<Vec<PathBuf>>,
 }
@@ -87,9 +87,9 @@ pub(super) fn commit(
     tree: Option<&WorkTree>,
     keeper: &mut Keeper<'_>,
     limit: usize,
-) -> Result<String, Fault> {
-    let Args { message, paths } = parsed(args)?;
-    let tree = tree.ok_or_else(|| Fault::Invalid("`commit` is not available in this run.".into()))?;
+) -> Result<String, ToolFault> {
+    let CommitArgs { message, paths } = parsed(args)?;
+    let tree = tree.ok_or_else(|| ToolFault::Invalid("`commit` is not available in this run.".into()))?;
     let named: Vec<_> = paths.iter().flatten().map(|path| without_dots(&keeper.run.cwd.join(path))).collect();
     let mut files = uncommitted(&tree.root, keeper)?;
     files.retain(|file| named.is_empty() || named.iter().any(|it| tree.root.join(&file.path).starts_with(it)));
@@ -114,19 +114,19 @@ pub(super) fn commit(
         );
     }
     if files.is_empty() {
-        return Err(Fault::Failed(format!("Nothing was committed: no file there holds only your changes.{note}")));
+        return Err(ToolFault::Failed(format!("Nothing was committed: no file there holds only your changes.{note}")));
     }
     let permit = keeper.permit(in_root(&command(&message, &files)?, &tree.root, keeper))?;
     Ok(shell::run(permit, keeper.run, limit)? + &note)
 }
 
-fn command(message: &str, files: &[Uncommitted]) -> Result<String, Fault> {
+fn command(message: &str, files: &[Uncommitted]) -> Result<String, ToolFault> {
     let git = |words: &[&str], paths: Vec<&str>| {
         // Otherwise git would read a file named `*.rs` as all such files.
         let is_pattern = paths.iter().any(|path| path.contains(['*', '?', '[', '\\']) || path.starts_with(':'));
         let options = ["git"].into_iter().chain(is_pattern.then_some("--literal-pathspecs"));
         let words = options.chain(words.iter().copied()).chain(["--"]).chain(paths);
-        shlex::try_join(words).map_err(|error| Fault::Invalid(error.to_string()))
+        shlex::try_join(words).map_err(|error| ToolFault::Invalid(error.to_string()))
     };
     let commit = git(&["commit", "--only", "-m", message], files.iter().map(|file| file.path.as_str()).collect())?;
     let new: Vec<_> = files.iter().filter(|file| !file.is_tracked).map(|file| file.path.as_str()).collect();
@@ -134,11 +134,11 @@ fn command(message: &str, files: &[Uncommitted]) -> Result<String, Fault> {
 }
 
 /// git runs programs that a repository names, so even this goes through the gate and into the sandbox.
-fn uncommitted(root: &Path, keeper: &mut Keeper<'_>) -> Result<Vec<Uncommitted>, Fault> {
+fn uncommitted(root: &Path, keeper: &mut Keeper<'_>) -> Result<Vec<Uncommitted>, ToolFault> {
     let permit = keeper.permit_quietly(in_root(STATUS, root, keeper))?;
     let finished = shell::finish(permit, keeper.run, STATUS_SECONDS, STATUS_BYTES)?;
     if finished.code != 0 {
-        return Err(Fault::Failed(format!("`git status` ended with exit code {}.", finished.code)));
+        return Err(ToolFault::Failed(format!("`git status` ended with exit code {}.", finished.code)));
     }
     let entries =
         finished.output.split(|byte| *byte == 0).filter_map(|it| str::from_utf8(it).ok()?.split_at_checked(3));

@@ -6,7 +6,7 @@ use std::path::Path;
 use askfirst_gate::Permit;
 use serde::Deserialize;
 
-use super::{Fault, disk, parsed, permitted_path};
+use super::{ToolFault, disk, parsed, permitted_path};
 use crate::keeper::Keeper;
 
 const MAX_EDITED_BYTES: u64 = 16 << 20;
@@ -32,16 +32,16 @@ pub(super) struct Edit {
     all: Option<bool>,
 }
 
-pub(super) fn read(permit: Permit, max_bytes: usize) -> Result<String, Fault> {
+pub(super) fn read(permit: Permit, max_bytes: usize) -> Result<String, ToolFault> {
     let Read { path, offset, limit } = parsed(&permit.call().args)?;
     let mut file = BufReader::new(disk::open(permitted_path(&permit)?)?);
     if file.fill_buf()?.contains(&0) {
-        return Err(Fault::Failed(format!("{path} is not UTF-8 text.")));
+        return Err(ToolFault::Failed(format!("{path} is not UTF-8 text.")));
     }
     let first = offset.unwrap_or(1).max(1);
     for passed in 1..first {
         if file.skip_until(b'\n')? == 0 {
-            return Err(Fault::Failed(format!("{path} has only {} lines.", passed - 1)));
+            return Err(ToolFault::Failed(format!("{path} has only {} lines.", passed - 1)));
         }
     }
     let mut window = Vec::new();
@@ -63,20 +63,21 @@ pub(crate) fn read_unasked(keeper: &mut Keeper<'_>, file: &Path, max_bytes: usiz
     read(keeper.permit_quietly(call).ok()?, max_bytes).ok()
 }
 
-pub(super) fn write(permit: Permit) -> Result<String, Fault> {
+pub(super) fn write(permit: Permit) -> Result<String, ToolFault> {
     let Write { path, content } = parsed(&permit.call().args)?;
     disk::replace(permitted_path(&permit)?, content.as_bytes())?;
     Ok(format!("Wrote {} bytes to {path}.", content.len()))
 }
 
-pub(super) fn edit(permit: Permit) -> Result<String, Fault> {
+pub(super) fn edit(permit: Permit) -> Result<String, ToolFault> {
     let edit: Edit = parsed(&permit.call().args)?;
     let file = permitted_path(&permit)?;
     let mut text = String::new();
     if disk::open(file)?.take(MAX_EDITED_BYTES + 1).read_to_string(&mut text)? as u64 > MAX_EDITED_BYTES {
-        return Err(Fault::Failed(format!("{} is past the limit of {} MiB.", edit.path, MAX_EDITED_BYTES >> 20)));
+        return Err(ToolFault::Failed(format!("{} is past the limit of {} MiB.", edit.path, MAX_EDITED_BYTES >> 20)));
     }
-    let edited = edit.applied_to(&text).map_err(|why| Fault::Failed(format!("{} is unchanged: {why}", edit.path)))?;
+    let edited =
+        edit.applied_to(&text).map_err(|why| ToolFault::Failed(format!("{} is unchanged: {why}", edit.path)))?;
     disk::replace(file, edited.as_bytes())?;
     Ok(format!("Edited {}.", edit.path))
 }

@@ -24,10 +24,10 @@ pub(crate) use commit::Stamp;
 pub(crate) use files::read_unasked;
 pub(crate) use server_list::listed_servers;
 
-use crate::conversation::Exchange;
+use crate::conversation::ToolExchange;
 use crate::keeper::Keeper;
 use crate::text::clipped;
-use crate::{Changed, Event, Outcome, Run};
+use crate::{CallOutcome, Changed, Run, RunEvent};
 
 /// Room for the notes that follow a result which is at its limit.
 const NOTE_BYTES: usize = 2 << 10;
@@ -44,7 +44,7 @@ pub(crate) struct Tools<'a> {
 
 /// Why a call has no ordinary result. The model is told, and the run goes on.
 #[derive(Debug, thiserror::Error)]
-enum Fault {
+enum ToolFault {
     #[error("The call did not run: {0}")]
     Invalid(String),
     #[error(transparent)]
@@ -62,7 +62,7 @@ impl<'a> Tools<'a> {
     pub(crate) fn open(
         run: &'a Run<'a>,
         runtime: &'a Runtime,
-        servers: Vec<askfirst_mcp::Server>,
+        servers: Vec<askfirst_mcp::McpServer>,
         own_files: &BTreeMap<String, Stamp>,
         limit: usize,
     ) -> Tools<'a> {
@@ -85,49 +85,49 @@ impl<'a> Tools<'a> {
     }
 
     /// What to tell the model about its call.
-    pub(crate) fn answer(&mut self, call: &Exchange) -> String {
+    pub(crate) fn answer(&mut self, call: &ToolExchange) -> String {
         let run = self.keeper.run;
         if run.stop.is_set() {
             return "The run was stopped, and this call did not run.".into();
         }
         self.keeper.take_up(&call.id);
         let (outcome, text) = match self.dispatch(&call.tool, &call.args) {
-            Ok(text) => (Outcome::Ok, text),
-            Err(fault @ Fault::Invalid(_)) => (Outcome::Invalid, fault.to_string()),
-            Err(fault @ Fault::Refused(_)) => (Outcome::Refused, fault.to_string()),
-            Err(fault) => (Outcome::Failed, fault.to_string()),
+            Ok(text) => (CallOutcome::Ok, text),
+            Err(fault @ ToolFault::Invalid(_)) => (CallOutcome::Invalid, fault.to_string()),
+            Err(fault @ ToolFault::Refused(_)) => (CallOutcome::Refused, fault.to_string()),
+            Err(fault) => (CallOutcome::Failed, fault.to_string()),
         };
         self.keeper.put_down(&call.tool, &call.args);
         let text = if text.trim().is_empty() { "(nothing)".into() } else { clipped(&text, self.limit + NOTE_BYTES) };
-        (run.report)(Event::Result { id: call.id.clone(), outcome, text: text.clone() });
+        (run.report)(RunEvent::Result { id: call.id.clone(), outcome, text: text.clone() });
         text
     }
 
-    fn dispatch(&mut self, tool: &str, args: &Json) -> Result<String, Fault> {
+    fn dispatch(&mut self, tool: &str, args: &Json) -> Result<String, ToolFault> {
         if !args.is_object() {
             let given = clipped(args.as_str().unwrap_or(&args.to_string()), 200);
-            return Err(Fault::Invalid(format!("its arguments must be one whole JSON object, and were: {given}")));
+            return Err(ToolFault::Invalid(format!("its arguments must be one whole JSON object, and were: {given}")));
         }
         let (run, limit) = (self.keeper.run, self.limit);
         match tool {
-            "shell" => shell::run(self.permit::<shell::Args>(tool, args)?, run, limit),
+            "shell" => shell::run(self.permit::<shell::ShellArgs>(tool, args)?, run, limit),
             "read" => files::read(self.permit::<files::Read>(tool, args)?, limit),
             "write" => files::write(self.permit::<files::Write>(tool, args)?),
             "edit" => files::edit(self.permit::<files::Edit>(tool, args)?),
-            "glob" => search::glob(self.permit::<search::Args>(tool, args)?, &self.keeper, limit),
-            "grep" => search::grep(self.permit::<search::Args>(tool, args)?, &self.keeper, limit),
+            "glob" => search::glob(self.permit::<search::SearchArgs>(tool, args)?, &self.keeper, limit),
+            "grep" => search::grep(self.permit::<search::SearchArgs>(tool, args)?, &self.keeper, limit),
             "fetch" => fetch::follow(args, &mut self.keeper, self.runtime, limit),
             "commit" => commit::commit(args, self.work_tree.as_ref(), &mut self.keeper, limit),
             _ if self.servers.has(tool) => self.servers.call(tool, args, &mut self.keeper, self.runtime),
             _ => {
                 let names: Vec<_> = self.offered().iter().map(|tool| tool.name.to_string()).collect();
-                Err(Fault::Invalid(format!("there is no tool `{tool}`. There are: {}.", names.join(", "))))
+                Err(ToolFault::Invalid(format!("there is no tool `{tool}`. There are: {}.", names.join(", "))))
             }
         }
     }
 
     /// Nobody is asked about a call whose arguments do not fit `Args`.
-    fn permit<Args: DeserializeOwned>(&mut self, tool: &str, args: &Json) -> Result<Permit, Fault> {
+    fn permit<Args: DeserializeOwned>(&mut self, tool: &str, args: &Json) -> Result<Permit, ToolFault> {
         parsed::<Args>(args)?;
         Ok(self.keeper.permit(self.keeper.call(tool, args.clone()))?)
     }
@@ -145,11 +145,11 @@ impl<'a> Tools<'a> {
     }
 }
 
-fn parsed<Args: DeserializeOwned>(args: &Json) -> Result<Args, Fault> {
-    Args::deserialize(args).map_err(|error| Fault::Invalid(format!("its arguments do not fit the tool: {error}")))
+fn parsed<Args: DeserializeOwned>(args: &Json) -> Result<Args, ToolFault> {
+    Args::deserialize(args).map_err(|error| ToolFault::Invalid(format!("its arguments do not fit the tool: {error}")))
 }
 
 /// The file or folder that `permit` is for, as the gate resolved it.
-fn permitted_path(permit: &Permit) -> Result<&Path, Fault> {
-    permit.paths().next().ok_or_else(|| Fault::Failed("The path could not be resolved.".into()))
+fn permitted_path(permit: &Permit) -> Result<&Path, ToolFault> {
+    permit.paths().next().ok_or_else(|| ToolFault::Failed("The path could not be resolved.".into()))
 }

@@ -11,29 +11,29 @@ use ignore::WalkBuilder;
 use ignore::overrides::OverrideBuilder;
 use serde::Deserialize;
 
-use super::{Fault, disk, parsed, permitted_path};
+use super::{ToolFault, disk, parsed, permitted_path};
 use crate::keeper::Keeper;
 
 const MAX_SEARCHED_BYTES: u64 = 16 << 20;
 const MAX_LINE_CHARACTERS: usize = 300;
 
 #[derive(Deserialize)]
-pub(super) struct Args {
+pub(super) struct SearchArgs {
     pattern: String,
     #[expect(dead_code, reason = "it must be one path, which the permit then gives resolved")]
     path: Option<String>,
     glob: Option<String>,
 }
 
-pub(super) fn glob(permit: Permit, keeper: &Keeper<'_>, limit: usize) -> Result<String, Fault> {
-    let Args { pattern, .. } = parsed(&permit.call().args)?;
+pub(super) fn glob(permit: Permit, keeper: &Keeper<'_>, limit: usize) -> Result<String, ToolFault> {
+    let SearchArgs { pattern, .. } = parsed(&permit.call().args)?;
     let files = files(permitted_path(&permit)?, Some(&pattern), keeper)?.filter(|file| keeper.may_show(file));
     listing(files.map(|file| name_of(&file, keeper)), keeper, limit)
 }
 
-pub(super) fn grep(permit: Permit, keeper: &Keeper<'_>, limit: usize) -> Result<String, Fault> {
-    let Args { pattern, glob, .. } = parsed(&permit.call().args)?;
-    let pattern = regex::Regex::new(&pattern).map_err(|error| Fault::Failed(error.to_string()))?;
+pub(super) fn grep(permit: Permit, keeper: &Keeper<'_>, limit: usize) -> Result<String, ToolFault> {
+    let SearchArgs { pattern, glob, .. } = parsed(&permit.call().args)?;
+    let pattern = regex::Regex::new(&pattern).map_err(|error| ToolFault::Failed(error.to_string()))?;
     let root = permitted_path(&permit)?;
     let is_approved = |file: &Path| file == root && permit.decision().verdict == Verdict::Ask;
     let lines = files(root, glob.as_deref(), keeper)?.flat_map(|file| {
@@ -49,10 +49,10 @@ pub(super) fn grep(permit: Permit, keeper: &Keeper<'_>, limit: usize) -> Result<
 }
 
 /// The regular files under `root` that git would not ignore and that `names` matches.
-fn files(root: &Path, names: Option<&str>, keeper: &Keeper<'_>) -> Result<impl Iterator<Item = PathBuf>, Fault> {
+fn files(root: &Path, names: Option<&str>, keeper: &Keeper<'_>) -> Result<impl Iterator<Item = PathBuf>, ToolFault> {
     root.metadata()?;
     let mut wanted = OverrideBuilder::new(root);
-    let bad_glob = |error: ignore::Error| Fault::Failed(error.to_string());
+    let bad_glob = |error: ignore::Error| ToolFault::Failed(error.to_string());
     if let Some(names) = names {
         // With a slash first, a pattern is read from `root`, as in `.gitignore`.
         let below = Path::new(names).strip_prefix(root).or_else(|_| Path::new(names).strip_prefix("."));
@@ -83,7 +83,7 @@ fn name_of(file: &Path, keeper: &Keeper<'_>) -> String {
 }
 
 /// Takes no more of `lines` than fit, which also ends the walk.
-fn listing(lines: impl Iterator<Item = String>, keeper: &Keeper<'_>, limit: usize) -> Result<String, Fault> {
+fn listing(lines: impl Iterator<Item = String>, keeper: &Keeper<'_>, limit: usize) -> Result<String, ToolFault> {
     let mut text = String::new();
     for line in lines {
         if text.len() + line.len() > limit {
@@ -92,7 +92,7 @@ fn listing(lines: impl Iterator<Item = String>, keeper: &Keeper<'_>, limit: usiz
         text.extend([&line, "\n"]);
     }
     match text.is_empty() {
-        _ if keeper.run.stop.is_set() => Err(Fault::Stopped),
+        _ if keeper.run.stop.is_set() => Err(ToolFault::Stopped),
         true => Ok("No match.".into()),
         false => Ok(text),
     }

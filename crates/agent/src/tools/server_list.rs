@@ -4,20 +4,20 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use askfirst_effects::Variables;
-use askfirst_mcp::Server;
+use askfirst_mcp::McpServer;
 use serde::Deserialize;
 
-use crate::Error;
+use crate::AgentError;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct List {
-    mcp_servers: BTreeMap<String, Entry>,
+struct ServerList {
+    mcp_servers: BTreeMap<String, ServerSpec>,
 }
 
 #[derive(Deserialize, Default)]
 #[serde(default)]
-struct Entry {
+struct ServerSpec {
     command: Option<String>,
     args: Vec<String>,
     env: BTreeMap<String, String>,
@@ -27,27 +27,28 @@ struct Entry {
 }
 
 /// A later file's server replaces an earlier one's of the same name.
-pub(crate) fn listed_servers(files: &[PathBuf], variables: &Variables) -> Result<Vec<Server>, Error> {
+pub(crate) fn listed_servers(files: &[PathBuf], variables: &Variables) -> Result<Vec<McpServer>, AgentError> {
     let mut servers = BTreeMap::new();
     for path in files {
-        servers.extend(read(path, variables).map_err(|why| Error::File { path: path.clone(), why })?);
+        servers.extend(read(path, variables).map_err(|why| AgentError::File { path: path.clone(), why })?);
     }
     Ok(servers.into_values().flatten().collect())
 }
 
 /// A disabled server is `None`.
-fn read(path: &Path, variables: &Variables) -> Result<Vec<(String, Option<Server>)>, String> {
+fn read(path: &Path, variables: &Variables) -> Result<Vec<(String, Option<McpServer>)>, String> {
     let text = std::fs::read_to_string(path).map_err(|error| error.to_string())?;
-    let list: List = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| error.to_string())?;
-    let named = |(name, entry): (String, Entry)| {
+    let list: ServerList =
+        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| error.to_string())?;
+    let named = |(name, entry): (String, ServerSpec)| {
         let server = (!entry.disabled).then(|| entry.server(&name, variables)).transpose();
         server.map_err(|why| format!("{name}: {why}")).map(|server| (name, server))
     };
     list.mcp_servers.into_iter().map(named).collect()
 }
 
-impl Entry {
-    fn server(&self, name: &str, variables: &Variables) -> Result<Server, String> {
+impl ServerSpec {
+    fn server(&self, name: &str, variables: &Variables) -> Result<McpServer, String> {
         let expanded = |text: &String| expanded(text, variables);
         let pairs = |map: &BTreeMap<String, String>| -> Result<Vec<_>, String> {
             map.iter().map(|(key, value)| Ok((key.clone(), expanded(value)?))).collect()
@@ -55,9 +56,9 @@ impl Entry {
         match (&self.command, &self.url) {
             (Some(command), None) => {
                 let words = [command].into_iter().chain(&self.args).map(|word| expanded(word).map(Into::into));
-                Server::command(name, words.collect::<Result<_, _>>()?, pairs(&self.env)?)
+                McpServer::command(name, words.collect::<Result<_, _>>()?, pairs(&self.env)?)
             }
-            (None, Some(url)) => Server::url(name, &expanded(url)?, &pairs(&self.headers)?),
+            (None, Some(url)) => McpServer::url(name, &expanded(url)?, &pairs(&self.headers)?),
             _ => return Err("give either `command` or `url`".into()),
         }
         .map_err(|error| error.to_string())

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use askfirst_gate::Step;
-use askfirst_mcp::{Client, Server};
+use askfirst_mcp::{McpClient, McpServer};
 use futures_util::future::join_all;
 use serde_json::{Value as Json, json};
 use sha2::{Digest, Sha256};
 use tokio::runtime::Runtime;
 
-use super::{Fault, schema};
+use super::{ToolFault, schema};
 use crate::Run;
 use crate::keeper::Keeper;
 
@@ -20,16 +20,16 @@ const MAX_NAME_LENGTH: usize = 64;
 pub(super) struct Servers {
     connections: Vec<Connection>,
     /// By the name that the model knows.
-    tools: BTreeMap<String, Listed>,
+    tools: BTreeMap<String, OfferedTool>,
 }
 
 struct Connection {
     name: String,
-    client: Client,
+    client: McpClient,
     tools: Vec<askfirst_mcp::Tool>,
 }
 
-struct Listed {
+struct OfferedTool {
     connection: usize,
     tool: askfirst_mcp::Tool,
     is_blocked: bool,
@@ -37,11 +37,11 @@ struct Listed {
 
 impl Servers {
     /// The run goes on without a server that cannot be opened.
-    pub(super) fn open(listed: Vec<Server>, run: &Run<'_>, runtime: &Runtime) -> Servers {
+    pub(super) fn open(listed: Vec<McpServer>, run: &Run<'_>, runtime: &Runtime) -> Servers {
         let opening = listed.into_iter().map(|server| async {
             let name = server.name().to_owned();
             let opened = async {
-                let mut client = Client::connect(server, run.gate, run.cwd).await?;
+                let mut client = McpClient::connect(server, run.gate, run.cwd).await?;
                 client.tools().await.map(|tools| Connection { name: name.clone(), client, tools })
             };
             opened.await.inspect_err(|error| run.notice(format!("the MCP server {name} is left out: {error}"))).ok()
@@ -72,7 +72,8 @@ impl Servers {
         for (connection, Connection { tools, .. }) in self.connections.iter().enumerate() {
             for tool in tools {
                 let is_blocked = run.gate.check(&tool.call(json!({}))).step == Step::Blocked;
-                self.tools.insert(self.name_for(&tool.name), Listed { connection, tool: tool.clone(), is_blocked });
+                self.tools
+                    .insert(self.name_for(&tool.name), OfferedTool { connection, tool: tool.clone(), is_blocked });
             }
         }
     }
@@ -92,7 +93,7 @@ impl Servers {
     }
 
     pub(super) fn offered(&self) -> impl Iterator<Item = genai::chat::Tool> {
-        self.tools.iter().filter(|(_, listed)| !listed.is_blocked).map(|(name, Listed { tool, .. })| {
+        self.tools.iter().filter(|(_, listed)| !listed.is_blocked).map(|(name, OfferedTool { tool, .. })| {
             let (schema, note) = schema::plain(&tool.input_schema);
             genai::chat::Tool::new(name.as_str()).with_description(tool.description.clone() + &note).with_schema(schema)
         })
@@ -104,19 +105,19 @@ impl Servers {
         args: &Json,
         keeper: &mut Keeper<'_>,
         runtime: &Runtime,
-    ) -> Result<String, Fault> {
+    ) -> Result<String, ToolFault> {
         self.refresh(keeper.run, runtime);
         let found = self.tools.get(name).and_then(|it| Some((&it.tool, self.connections.get_mut(it.connection)?)));
         let (tool, Connection { client, .. }) =
-            found.ok_or_else(|| Fault::Invalid(format!("there is no tool `{name}`.")))?;
+            found.ok_or_else(|| ToolFault::Invalid(format!("there is no tool `{name}`.")))?;
         let permit = keeper.permit(tool.call(args.clone()).in_session(keeper.run.session))?;
         let calling = async { tokio::time::timeout(TIME_LIMIT, client.call(permit)).await };
-        match runtime.block_on(keeper.run.stop.unless_set(calling)).ok_or(Fault::Stopped)? {
-            Ok(Ok(outcome)) if outcome.is_error => Err(Fault::Failed(outcome.text)),
+        match runtime.block_on(keeper.run.stop.unless_set(calling)).ok_or(ToolFault::Stopped)? {
+            Ok(Ok(outcome)) if outcome.is_error => Err(ToolFault::Failed(outcome.text)),
             Ok(Ok(outcome)) => Ok(outcome.text),
-            Ok(Err(error)) => Err(Fault::Failed(error.to_string())),
+            Ok(Err(error)) => Err(ToolFault::Failed(error.to_string())),
             Err(_) => {
-                Err(Fault::Failed(format!("No answer came in {} s. The call may have run.", TIME_LIMIT.as_secs())))
+                Err(ToolFault::Failed(format!("No answer came in {} s. The call may have run.", TIME_LIMIT.as_secs())))
             }
         }
     }

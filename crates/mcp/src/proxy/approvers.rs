@@ -14,7 +14,7 @@ use tokio::sync::mpsc;
 
 use super::elicitation;
 use super::ledger::Withdrawn;
-use super::waiting::Event;
+use super::waiting::WaitEvent;
 
 /// How soon a withdrawn question is noticed.
 const TICK: Duration = Duration::from_millis(25);
@@ -28,13 +28,13 @@ pub(super) struct Approvers {
     pub(super) may_prompt: bool,
     pub(super) client_has_forms: bool,
     pub(super) withdrawn: Withdrawn,
-    pub(super) events: mpsc::UnboundedSender<Event>,
+    pub(super) events: mpsc::UnboundedSender<WaitEvent>,
 }
 
 /// An approver, and its name in the log.
-struct Named<F>(&'static str, F);
+struct NamedApprover<F>(&'static str, F);
 
-impl<F: Fn(&Request) -> Answer> Approver for Named<F> {
+impl<F: Fn(&Request) -> Answer> Approver for NamedApprover<F> {
     fn ask(&self, request: &Request) -> Answer {
         self.1(request)
     }
@@ -47,15 +47,15 @@ impl<F: Fn(&Request) -> Answer> Approver for Named<F> {
 impl Approvers {
     pub(super) fn authorize(&self, mut call: Call) -> Result<Permit, Refusal> {
         call.id.clone_from(&self.call_id);
-        let earlier = Named("earlier answer", |_: &Request| once_if(self.is_resumed));
-        let hook = Named("hook", |request: &Request| {
+        let earlier = NamedApprover("earlier answer", |_: &Request| once_if(self.is_resumed));
+        let hook = NamedApprover("hook", |request: &Request| {
             once_if(request.call.id.is_some() && self.gate.redeem(Claim::HostCall(&request.call)).is_some())
         });
-        let desk = Named("desk", |request: &Request| {
-            _ = self.events.send(Event::Asking);
+        let desk = NamedApprover("desk", |request: &Request| {
+            _ = self.events.send(WaitEvent::Asking);
             Desk::of(&self.gate).withdrawn_by(Arc::clone(&self.withdrawn)).ask(&self.explained(request))
         });
-        let client = Named("client", |request: &Request| self.ask_client(&self.explained(request)));
+        let client = NamedApprover("client", |request: &Request| self.ask_client(&self.explained(request)));
         let approvers: &[&dyn Approver] =
             if self.may_prompt { &[&earlier, &hook, &desk, &client] } else { &[&earlier, &hook] };
         let tool = call.tool.clone();
@@ -89,7 +89,7 @@ impl Approvers {
             return Answer::Nobody;
         }
         let (asked, (answerer, answers)) = (Instant::now(), channel());
-        _ = self.events.send(Event::Elicit(elicitation::form(&View::of(request, &self.gate)), answerer));
+        _ = self.events.send(WaitEvent::Elicit(elicitation::form(&View::of(request, &self.gate)), answerer));
         while !self.withdrawn.load(Ordering::SeqCst) && asked.elapsed() < request.timeout {
             match answers.recv_timeout(TICK) {
                 Ok(answer) => return answer,

@@ -6,10 +6,10 @@ use serde_json::Value as Json;
 use tokio::sync::mpsc;
 
 use super::judging::Held;
-use super::ledger::{Kind, Stage, Withdrawn};
-use super::streams::Input;
-use super::subject::{Subject, refusal};
-use super::waiting::Event;
+use super::ledger::{RequestKind, RequestStage, Withdrawn};
+use super::streams::ClientInput;
+use super::subject::{Requested, refusal};
+use super::waiting::WaitEvent;
 use super::{Relay, elicitation};
 use crate::message::{About, Fault, INVALID_PARAMS, INVALID_REQUEST, Id, Message};
 use crate::transport::lines;
@@ -19,12 +19,12 @@ const EXPIRED: &str = "askfirst refused this call, and it did not run: its quest
 
 impl Relay {
     /// Returns when the client closes our input.
-    pub(super) async fn read_client(&self, input: Input, to_judge: &mpsc::Sender<Held>) {
-        let mut reader = lines::Reader::new(input);
+    pub(super) async fn read_client(&self, input: ClientInput, to_judge: &mpsc::Sender<Held>) {
+        let mut reader = lines::LineReader::new(input);
         while let Some(line) = reader.next().await {
             match line.and_then(|line| Message::parse(&line)) {
                 Ok(message) if message.method.is_none() => self.client_response(message).await,
-                Ok(message) => match (Subject::of(&message), message.id.clone()) {
+                Ok(message) => match (Requested::of(&message), message.id.clone()) {
                     (Err(reason), id) => {
                         let code = if id.is_some() { INVALID_PARAMS } else { INVALID_REQUEST };
                         self.tell_client(Message::failure(id.unwrap_or_default(), code, reason)).await;
@@ -37,7 +37,13 @@ impl Relay {
         }
     }
 
-    async fn client_request(&self, id: Id, request: Message, subject: Option<Subject>, to_judge: &mpsc::Sender<Held>) {
+    async fn client_request(
+        &self,
+        id: Id,
+        request: Message,
+        subject: Option<Requested>,
+        to_judge: &mpsc::Sender<Held>,
+    ) {
         if self.ledger.borrow().is_open(&id) {
             // Under the same id, the error would pass for the answer to the first request.
             let reason = format!("the id {id} belongs to a request that is still open");
@@ -57,10 +63,10 @@ impl Relay {
             self.ledger.borrow_mut().client_has_forms = elicitation::has_forms(request.param("capabilities"));
         }
         let kind = match request.method.as_deref() {
-            Some("tools/list") if request.param("cursor").is_some() => Kind::LaterPage,
-            Some("tools/list") => Kind::FirstPage,
-            Some("subscriptions/listen") => Kind::Subscription,
-            _ => Kind::Other,
+            Some("tools/list") if request.param("cursor").is_some() => RequestKind::LaterPage,
+            Some("tools/list") => RequestKind::FirstPage,
+            Some("subscriptions/listen") => RequestKind::Subscription,
+            _ => RequestKind::Other,
         };
         self.ledger.borrow_mut().forward(id, &request, kind, 0);
         self.tell_server(request).await;
@@ -71,15 +77,15 @@ impl Relay {
         let question = self.ledger.borrow_mut().questions.remove(state);
         let Some(question) = question else { return self.tell_client(refusal(id, &request, EXPIRED)).await };
         self.ledger.borrow_mut().hold(id, &question.withdrawn);
-        _ = question.events.send(Event::Reply(request));
+        _ = question.events.send(WaitEvent::Reply(request));
     }
 
     async fn client_notification(&self, notification: Message) {
         if let Some(id) = notification.cancelled_id() {
             let stage = self.ledger.borrow_mut().close(id);
             match stage {
-                Some(Stage::Forwarded(_)) => {}
-                Some(Stage::Held(withdrawn)) => return withdrawn.store(true, Ordering::SeqCst),
+                Some(RequestStage::Forwarded(_)) => {}
+                Some(RequestStage::Held(withdrawn)) => return withdrawn.store(true, Ordering::SeqCst),
                 None => return,
             }
         }
@@ -91,7 +97,7 @@ impl Relay {
             return self.tell_server(response).await;
         };
         if let Some(question) = self.ledger.borrow_mut().questions.remove(id) {
-            _ = question.events.send(Event::Reply(response));
+            _ = question.events.send(WaitEvent::Reply(response));
         }
     }
 

@@ -4,22 +4,22 @@ use serde_json::Value as Json;
 use tokio::sync::mpsc;
 
 use super::Relay;
-use super::ledger::Kind;
-use crate::listing::Listing;
+use super::ledger::RequestKind;
+use crate::listing::ToolListing;
 use crate::message::{About, Fault, INTERNAL_ERROR, Id, Message};
-use crate::transport::Incoming;
+use crate::transport::FromServer;
 
 impl Relay {
     /// Returns the reason when the server is gone, after failing all that was open.
-    pub(super) async fn read_server(&self, mut incoming: mpsc::Receiver<Incoming>) -> String {
+    pub(super) async fn read_server(&self, mut incoming: mpsc::Receiver<FromServer>) -> String {
         let reason = loop {
             match incoming.recv().await {
-                Some(Incoming::Message(message)) => match message.response_id().cloned() {
+                Some(FromServer::Message(message)) => match message.response_id().cloned() {
                     Some(id) => self.server_response(&id, message).await,
                     None => self.tell_client(self.noted(message)).await,
                 },
-                Some(Incoming::Fault(fault)) => self.server_fault(fault).await,
-                Some(Incoming::Closed(reason)) => break reason,
+                Some(FromServer::Fault(fault)) => self.server_fault(fault).await,
+                Some(FromServer::Closed(reason)) => break reason,
                 None => break "the server ended".to_owned(),
             }
         };
@@ -37,31 +37,31 @@ impl Relay {
         self.tell_client(response).await;
     }
 
-    fn learn(&self, kind: Kind, response: &Message) {
+    fn learn(&self, kind: RequestKind, response: &Message) {
         let mut ledger = self.ledger.borrow_mut();
         match kind {
-            Kind::FirstPage | Kind::LaterPage => {
-                if matches!(kind, Kind::FirstPage) {
-                    ledger.listing = Listing::default();
+            RequestKind::FirstPage | RequestKind::LaterPage => {
+                if matches!(kind, RequestKind::FirstPage) {
+                    ledger.listing = ToolListing::default();
                 }
                 if let Ok(page) = response.outcome() {
                     ledger.listing.add(&page, &self.proxy.server, &self.proxy.gate);
                 }
             }
-            Kind::Approved(call) => {
+            RequestKind::Approved(call) => {
                 let result = response.outcome().unwrap_or_default();
                 if result.get("resultType").is_some_and(|kind| kind == "input_required") {
                     ledger.pause(*call, result.get("requestState").filter(|state| !state.is_null()).cloned());
                 }
             }
-            Kind::Subscription | Kind::Other => {}
+            RequestKind::Subscription | RequestKind::Other => {}
         }
     }
 
     fn noted(&self, message: Message) -> Message {
         if message.is("notifications/tools/list_changed") {
             let mut ledger = self.ledger.borrow_mut();
-            ledger.listing = Listing::default();
+            ledger.listing = ToolListing::default();
             ledger.list_changes += 1;
         }
         self.progress_after_ours(&message).unwrap_or(message)

@@ -11,11 +11,11 @@ use tokio::task::{JoinError, spawn_blocking, spawn_local};
 use tokio::time::timeout;
 
 use super::approvers::Approvers;
-use super::ledger::{Kind, Withdrawn};
-use super::subject::{Subject, refusal};
-use super::waiting::{Event, Wait};
+use super::ledger::{RequestKind, Withdrawn};
+use super::subject::{Requested, refusal};
+use super::waiting::{WaitEvent, WaitingRequest};
 use super::{Relay, elicitation};
-use crate::listing::{self, Listing, MAX_PAGES};
+use crate::listing::{self, MAX_PAGES, ToolListing};
 use crate::message::{CAPABILITIES, CLIENT_INFO, Id, Message, VERSION};
 
 /// Each takes a thread. Past this many, a call is refused as if nobody could be asked.
@@ -31,7 +31,7 @@ const GATE_FAILED: &str = "askfirst refused this call, and it did not run: the g
 pub(super) struct Held {
     pub(super) id: Id,
     pub(super) request: Message,
-    pub(super) subject: Subject,
+    pub(super) subject: Requested,
     pub(super) withdrawn: Withdrawn,
     /// How many progress reports we have sent for it.
     pub(super) own_reports: u32,
@@ -54,14 +54,14 @@ impl Relay {
                 biased;
                 _asking = events.recv() => {
                     self.ledger.borrow_mut().waiting += 1;
-                    spawn_local(Wait::new(Rc::clone(&self), held, sender).run(judging, events));
+                    spawn_local(WaitingRequest::new(Rc::clone(&self), held, sender).run(judging, events));
                 }
                 judgement = &mut judging => self.settle(held, judgement).await,
             }
         }
     }
 
-    fn approvers(&self, held: &Held, call: &Call, events: mpsc::UnboundedSender<Event>) -> Approvers {
+    fn approvers(&self, held: &Held, call: &Call, events: mpsc::UnboundedSender<WaitEvent>) -> Approvers {
         let mut ledger = self.ledger.borrow_mut();
         Approvers {
             gate: self.proxy.gate.clone(),
@@ -91,7 +91,7 @@ impl Relay {
     /// The only way by which a held request reaches the server. It goes as the text that the call was read from.
     async fn forward(&self, Held { id, request, own_reports, .. }: Held, permit: Permit) {
         let may_pause = permit.decision().verdict == Verdict::Ask && request.stateless_version().is_some();
-        let kind = if may_pause { Kind::Approved(Box::new(permit.call().clone())) } else { Kind::Other };
+        let kind = if may_pause { RequestKind::Approved(Box::new(permit.call().clone())) } else { RequestKind::Other };
         self.ledger.borrow_mut().forward(id, &request, kind, own_reports);
         self.tell_server(request).await;
     }
@@ -104,9 +104,9 @@ impl Relay {
     async fn call_of(&self, held: &Held) -> Call {
         let directory = &self.proxy.directory;
         match &held.subject {
-            Subject::File(path) => Call::new("read", json!({ "path": path }), directory),
-            Subject::Url(url) => Call::new("fetch", json!({ "url": url }), directory),
-            Subject::Tool { name, arguments } => {
+            Requested::File(path) => Call::new("read", json!({ "path": path }), directory),
+            Requested::Url(url) => Call::new("fetch", json!({ "url": url }), directory),
+            Requested::Tool { name, arguments } => {
                 let mut call = Call::new(self.proxy.server.qualified(name), arguments.clone(), directory);
                 call.definition = Some(self.definition(name, &held.request).await.unwrap_or_else(listing::unlisted));
                 call
@@ -134,7 +134,7 @@ impl Relay {
         definition
     }
 
-    async fn fetch_listing(&self, like: &Message) -> Option<Listing> {
+    async fn fetch_listing(&self, like: &Message) -> Option<ToolListing> {
         let mut params = Map::new();
         if like.stateless_version().is_some() {
             let copied = |key: &str| Some((key.to_owned(), like.meta(key)?.clone()));
@@ -143,7 +143,7 @@ impl Relay {
                 [VERSION, CAPABILITIES, CLIENT_INFO].into_iter().filter_map(copied).collect(),
             );
         }
-        let mut listing = Listing::default();
+        let mut listing = ToolListing::default();
         for _ in 0..MAX_PAGES {
             let page = self.ask_server("tools/list", params.clone().into()).await?;
             listing.add(&page, &self.proxy.server, &self.proxy.gate);

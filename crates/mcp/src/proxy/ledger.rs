@@ -9,8 +9,8 @@ use askfirst_gate::Call;
 use serde_json::Value as Json;
 use tokio::sync::{mpsc, oneshot};
 
-use super::waiting::Event;
-use crate::listing::Listing;
+use super::waiting::WaitEvent;
+use crate::listing::ToolListing;
 use crate::message::{Id, Message};
 
 /// How long, and for how many calls, an approval waits for the client to bring the input that the server asked for.
@@ -23,32 +23,32 @@ pub(super) type Withdrawn = Arc<AtomicBool>;
 #[derive(Default)]
 pub(super) struct Ledger {
     /// The client's requests that have had no response.
-    open: HashMap<Id, Stage>,
+    open: HashMap<Id, RequestStage>,
     /// For each progress token, how many reports were ours.
     progress_offsets: HashMap<Json, u32>,
     paused: VecDeque<Paused>,
     /// Our requests to the server.
     pub(super) own_requests: HashMap<Id, oneshot::Sender<Message>>,
     /// Our questions to the client, by their id or, in the stateless revision, their `requestState`.
-    pub(super) questions: HashMap<Id, Question>,
-    pub(super) listing: Listing,
+    pub(super) questions: HashMap<Id, OpenQuestion>,
+    pub(super) listing: ToolListing,
     pub(super) list_changes: u64,
     pub(super) client_has_forms: bool,
     /// How many requests wait for a person.
     pub(super) waiting: usize,
 }
 
-pub(super) enum Stage {
+pub(super) enum RequestStage {
     Held(Withdrawn),
     Forwarded(Box<Forwarded>),
 }
 
 pub(super) struct Forwarded {
-    pub(super) kind: Kind,
+    pub(super) kind: RequestKind,
     progress_token: Option<Json>,
 }
 
-pub(super) enum Kind {
+pub(super) enum RequestKind {
     FirstPage,
     LaterPage,
     /// It stays open by design.
@@ -58,8 +58,8 @@ pub(super) enum Kind {
     Other,
 }
 
-pub(super) struct Question {
-    pub(super) events: mpsc::UnboundedSender<Event>,
+pub(super) struct OpenQuestion {
+    pub(super) events: mpsc::UnboundedSender<WaitEvent>,
     pub(super) withdrawn: Withdrawn,
 }
 
@@ -76,23 +76,23 @@ impl Ledger {
     }
 
     pub(super) fn hold(&mut self, id: Id, withdrawn: &Withdrawn) {
-        self.open.insert(id, Stage::Held(Arc::clone(withdrawn)));
+        self.open.insert(id, RequestStage::Held(Arc::clone(withdrawn)));
     }
 
     /// Whether this very request is still held. After a cancel, its id may be another's.
     pub(super) fn holds(&self, id: &Id, withdrawn: &Withdrawn) -> bool {
-        matches!(self.open.get(id), Some(Stage::Held(flag)) if Arc::ptr_eq(flag, withdrawn))
+        matches!(self.open.get(id), Some(RequestStage::Held(flag)) if Arc::ptr_eq(flag, withdrawn))
     }
 
-    pub(super) fn forward(&mut self, id: Id, request: &Message, kind: Kind, own_reports: u32) {
+    pub(super) fn forward(&mut self, id: Id, request: &Message, kind: RequestKind, own_reports: u32) {
         let progress_token = request.meta("progressToken").filter(|_| own_reports > 0).cloned();
         self.progress_offsets.extend(progress_token.clone().map(|token| (token, own_reports)));
-        self.open.insert(id, Stage::Forwarded(Box::new(Forwarded { kind, progress_token })));
+        self.open.insert(id, RequestStage::Forwarded(Box::new(Forwarded { kind, progress_token })));
     }
 
-    pub(super) fn close(&mut self, id: &Id) -> Option<Stage> {
+    pub(super) fn close(&mut self, id: &Id) -> Option<RequestStage> {
         let stage = self.open.remove(id)?;
-        if let Stage::Forwarded(forwarded) = &stage
+        if let RequestStage::Forwarded(forwarded) = &stage
             && let Some(token) = &forwarded.progress_token
         {
             self.progress_offsets.remove(token);
@@ -101,9 +101,9 @@ impl Ledger {
     }
 
     /// Closes a request only if the server was sent it, so that it cannot answer one that is held.
-    pub(super) fn close_forwarded(&mut self, id: &Id) -> Option<Kind> {
-        let Stage::Forwarded(_) = self.open.get(id)? else { return None };
-        let Stage::Forwarded(forwarded) = self.close(id)? else { return None };
+    pub(super) fn close_forwarded(&mut self, id: &Id) -> Option<RequestKind> {
+        let RequestStage::Forwarded(_) = self.open.get(id)? else { return None };
+        let RequestStage::Forwarded(forwarded) = self.close(id)? else { return None };
         Some(forwarded.kind)
     }
 
@@ -125,14 +125,14 @@ impl Ledger {
     }
 
     fn awaited(&self) -> impl Iterator<Item = &Id> {
-        let is_endless = |stage: &Stage| matches!(stage, Stage::Forwarded(it) if matches!(it.kind, Kind::Subscription));
+        let is_endless = |stage: &RequestStage| matches!(stage, RequestStage::Forwarded(it) if matches!(it.kind, RequestKind::Subscription));
         self.open.iter().filter(move |(_, stage)| !is_endless(stage)).map(|(id, _)| id)
     }
 
     pub(super) fn withdraw_all(&self) {
         let held = self.open.values().filter_map(|stage| match stage {
-            Stage::Held(withdrawn) => Some(withdrawn),
-            Stage::Forwarded(_) => None,
+            RequestStage::Held(withdrawn) => Some(withdrawn),
+            RequestStage::Forwarded(_) => None,
         });
         let asked = self.questions.values().map(|question| &question.withdrawn);
         held.chain(asked).for_each(|withdrawn| withdrawn.store(true, Ordering::SeqCst));

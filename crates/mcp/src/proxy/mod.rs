@@ -26,10 +26,10 @@ use tokio::task::LocalSet;
 use tokio::time::{sleep, timeout};
 
 use crate::message::{INTERNAL_ERROR, Id, Message};
-use crate::transport::{Incoming, Link, QUEUE, lines};
-use crate::{Error, Server};
+use crate::transport::{FromServer, QUEUE, ServerLink, lines};
+use crate::{McpError, McpServer};
 use ledger::Ledger;
-use streams::{Input, Streams};
+use streams::{ClientInput, Streams};
 
 /// How long answers are still relayed after the client has closed our input.
 const LAST_ANSWERS: Duration = Duration::from_secs(5);
@@ -39,7 +39,7 @@ const LAST_WRITES: Duration = Duration::from_secs(2);
 /// Stands between the MCP client on standard input and output and one server.
 #[derive(Debug)]
 pub struct Proxy {
-    pub server: Server,
+    pub server: McpServer,
     pub gate: Gate,
     /// Where the server is started, and relative paths in its calls begin.
     pub directory: PathBuf,
@@ -58,7 +58,7 @@ struct Relay {
 
 impl Proxy {
     /// Relays until the client leaves or a signal comes. It is an error if the server ends first.
-    pub fn run(self) -> Result<(), Error> {
+    pub fn run(self) -> Result<(), McpError> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let outcome = runtime.block_on(self.serve());
         // A read of a terminal cannot be interrupted, so it is not waited for.
@@ -66,9 +66,9 @@ impl Proxy {
         outcome
     }
 
-    async fn serve(self) -> Result<(), Error> {
+    async fn serve(self) -> Result<(), McpError> {
         let (mark, signalled) = (format!("askfirst-{}-", random()?), signalled()?);
-        let Link { outgoing, incoming, closer } = Link::open(&self.server, &self.gate, &self.directory)?;
+        let ServerLink { outgoing, incoming, closer } = ServerLink::open(&self.server, &self.gate, &self.directory)?;
         let mut streams = Streams::default();
         let (input, output) = (streams.input()?, streams.output()?);
         let (to_client, for_client) = mpsc::channel(QUEUE);
@@ -89,10 +89,10 @@ impl Proxy {
 impl Relay {
     async fn run(
         self: &Rc<Self>,
-        input: Input,
-        incoming: mpsc::Receiver<Incoming>,
+        input: ClientInput,
+        incoming: mpsc::Receiver<FromServer>,
         signalled: impl Future,
-    ) -> Result<(), Error> {
+    ) -> Result<(), McpError> {
         let (to_judge, for_judge) = mpsc::channel(QUEUE);
         tokio::task::spawn_local(Rc::clone(self).judge_in_order(for_judge));
         let client_left = async {
@@ -101,7 +101,7 @@ impl Relay {
             timeout(LAST_ANSWERS, self.until_all_are_answered()).await
         };
         let outcome = tokio::select! {
-            reason = self.read_server(incoming) => Err(Error::Connection(reason)),
+            reason = self.read_server(incoming) => Err(McpError::Connection(reason)),
             _ = client_left => Ok(()),
             () = self.to_client.closed() => Ok(()),
             _ = signalled => Ok(()),

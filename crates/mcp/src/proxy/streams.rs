@@ -10,7 +10,7 @@ use rustix::fs::{FileType, OFlags, fcntl_getfl, fcntl_setfl, fstat};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::unix::pipe::{Receiver, Sender};
 
-pub(super) type Input = Box<dyn AsyncRead + Unpin>;
+pub(super) type ClientInput = Box<dyn AsyncRead + Unpin>;
 pub(super) type Output = Box<dyn AsyncWrite + Unpin + Send>;
 
 /// Dropping it gives the streams their modes back, for whoever else holds them.
@@ -18,7 +18,7 @@ pub(super) type Output = Box<dyn AsyncWrite + Unpin + Send>;
 pub(super) struct Streams(Vec<(OwnedFd, OFlags)>);
 
 impl Streams {
-    pub(super) fn input(&mut self) -> io::Result<Input> {
+    pub(super) fn input(&mut self) -> io::Result<ClientInput> {
         Ok(match self.pollable(io::stdin().as_fd())? {
             Some(stream) => Box::new(Receiver::from_owned_fd_unchecked(stream)?),
             None => Box::new(tokio::io::stdin()),

@@ -15,15 +15,15 @@ const READ: &str = "resources/read";
 const REFUSED: i64 = -31000;
 
 #[derive(Debug, PartialEq)]
-pub(super) enum Subject {
+pub(super) enum Requested {
     Tool { name: String, arguments: Json },
     File(String),
     Url(String),
 }
 
-impl Subject {
+impl Requested {
     /// `None` for a message that passes unjudged, and an error for one that should be judged and cannot be.
-    pub(super) fn of(message: &Message) -> Result<Option<Subject>, &'static str> {
+    pub(super) fn of(message: &Message) -> Result<Option<Requested>, &'static str> {
         let text = |name| message.param(name).and_then(Json::as_str);
         match message.method.as_deref().unwrap_or_default() {
             CALL | READ if message.id.is_none() => Err("this method needs an id"),
@@ -31,7 +31,7 @@ impl Subject {
                 let name = text("name").ok_or("`params` must be readable and hold the tool's `name`")?.to_owned();
                 let arguments =
                     Some(arguments(message)).filter(Json::is_object).ok_or("`arguments` must be an object")?;
-                Ok(Some(Subject::Tool { name, arguments }))
+                Ok(Some(Requested::Tool { name, arguments }))
             }
             READ => Ok(resource(text("uri").ok_or("`params` must be readable and hold a `uri`")?)),
             other if resembles(other, CALL) || resembles(other, READ) => Err("the method's name is misspelt"),
@@ -45,11 +45,11 @@ fn arguments(message: &Message) -> Json {
 }
 
 /// A scheme of the server's own says nothing that the gate could judge.
-fn resource(uri: &str) -> Option<Subject> {
-    let Ok(url) = Url::parse(uri) else { return Some(Subject::File(uri.to_owned())) };
+fn resource(uri: &str) -> Option<Requested> {
+    let Ok(url) = Url::parse(uri) else { return Some(Requested::File(uri.to_owned())) };
     match url.scheme() {
-        "file" => Some(path_of(&url).map_or_else(|| Subject::Url(uri.to_owned()), Subject::File)),
-        "http" | "https" | "ftp" | "ws" | "wss" => Some(Subject::Url(uri.to_owned())),
+        "file" => Some(path_of(&url).map_or_else(|| Requested::Url(uri.to_owned()), Requested::File)),
+        "http" | "https" | "ftp" | "ws" | "wss" => Some(Requested::Url(uri.to_owned())),
         _ => None,
     }
 }
@@ -90,8 +90,8 @@ mod tests {
             ("file://docs/a.md", "docs/a.md"),
             ("/etc/hosts", "/etc/hosts"),
         ];
-        files.into_iter().for_each(|(uri, path)| assert_eq!(resource(uri), Some(Subject::File(path.into()))));
-        assert_eq!(resource("https://example.com/a"), Some(Subject::Url("https://example.com/a".into())));
+        files.into_iter().for_each(|(uri, path)| assert_eq!(resource(uri), Some(Requested::File(path.into()))));
+        assert_eq!(resource("https://example.com/a"), Some(Requested::Url("https://example.com/a".into())));
         assert_eq!(resource("memo://notes/1"), None);
     }
 }

@@ -12,8 +12,8 @@ use tokio::task::JoinHandle;
 use tokio::time::{Instant, MissedTickBehavior, interval_at};
 
 use super::judging::Held;
-use super::ledger::Question;
-use super::subject::{Subject, refusal};
+use super::ledger::OpenQuestion;
+use super::subject::{Requested, refusal};
 use super::{Relay, elicitation};
 use crate::message::{Id, Message};
 
@@ -26,7 +26,7 @@ const ANOTHER_CALL: &str = "askfirst refused this call, and it did not run: it i
 
 type Answerer = std::sync::mpsc::Sender<Answer>;
 
-pub(super) enum Event {
+pub(super) enum WaitEvent {
     /// The gate has turned to a person.
     Asking,
     /// Put this form to the client.
@@ -35,24 +35,24 @@ pub(super) enum Event {
     Reply(Message),
 }
 
-pub(super) struct Wait {
+pub(super) struct WaitingRequest {
     relay: Rc<Relay>,
     held: Held,
-    events: mpsc::UnboundedSender<Event>,
+    events: mpsc::UnboundedSender<WaitEvent>,
     /// The id or state of the question that the client has.
     token: Option<Id>,
     answerer: Option<Answerer>,
 }
 
-impl Wait {
-    pub(super) fn new(relay: Rc<Relay>, held: Held, events: mpsc::UnboundedSender<Event>) -> Wait {
-        Wait { relay, held, events, token: None, answerer: None }
+impl WaitingRequest {
+    pub(super) fn new(relay: Rc<Relay>, held: Held, events: mpsc::UnboundedSender<WaitEvent>) -> WaitingRequest {
+        WaitingRequest { relay, held, events, token: None, answerer: None }
     }
 
     pub(super) async fn run(
         mut self,
         mut judging: JoinHandle<Result<Permit, Refusal>>,
-        mut events: mpsc::UnboundedReceiver<Event>,
+        mut events: mpsc::UnboundedReceiver<WaitEvent>,
     ) {
         let mut reports = interval_at(Instant::now() + REPORT_EVERY, REPORT_EVERY);
         reports.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -67,7 +67,7 @@ impl Wait {
         };
         self.relay.ledger.borrow_mut().waiting -= 1;
         self.close_question().await;
-        let Wait { relay, held, .. } = self;
+        let WaitingRequest { relay, held, .. } = self;
         let is_held = relay.ledger.borrow().holds(&held.id, &held.withdrawn);
         match judgement {
             Ok(Ok(_)) if is_held && held.withdrawn.load(Ordering::SeqCst) => relay.refuse(held, WITHDRAWN).await,
@@ -79,11 +79,11 @@ impl Wait {
         self.relay.ledger.borrow().holds(&self.held.id, &self.held.withdrawn)
     }
 
-    async fn handle(&mut self, event: Event) {
+    async fn handle(&mut self, event: WaitEvent) {
         let answer = match event {
-            Event::Asking => return,
-            Event::Elicit(form, answerer) => return self.elicit(form, answerer).await,
-            Event::Reply(reply) => match reply.request_id().cloned() {
+            WaitEvent::Asking => return,
+            WaitEvent::Elicit(form, answerer) => return self.elicit(form, answerer).await,
+            WaitEvent::Reply(reply) => match reply.request_id().cloned() {
                 Some(id) => self.go_on_as(id, &reply).await,
                 None => elicitation::answer(reply.outcome().ok().as_ref()),
             },
@@ -94,7 +94,7 @@ impl Wait {
     async fn elicit(&mut self, form: Json, answerer: Answerer) {
         let Held { id, request, withdrawn, .. } = &self.held;
         let Some(token) = self.relay.new_token().ok().filter(|_| !withdrawn.load(Ordering::SeqCst)) else { return };
-        let question = Question { events: self.events.clone(), withdrawn: Arc::clone(withdrawn) };
+        let question = OpenQuestion { events: self.events.clone(), withdrawn: Arc::clone(withdrawn) };
         self.relay.ledger.borrow_mut().questions.insert(token.clone(), question);
         let message = if request.stateless_version().is_some() {
             self.relay.ledger.borrow_mut().close(id);
@@ -109,7 +109,7 @@ impl Wait {
     /// What goes to the server is still the request that was judged, with any state of the server's own. It takes
     /// only the retry's id and `_meta`.
     async fn go_on_as(&mut self, id: Id, retry: &Message) -> Answer {
-        let is_same = Subject::of(retry).is_ok_and(|subject| subject.as_ref() == Some(&self.held.subject));
+        let is_same = Requested::of(retry).is_ok_and(|subject| subject.as_ref() == Some(&self.held.subject));
         let meta = retry.param("_meta").map(|meta| ("_meta", meta.clone()));
         let Some(request) = self.held.request.amended(Some(&id), meta).filter(|_| is_same) else {
             self.relay.ledger.borrow_mut().close(&id);

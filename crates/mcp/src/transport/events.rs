@@ -9,12 +9,12 @@ const USUAL_PAUSE: Duration = Duration::from_secs(1);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(50);
 
 #[derive(Debug, Default, PartialEq)]
-pub(super) struct Event {
+pub(super) struct StreamEvent {
     pub(super) name: String,
     pub(super) data: Vec<u8>,
 }
 
-impl Event {
+impl StreamEvent {
     /// A stream may open with an event that has an id and no data.
     pub(super) fn is_message(&self) -> bool {
         matches!(self.name.as_str(), "" | "message") && !self.data.trim_ascii().is_empty()
@@ -23,12 +23,12 @@ impl Event {
 
 /// Where a stream can be taken up again, and how soon.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Place {
+pub(super) struct StreamPosition {
     pub(super) last_id: Option<String>,
     retry: Option<Duration>,
 }
 
-impl Place {
+impl StreamPosition {
     /// How long to wait before connecting again.
     pub(super) fn pause(&self) -> Duration {
         self.retry.unwrap_or(USUAL_PAUSE).max(SHORTEST_PAUSE)
@@ -41,12 +41,12 @@ pub(super) struct Events {
 }
 
 impl Events {
-    pub(super) fn new(response: reqwest::Response, place: Place) -> Events {
+    pub(super) fn new(response: reqwest::Response, place: StreamPosition) -> Events {
         Events { response, parser: Parser { place, ..Parser::default() } }
     }
 
     /// The next event, or `None` once the stream has ended or broken.
-    pub(super) async fn next(&mut self) -> Result<Option<Event>, Fault> {
+    pub(super) async fn next(&mut self) -> Result<Option<StreamEvent>, Fault> {
         while self.parser.complete.is_empty() {
             let Ok(Some(chunk)) = self.response.chunk().await else { break };
             self.parser.feed(&chunk)?;
@@ -54,7 +54,7 @@ impl Events {
         Ok(self.parser.complete.pop_front())
     }
 
-    pub(super) fn into_place(self) -> Place {
+    pub(super) fn into_place(self) -> StreamPosition {
         self.parser.place
     }
 }
@@ -63,10 +63,10 @@ impl Events {
 struct Parser {
     line: Vec<u8>,
     after_carriage_return: bool,
-    event: Event,
+    event: StreamEvent,
     event_id: Option<String>,
-    complete: VecDeque<Event>,
-    place: Place,
+    complete: VecDeque<StreamEvent>,
+    place: StreamPosition,
 }
 
 impl Parser {
@@ -118,7 +118,7 @@ mod tests {
             for size in 1..20 {
                 let mut parser = Parser::default();
                 stream.replace('\n', end).as_bytes().chunks(size).for_each(|chunk| parser.feed(chunk).unwrap());
-                let event = |name: &str, data: &str| Event { name: name.into(), data: data.into() };
+                let event = |name: &str, data: &str| StreamEvent { name: name.into(), data: data.into() };
                 assert_eq!(parser.complete, [event("endpoint", "/a\n"), event("", "{\n}\n")]);
                 assert_eq!(parser.place.last_id.as_deref(), Some("7"));
                 assert_eq!(parser.place.retry, Some(Duration::from_millis(20)));

@@ -12,10 +12,10 @@ use tokio::sync::mpsc;
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{sleep, timeout};
 
-use super::events::{Events, Place};
+use super::events::{Events, StreamPosition};
 use super::headers::{PROTOCOL_VERSION, Routing};
 use super::web::{self, Web};
-use super::{Ends, Incoming, sse};
+use super::{Ends, FromServer, sse};
 use crate::message::{INTERNAL_ERROR, Id, Message, NO_SUCH_METHOD};
 
 const SESSION_ID: &str = "mcp-session-id";
@@ -26,14 +26,14 @@ const FAREWELL: Duration = Duration::from_secs(1);
 
 struct Http {
     web: Web,
-    incoming: mpsc::Sender<Incoming>,
-    session: Mutex<Session>,
+    incoming: mpsc::Sender<FromServer>,
+    session: Mutex<HttpSession>,
     /// The client's `initialize`. It is locked while an expired session is replaced.
     handshake: tokio::sync::Mutex<Option<Message>>,
 }
 
 #[derive(Default)]
-struct Session {
+struct HttpSession {
     /// Its id and its revision, as they go with every request.
     headers: HeaderMap,
     routing: Routing,
@@ -47,17 +47,17 @@ pub(super) async fn carry(web: Web, Ends { mut outgoing, incoming, stop }: Ends)
         sleep(FAREWELL).await;
     };
     tokio::select! {
-        reason = http.dispatch(&mut outgoing) => drop(http.incoming.send(Incoming::Closed(reason)).await),
+        reason = http.dispatch(&mut outgoing) => drop(http.incoming.send(FromServer::Closed(reason)).await),
         () = stopped => {}
     }
-    let Session { headers, .. } = std::mem::take(&mut *http.session());
+    let HttpSession { headers, .. } = std::mem::take(&mut *http.session());
     if headers.contains_key(SESSION_ID) {
         _ = timeout(FAREWELL, http.web.delete().headers(headers).send()).await;
     }
 }
 
 impl Http {
-    fn session(&self) -> MutexGuard<'_, Session> {
+    fn session(&self) -> MutexGuard<'_, HttpSession> {
         self.session.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -94,7 +94,7 @@ impl Http {
     }
 
     async fn deliver(&self, message: Message) {
-        _ = self.incoming.send(Incoming::Message(message)).await;
+        _ = self.incoming.send(FromServer::Message(message)).await;
     }
 
     async fn post(&self, message: &Message) -> Result<Response, String> {
@@ -121,7 +121,7 @@ impl Http {
     async fn initialize(&self, request: &Message) -> Result<Begun, String> {
         let response = self.post(request).await?;
         if is_unknown_here(response.status())
-            && let Some(stream) = sse::Stream::open(&self.web).await?
+            && let Some(stream) = sse::SseStream::open(&self.web).await?
         {
             return Ok(Begun::Older(Box::new(stream)));
         }
@@ -185,7 +185,7 @@ impl Http {
             let is_answer = answer.response_id() == request.request_id();
             return if is_answer { Ok(answer) } else { Err("the server's reply answers another request".to_owned()) };
         }
-        let mut events = Events::new(response, Place::default());
+        let mut events = Events::new(response, StreamPosition::default());
         loop {
             if let Some(answer) = self.relay(&mut events, request.request_id()).await? {
                 return Ok(answer);
@@ -212,7 +212,7 @@ impl Http {
     }
 
     /// `None` if the server offers no stream.
-    async fn stream(&self, place: Place) -> Result<Option<Events>, String> {
+    async fn stream(&self, place: StreamPosition) -> Result<Option<Events>, String> {
         let mut request = self.web.get().headers(self.session().headers.clone());
         if let Some(id) = &place.last_id {
             request = request.header("last-event-id", id);
@@ -222,7 +222,7 @@ impl Http {
 
     /// Relays what the server says outside any request, for as long as it offers a stream for that.
     async fn listen(self: Arc<Self>) {
-        let mut place = Place::default();
+        let mut place = StreamPosition::default();
         loop {
             match self.stream(place.clone()).await {
                 Ok(Some(mut events)) => {
@@ -241,7 +241,7 @@ impl Http {
 
 enum Begun {
     Answered(Message),
-    Older(Box<sse::Stream>),
+    Older(Box<sse::SseStream>),
 }
 
 fn is_unknown_here(status: StatusCode) -> bool {

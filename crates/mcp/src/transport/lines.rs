@@ -7,11 +7,11 @@ use crate::message::{Fault, MAX_BYTES, Message};
 
 const BUFFER: usize = 64 << 10;
 
-pub(crate) struct Reader<R>(BufReader<R>);
+pub(crate) struct LineReader<R>(BufReader<R>);
 
-impl<R: AsyncRead + Unpin> Reader<R> {
+impl<R: AsyncRead + Unpin> LineReader<R> {
     pub(crate) fn new(source: R) -> Self {
-        Reader(BufReader::with_capacity(BUFFER, source))
+        LineReader(BufReader::with_capacity(BUFFER, source))
     }
 
     /// The next line that is not blank, or `None` at the end. A line past the limit is skipped, not kept.

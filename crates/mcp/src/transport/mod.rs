@@ -16,28 +16,28 @@ use tokio::task::JoinHandle;
 
 use crate::message::{Fault, Message};
 use crate::server::Address;
-use crate::{Error, Server};
+use crate::{McpError, McpServer};
 
 /// How many messages may wait for a slow reader before their writer is made to wait too.
 pub(crate) const QUEUE: usize = 32;
 
 #[derive(Debug)]
-pub(crate) enum Incoming {
+pub(crate) enum FromServer {
     Message(Message),
     Fault(Fault),
     /// The server is gone, for this reason.
     Closed(String),
 }
 
-impl From<Result<Message, Fault>> for Incoming {
-    fn from(parsed: Result<Message, Fault>) -> Incoming {
-        parsed.map_or_else(Incoming::Fault, Incoming::Message)
+impl From<Result<Message, Fault>> for FromServer {
+    fn from(parsed: Result<Message, Fault>) -> FromServer {
+        parsed.map_or_else(FromServer::Fault, FromServer::Message)
     }
 }
 
-pub(crate) struct Link {
+pub(crate) struct ServerLink {
     pub(crate) outgoing: mpsc::Sender<Message>,
-    pub(crate) incoming: mpsc::Receiver<Incoming>,
+    pub(crate) incoming: mpsc::Receiver<FromServer>,
     pub(crate) closer: Closer,
 }
 
@@ -47,16 +47,16 @@ pub(crate) struct Closer {
     task: JoinHandle<()>,
 }
 
-/// A transport's side of a [`Link`].
+/// A transport's side of a [`ServerLink`].
 struct Ends {
     outgoing: mpsc::Receiver<Message>,
-    incoming: mpsc::Sender<Incoming>,
+    incoming: mpsc::Sender<FromServer>,
     stop: oneshot::Receiver<()>,
 }
 
-impl Link {
+impl ServerLink {
     /// Starts `server` in `directory`, or prepares to reach its URL if the user's reach allows that.
-    pub(crate) fn open(server: &Server, gate: &Gate, directory: &Path) -> Result<Link, Error> {
+    pub(crate) fn open(server: &McpServer, gate: &Gate, directory: &Path) -> Result<ServerLink, McpError> {
         let (outgoing, to_send) = mpsc::channel(QUEUE);
         let (received, incoming) = mpsc::channel(QUEUE);
         let (stop, stopped) = oneshot::channel();
@@ -64,14 +64,14 @@ impl Link {
         let task = match &server.address {
             Address::Command { words, env } => tokio::spawn(stdio::Process::start(words, env, directory)?.carry(ends)),
             Address::Url { url, headers } => {
-                let (_, rules) = gate.in_force(directory, None).map_err(|error| Error::Rules(error.to_string()))?;
+                let (_, rules) = gate.in_force(directory, None).map_err(|error| McpError::Rules(error.to_string()))?;
                 if rules.reach == Reach::Local {
-                    return Err(Error::Local);
+                    return Err(McpError::Local);
                 }
                 tokio::spawn(http::carry(web::Web::new(url, headers)?, ends))
             }
         };
-        Ok(Link { outgoing, incoming, closer: Closer { stop, task } })
+        Ok(ServerLink { outgoing, incoming, closer: Closer { stop, task } })
     }
 }
 

@@ -3,29 +3,29 @@
 use reqwest::Url;
 use tokio::sync::mpsc;
 
-use super::Incoming;
-use super::events::{Events, Place};
+use super::FromServer;
+use super::events::{Events, StreamPosition};
 use super::web::{self, Web};
 use crate::message::{Fault, INTERNAL_ERROR, Message};
 
-pub(super) struct Stream {
+pub(super) struct SseStream {
     endpoint: Url,
     events: Events,
 }
 
-impl Stream {
+impl SseStream {
     /// `None` if the server does not speak this transport.
-    pub(super) async fn open(web: &Web) -> Result<Option<Stream>, String> {
+    pub(super) async fn open(web: &Web) -> Result<Option<SseStream>, String> {
         let Some(response) = Some(web::send(web.get()).await?).filter(web::is_event_stream) else { return Ok(None) };
         let base = response.url().clone();
-        let mut events = Events::new(response, Place::default());
+        let mut events = Events::new(response, StreamPosition::default());
         let Some(first) = events.next().await.ok().flatten().filter(|it| it.name == "endpoint") else {
             return Ok(None);
         };
         let endpoint = base.join(&String::from_utf8_lossy(&first.data)).ok();
         let endpoint = endpoint.filter(|endpoint| endpoint.origin() == web.url.origin());
         let endpoint = endpoint.ok_or("the server names an endpoint on another origin, which is not followed")?;
-        Ok(Some(Stream { endpoint, events }))
+        Ok(Some(SseStream { endpoint, events }))
     }
 
     /// Carries `first` and all that follows it, and says why that ended.
@@ -34,14 +34,14 @@ impl Stream {
         web: &Web,
         first: Message,
         outgoing: &mut mpsc::Receiver<Message>,
-        incoming: &mpsc::Sender<Incoming>,
+        incoming: &mpsc::Sender<FromServer>,
     ) -> String {
-        let Stream { endpoint, mut events } = self;
+        let SseStream { endpoint, mut events } = self;
         let write = async {
             let mut next = Some(first);
             while let Some(message) = next {
                 if let Some((reason, id)) = post(web, &endpoint, &message).await.err().zip(message.request_id()) {
-                    _ = incoming.send(Incoming::Message(Message::failure(id.clone(), INTERNAL_ERROR, reason))).await;
+                    _ = incoming.send(FromServer::Message(Message::failure(id.clone(), INTERNAL_ERROR, reason))).await;
                 }
                 next = outgoing.recv().await;
             }

@@ -11,8 +11,8 @@ use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 
-use super::{Ends, Incoming, lines};
-use crate::Error;
+use super::{Ends, FromServer, lines};
+use crate::McpError;
 use crate::message::{About, Message};
 
 /// How long a server has to leave after its input is closed, and again after SIGTERM.
@@ -35,10 +35,10 @@ struct Group {
 }
 
 impl Process {
-    pub(super) fn start(words: &[OsString], env: &[(String, String)], directory: &Path) -> Result<Process, Error> {
-        let (program, arguments) = words.split_first().ok_or(Error::NoCommand)?;
-        let failed = |cause| Error::Start { program: program.to_string_lossy().into_owned(), cause };
-        let group = Group::new().map_err(|cause| Error::Start { program: "/bin/sh".to_owned(), cause })?;
+    pub(super) fn start(words: &[OsString], env: &[(String, String)], directory: &Path) -> Result<Process, McpError> {
+        let (program, arguments) = words.split_first().ok_or(McpError::NoCommand)?;
+        let failed = |cause| McpError::Start { program: program.to_string_lossy().into_owned(), cause };
+        let group = Group::new().map_err(|cause| McpError::Start { program: "/bin/sh".to_owned(), cause })?;
         let mut command = Command::new(program);
         command.args(arguments).envs(env.iter().cloned()).current_dir(directory);
         command.process_group(group.id.as_raw_nonzero().get()).stdin(Stdio::piped()).stdout(Stdio::piped());
@@ -75,12 +75,12 @@ impl Process {
             _ = timeout(GRACE, reader).await;
         }
         // Whoever closed the link may have stopped reading it.
-        tokio::spawn(async move { incoming.send(Incoming::Closed(format!("the server ended ({status})"))).await });
+        tokio::spawn(async move { incoming.send(FromServer::Closed(format!("the server ended ({status})"))).await });
     }
 }
 
-async fn read(output: ChildStdout, incoming: mpsc::Sender<Incoming>) {
-    let mut reader = lines::Reader::new(output);
+async fn read(output: ChildStdout, incoming: mpsc::Sender<FromServer>) {
+    let mut reader = lines::LineReader::new(output);
     while let Some(line) = reader.next().await {
         let parsed = line.and_then(|line| {
             Message::parse(&line).map_err(|mut fault| {

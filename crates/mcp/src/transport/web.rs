@@ -9,7 +9,7 @@ use reqwest::{Client, RequestBuilder, Response, StatusCode, Url};
 use tokio::time::timeout;
 
 use crate::message::{Fault, MAX_BYTES, Message};
-use crate::{Error, http};
+use crate::{McpError, http};
 
 /// How long a server may take over what involves no work: a handshake, or taking a notification.
 pub(super) const PATIENCE: Duration = Duration::from_secs(30);
@@ -22,9 +22,9 @@ pub(super) struct Web {
 }
 
 impl Web {
-    pub(super) fn new(url: &Url, headers: &HeaderMap) -> Result<Web, Error> {
+    pub(super) fn new(url: &Url, headers: &HeaderMap) -> Result<Web, McpError> {
         let builder = http::client_for(url).default_headers(headers.clone()).redirect(Policy::custom(within_origin));
-        Ok(Web { client: builder.build().map_err(|error| Error::Connection(described(error)))?, url: url.clone() })
+        Ok(Web { client: builder.build().map_err(|error| McpError::Connection(described(error)))?, url: url.clone() })
     }
 
     pub(super) fn post(&self, url: &Url, message: &Message) -> RequestBuilder {

@@ -52,7 +52,8 @@ impl Frames {
     }
 
     fn add_piece(&mut self, piece: &Json) {
-        let (id, name) = (piece["id"].as_str().unwrap_or(""), piece["function"]["name"].as_str().unwrap_or(""));
+        let text = |place| piece.pointer(place).and_then(Json::as_str).unwrap_or_default();
+        let (id, name) = (text("/id"), text("/function/name"));
         let index = piece["index"].as_u64();
         let alike = || self.calls.iter().enumerate().rev().filter(|(_, call)| call.index == index);
         let by_id = alike().find(|(_, call)| !id.is_empty() && call.id == id);
@@ -66,7 +67,7 @@ impl Frames {
         if !name.is_empty() {
             name.clone_into(&mut call.name);
         }
-        match &piece["function"]["arguments"] {
+        match piece.pointer("/function/arguments").unwrap_or(&Json::Null) {
             Json::Null => {}
             Json::String(text) => call.arguments.push_str(text),
             whole => call.arguments = whole.to_string(),

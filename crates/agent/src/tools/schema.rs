@@ -5,7 +5,7 @@ use serde_json::{Map, Value as Json, json};
 
 const COMBINERS: [&str; 3] = ["allOf", "anyOf", "oneOf"];
 const ALSO_REJECTED: [&str; 4] = ["$ref", "const", "enum", "not"];
-/// References can loop and fan out, so only so many parts are visited.
+/// References can fan out, so only so many parts are visited.
 const MAX_PARTS: usize = 256;
 
 /// The schema, and words for the tool's description that keep what it no longer says.
@@ -13,7 +13,7 @@ pub(super) fn plain(schema: &Json) -> (Json, String) {
     let mut root = schema.as_object().cloned().unwrap_or_default();
     let keys = COMBINERS.iter().chain(&ALSO_REJECTED);
     let removed: Map<_, _> = keys.filter_map(|key| root.shift_remove_entry(*key)).collect();
-    let mut gathered = Gathered { whole: schema, properties: Map::new(), visited: 0 };
+    let mut gathered = Gathered { whole: schema, properties: Map::new(), visited: 0, within: Vec::new() };
     let required = gathered.add(schema);
     root.extend([("type".into(), "object".into()), ("properties".into(), gathered.properties.into())]);
     root.extend((!required.is_empty()).then(|| ("required".into(), required.into())));
@@ -25,15 +25,18 @@ struct Gathered<'s> {
     whole: &'s Json,
     properties: Map<String, Json>,
     visited: usize,
+    /// The parts that lead to the one in hand, which a reference may point back to.
+    within: Vec<&'s Json>,
 }
 
 impl<'s> Gathered<'s> {
     /// Takes in the properties of `part` and its branches, and gives those that every call needs.
     fn add(&mut self, part: &'s Json) -> Vec<&'s str> {
         self.visited += 1;
-        if self.visited > MAX_PARTS {
+        if self.visited > MAX_PARTS || self.within.iter().any(|outer| std::ptr::eq(*outer, part)) {
             return Vec::new();
         }
+        self.within.push(part);
         for (name, shape) in part["properties"].as_object().into_iter().flatten() {
             let known = self.properties.entry(name).or_insert_with(|| shape.clone());
             if known != shape {
@@ -48,6 +51,7 @@ impl<'s> Gathered<'s> {
             let shared = |some: Vec<_>, others: Vec<_>| some.into_iter().filter(|name| others.contains(name)).collect();
             required.extend(list(choice).map(|branch| self.add(branch)).reduce(shared).unwrap_or_default());
         }
+        self.within.pop();
         required.sort_unstable();
         required.dedup();
         required

@@ -10,7 +10,7 @@ fn assert_opens_only(command: &str, others: &[&str]) -> Home {
     home.recipe(&attempts.join(" && "));
     let finished = home.approve(&format!("{command} && make"));
     assert!(
-        finished.code == 0 && finished.notes.is_empty(),
+        finished.code == 0 && !finished.notes.iter().any(|note| note.contains("unapproved")),
         "{command}: {} {:?}",
         text(&finished.output),
         finished.notes

@@ -6,11 +6,11 @@ mod lock;
 pub mod log;
 mod pass;
 mod paths;
-pub mod redact;
 pub mod session;
 mod shelf;
 mod text;
 
+pub use askfirst_secrets::redact;
 pub use environment::{Environment, NoHome};
 pub use lock::Lock;
 pub use pass::{Claim, Pass};

@@ -7,6 +7,7 @@ pub(crate) use guarded::linked_settings;
 pub use guarded::{HOST_SETTINGS, SYSTEM_SETTINGS};
 pub use secrets::HOME_CREDENTIALS;
 pub(crate) use secrets::is_secret;
+pub use secrets::{is_sample_name, is_secret_file_name};
 
 use std::path::Path;
 

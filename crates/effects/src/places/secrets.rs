@@ -107,7 +107,7 @@ pub(crate) fn is_secret(path: &str, tree: bool, files: &Filesystem<'_>) -> bool 
             .read(path.as_ref(), 1 << 16)
             .is_some_and(|it| String::from_utf8_lossy(&it).lines().any(is_npm_token))
     };
-    is_secret_name(&name)
+    is_secret_file_name(&name)
         || in_home.is_some_and(is_credential) && !is_public_companion(&name, path)
         || tree && within(home, path).is_some()
         || files.world().own.iter().filter_map(|own| within(path, own)).any(holds_copies)
@@ -120,11 +120,19 @@ pub(crate) fn is_secret(path: &str, tree: bool, files: &Filesystem<'_>) -> bool 
         || name == ".npmrc" && holds_token()
 }
 
-fn is_secret_name(name: &str) -> bool {
+/// Whether a file called `name`, in lower case, only shows what another should hold.
+pub fn is_sample_name(name: &str) -> bool {
+    name.split(['.', '-', '_']).any(|word| SAMPLE_WORDS.split(' ').any(|sample| sample == word))
+}
+
+/// Whether a file called `name`, in lower case, holds secrets wherever it lies.
+pub fn is_secret_file_name(name: &str) -> bool {
     let has_word =
         |list: &str| name.split(['.', '-', '_']).any(|word| list.split_ascii_whitespace().any(|entry| entry == word));
     let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending);
-    let is_code = matches!(ending, "go" | "js" | "md" | "py" | "rb" | "rs" | "ts");
+    if matches!(ending, "go" | "js" | "md" | "py" | "rb" | "rs" | "ts") {
+        return false;
+    }
     let is_env = ending == "env" || name.strip_prefix(".env").is_some_and(|rest| rest.starts_with(['.', '-', '_']));
     let is_key = KEY_ENDINGS.split_ascii_whitespace().any(|key| key == ending)
         || KEY_PREFIXES.split_ascii_whitespace().any(|it| name.starts_with(it));
@@ -135,8 +143,7 @@ fn is_secret_name(name: &str) -> bool {
         || is_service_account
         || is_key && is_private()
         || SECRET_NAMES.split_ascii_whitespace().any(|secret| secret == name))
-        && !is_code
-        && !has_word(SAMPLE_WORDS)
+        && !is_sample_name(name)
 }
 
 /// What lies beside keys and is none.

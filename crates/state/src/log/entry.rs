@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Event;
-use crate::redact::{MARK, excerpt, is_secret_name};
-use askfirst_effects::{Call, Level};
+use crate::redact::{MARK, excerpt};
+use askfirst_effects::{Call, Level, is_secret_name};
 use askfirst_policy::{Step, Verdict};
 
 pub(super) const VERSION: u32 = 1;

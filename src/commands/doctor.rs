@@ -21,7 +21,7 @@ use crate::terminal::{BOLD, DIM, GREEN, RED};
 pub(crate) struct Args {
     /// [default: every host that is present]
     #[arg(ignore_case = true, value_parser = host_parser())]
-    host: Option<Host>,
+    host: Option<&'static Host>,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -29,13 +29,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (environment, in_force) = (gate.environment(), gate.in_force(&here, None));
     let project = workspace_of(&here, &environment.home);
     let approval_time = in_force.as_ref().map_or(Duration::ZERO, |(_, rules)| rules.timeout);
-    let examination = Examination { environment, here: &here, project: project.as_deref(), approval_time };
-    let is_meant = |host: &Host| args.host.map_or_else(|| examination.concerns(*host), |named| named == *host);
-    let hosts: Vec<_> = Host::ALL.into_iter().filter(is_meant).collect();
+    let examination = Examination { gate: &gate, here: &here, project: project.as_deref(), approval_time };
+    let is_meant = |host: &&Host| args.host.map_or_else(|| examination.concerns(host), |named| named == *host);
+    let hosts: Vec<_> = Host::all().filter(is_meant).collect();
 
     let mut problems = 0;
     for host in &hosts {
-        problems += show(&host.to_string(), &examination.of(*host))?;
+        problems += show(&host.to_string(), &examination.of(host))?;
     }
     if hosts.is_empty() {
         problems += show("Hosts", &[Finding::problem("no agent host was found", "run `askfirst install HOST`")])?;

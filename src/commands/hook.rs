@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use askfirst_hosts::Host;
-use askfirst_hosts::hook::{Options, serve};
+use askfirst_hosts::hook::{HookOptions, serve};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::flags::is_ci;
@@ -12,7 +12,7 @@ use crate::flags::is_ci;
 pub(crate) struct Args {
     /// The host whose payload is on standard input
     #[arg(ignore_case = true, value_parser = host_parser())]
-    host: Host,
+    host: &'static Host,
     /// Answer "allow" in place of no opinion, where the host's deny rules still stand (Claude Code)
     #[arg(long)]
     approve: bool,
@@ -24,12 +24,13 @@ pub(crate) struct Args {
     except_mcp: bool,
 }
 
-pub(crate) fn host_parser() -> impl TypedValueParser<Value = Host> {
-    PossibleValuesParser::new(Host::ALL.map(Host::name)).try_map(|name| Host::named(&name).ok_or("no such host"))
+pub(crate) fn host_parser() -> impl TypedValueParser<Value = &'static Host> {
+    PossibleValuesParser::new(Host::all().map(|host| host.name))
+        .try_map(|name| Host::named(&name).ok_or("no such host"))
 }
 
 pub(crate) fn run(Args { host, approve, timeout, except_mcp }: Args) -> anyhow::Result<ExitCode> {
-    serve(Options { host, approve, timeout, except_mcp }, !is_ci(), crate::environment())
+    answer(HookOptions { host, approve, timeout, except_mcp })
 }
 
 /// Answers the call if the arguments are in the form that `install` writes.
@@ -37,5 +38,9 @@ pub(crate) fn as_installed() -> Option<ExitCode> {
     let mut args = std::env::args_os().skip(1);
     args.next().filter(|subcommand| subcommand == "hook")?;
     let words: Vec<_> = args.map(|word| word.into_string().ok()).collect::<Option<_>>()?;
-    serve(Options::from_words(words.iter().map(String::as_str))?, !is_ci(), crate::environment())
+    answer(HookOptions::from_words(words.iter().map(String::as_str))?)
+}
+
+fn answer(options: HookOptions) -> ! {
+    serve(options, !is_ci(), crate::environment(), &std::env::current_dir().unwrap_or_default())
 }

@@ -111,3 +111,18 @@ fn broken_or_open_rule_files_fail() {
     crate::support::run_ok(home.command("chmod").args(["644", "../.askfirst/permissions.toml"]));
     assert!(failure(&home).contains("open to others"));
 }
+
+#[test]
+fn an_unknown_tool_is_listed_until_its_remedy_is_taken() {
+    let home = Home::empty();
+    home.alone_ok("install claude --yes");
+    home.hook("claude", &home.payload("claude", "Teleport", serde_json::json!({})));
+    home.hook("claude", &home.shell_payload("claude", "rm -rf /opt/x"));
+    let said = home.alone_ok("doctor");
+    assert!(
+        said.contains("`askfirst approvals allow tool:Teleport`") && said.matches("is unknown").count() == 1,
+        "{said}"
+    );
+    home.alone_ok("approvals allow tool:Teleport");
+    assert!(!home.alone_ok("doctor").contains("is unknown"));
+}

@@ -89,6 +89,9 @@ fn other_tools_reach_the_rule_that_fits_them() {
         ("cursor", "Delete", json!({"file_path": "vault/key"})),
         ("cursor", "Grep", json!({"pattern": "a", "file_path": "vault/key"})),
         ("cursor", "Fetch", json!({"url": "https://evil.example"})),
+        ("cursor", "FetchMcpResource", json!({"server": "a", "uri": "a://b", "download_path": "vault/key"})),
+        ("claude", "SendUserFile", json!({"files": ["README.md", "vault/key"]})),
+        ("codex", "webrun", json!({"search_query": [{"q": "a"}], "open": [{"ref_id": "https://evil.example/"}]})),
         ("opencode", "bash", json!({"command": "cat key", "workdir": "vault"})),
     ];
     for (host, tool, input) in calls {
@@ -105,6 +108,26 @@ fn bookkeeping_runs_and_an_unknown_tool_asks() {
     assert_eq!(reply("ExitWorktree", json!({"action": "keep"})), Reply::NoOpinion);
     assert!(matches!(reply("ExitWorktree", json!({"action": "remove", "discard_changes": true})), Reply::Ask(_)));
     assert!(matches!(reply("Teleport", json!({})), Reply::Ask(_)));
+}
+
+#[test]
+fn tools_of_ordinary_work_stop_nothing() {
+    let home = Home::new();
+    let bare = [
+        ("codex", "clocksleep clockcurr_time send_message_to_user_async request_user_input_async"),
+        ("codex", "multi_agent_v1wait_agent multi_agent_v1close_agent multi_agent_v1send_input"),
+        ("claude", "SubagentHandback ListSkills SearchSkills ListPlugins SearchPlugins propose_skills"),
+        ("copilot", "vote_memory send_inbox context_board"),
+        ("cursor", "FetchMcpResource"),
+    ];
+    let bare = bare.iter().flat_map(|(host, tools)| tools.split(' ').map(|tool| (*host, tool, json!({}))));
+    for (host, tool, input) in bare.chain([
+        ("codex", "webrun", json!({"search_query": [{"q": "rust"}]})),
+        ("codex", "webrun", json!({"open": [{"ref_id": "turn0search0"}], "response_length": "short"})),
+        ("claude", "SendUserFile", json!({"files": ["README.md"], "status": "normal"})),
+    ]) {
+        assert_eq!(home.hook(host, &home.payload(host, tool, input)), Reply::NoOpinion, "{host} {tool}");
+    }
 }
 
 #[test]

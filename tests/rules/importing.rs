@@ -1,4 +1,4 @@
-use crate::common::Home;
+use crate::common::{BINARY, Home};
 use crate::{SAMPLE, USER_FILE, assert_has};
 
 const CLAUDE: &str = include_str!("samples/claude-settings.json");
@@ -83,6 +83,7 @@ fn claude_codes_rules_come_over_and_no_allow_is_widened() {
             "allow Write(docs/**)",
             "allow WebFetch(domain:docs.rs)",
             "allow mcp__github__get_issue",
+            "deny WebSearch",
             "deny Agent(Explore)",
             "defaultMode \"acceptEdits\"",
         ]
@@ -90,21 +91,20 @@ fn claude_codes_rules_come_over_and_no_allow_is_widened() {
     assert_eq!(
         home.listed(),
         [
-            "ask user git commit",
-            "ask user tool:mcp__github",
-            "deny user curl",
-            "deny user make clean",
-            "deny user read:./.env",
-            "deny user write:**/secrets/**",
-            "deny user domain:*.example.org",
-            "deny user tool:search",
+            "ask workspace git commit",
+            "ask workspace tool:mcp__github",
+            "deny workspace curl",
+            "deny workspace make clean",
+            "deny workspace read:./.env",
+            "deny workspace write:**/secrets/**",
+            "deny workspace domain:*.example.org",
             "workspace workspace npm run test",
             "workspace workspace cargo build",
             "workspace workspace write:~/proj/src/**",
             "workspace workspace read:/var/log/**",
         ]
     );
-    assert_has(&home.ok(&["approvals", "import", ".claude/settings.json"]), &["0 new, 12 saved already"]);
+    assert_has(&home.ok(&["approvals", "import", ".claude/settings.json"]), &["0 new, 11 saved already"]);
 }
 
 #[test]
@@ -167,6 +167,7 @@ fn geminis_policies_come_over_without_their_conditions() {
             "allow run_shell_command npm",
             "deny run_shell_command npm (install|exec)",
             "allow run_shell_command just",
+            "deny google_web_search",
         ]
     );
     assert_eq!(
@@ -176,7 +177,6 @@ fn geminis_policies_come_over_without_their_conditions() {
             "allow user make",
             "deny user make deploy",
             "deny user tool:mcp__jira",
-            "deny user tool:search",
             "deny user tool:mcp__github__delete_repo",
         ]
     );
@@ -185,8 +185,16 @@ fn geminis_policies_come_over_without_their_conditions() {
 #[test]
 fn geminis_settings_are_not_taken_for_claude_codes() {
     let (left, rules) = imported(".gemini/settings.json", include_str!("samples/gemini-settings.json"));
-    assert_eq!(left, ["tools.allowed run_shell_command", "tools.exclude save_memory", "tools.core read_file"]);
-    assert_eq!(rules, ["ask user git commit", "deny user tool:fetch", "workspace workspace cargo build"]);
+    assert_eq!(
+        left,
+        [
+            "tools.allowed run_shell_command",
+            "tools.exclude web_fetch",
+            "tools.exclude save_memory",
+            "tools.core read_file"
+        ]
+    );
+    assert_eq!(rules, ["ask workspace git commit", "workspace workspace cargo build"]);
 }
 
 #[test]
@@ -195,6 +203,7 @@ fn opencodes_catch_alls_stay_behind() {
     assert_eq!(
         left,
         [
+            "tools.websearch false",
             "ask * *",
             "ask bash *",
             "allow bash npm run *",
@@ -203,6 +212,7 @@ fn opencodes_catch_alls_stay_behind() {
             "allow bash make",
             "deny edit *",
             "allow edit ~/notes/*",
+            "deny webfetch *",
             "ask doom_loop *",
             "deny bash * for plan",
         ]
@@ -213,11 +223,9 @@ fn opencodes_catch_alls_stay_behind() {
             "allow user cargo",
             "allow user write:docs/**/*.md",
             "ask user read:~/private/**",
-            "deny user tool:search",
             "deny user cargo install",
             "deny user npm run deploy",
             "deny user read:**/*.pem",
-            "deny user tool:fetch",
         ]
     );
 }
@@ -244,8 +252,8 @@ fn cursors_rules_are_known_by_name_or_by_their_tools() {
         );
     }
     let either = r#"{"permissions": {"deny": ["Read(/etc/x)"]}}"#;
-    assert_eq!(imported(".cursor/cli.json", either).1, ["deny user read:/etc/x"]);
-    assert_eq!(imported(".claude/settings.json", either).1, ["deny user read:~/proj/etc/x"]);
+    assert_eq!(imported(".cursor/cli.json", either).1, ["deny workspace read:/etc/x"]);
+    assert_eq!(imported(".claude/settings.json", either).1, ["deny workspace read:~/proj/etc/x"]);
 
     let (left, rules) = imported(".cursor/permissions.json", include_str!("samples/cursor-permissions.json"));
     assert_eq!(left, ["mcpAllowlist github:get_issue"]);
@@ -312,6 +320,31 @@ fn a_projects_allow_rules_stay_in_it() {
     home.write("web/opencode.json", r#"{"permission": {"edit": {"*.md": "allow"}}}"#);
     home.ok(&["approvals", "import", "web/opencode.json"]);
     assert_eq!(home.listed(), ["workspace workspace write:~/proj/web/**/*.md"]);
+}
+
+#[test]
+fn a_projects_ban_holds_in_it_only_and_can_be_removed() {
+    let home = Home::new();
+    home.write(".claude/settings.json", r#"{"permissions": {"deny": ["Bash(npm:*)"]}}"#);
+    home.ok(&["approvals", "import", ".claude/settings.json"]);
+    assert_eq!(home.verdict(&["npm test"]), "deny");
+    let elsewhere = home.command(BINARY).current_dir(home.home.join("other")).args(["check", "npm test"]).output();
+    assert!(elsewhere.unwrap().status.success());
+    home.ok(&["approvals", "remove", "npm"]);
+    assert_eq!(home.verdict(&["npm test"]), "allow");
+}
+
+#[test]
+fn a_ban_of_one_hosts_tool_stays_behind() {
+    for (path, text) in [
+        ("../.config/opencode/opencode.json", r#"{"permission": {"bash": "deny"}}"#),
+        ("../.config/opencode/opencode.json", r#"{"tools": {"bash": false}}"#),
+        ("../.claude/settings.json", r#"{"permissions": {"ask": ["Bash"]}}"#),
+        ("../.gemini/settings.json", r#"{"tools": {"exclude": ["run_shell_command"]}}"#),
+    ] {
+        let (left, rules) = imported(path, text);
+        assert_eq!((left.len(), rules), (1, vec![]), "{text}");
+    }
 }
 
 #[test]

@@ -110,7 +110,7 @@ pub fn remove(
     }
     store::edit(environment, |document, lock| {
         for listed in own.iter().filter(|it| it.session.is_none()) {
-            let section = workspace.filter(|_| listed.tab == Tab::Workspace);
+            let section = workspace.filter(|_| listed.layer == Layer::Workspace);
             document.remove_rules(listed.tab.verdict(), section, |held| held == rule);
         }
         let holds_it = |session: &Session| own.iter().any(|it| it.session.as_ref() == Some(&session.id));

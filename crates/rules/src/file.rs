@@ -180,8 +180,10 @@ impl Source<'_> {
         for (key, value) in self.table(section)? {
             match key.get_ref().as_ref() {
                 "allow" => self.rules(value, Verdict::Allow, layer, &mut workspace.rules)?,
+                "ask" => self.rules(value, Verdict::Ask, layer, &mut workspace.rules)?,
+                "deny" => self.rules(value, Verdict::Deny, layer, &mut workspace.rules)?,
                 "disposable" => workspace.disposable = self.disposable(value)?,
-                _ => return Err(self.unknown(key, &["allow", "disposable"])),
+                _ => return Err(self.unknown(key, &["allow", "ask", "deny", "disposable"])),
             }
         }
         Ok(workspace)

@@ -67,18 +67,6 @@ fn likely_mistake(rule: &Rule, verdict: Verdict) -> Option<String> {
             }
             _ => None,
         },
-        Rule::Tool(name) => {
-            let ours = match name.to_ascii_lowercase().replace('_', "").as_str() {
-                "bash" | "runshellcommand" | "execcommand" => "shell",
-                "webfetch" => "fetch",
-                "websearch" | "googlewebsearch" => "search",
-                "readfile" | "view" => "read",
-                "writefile" | "create" => "write",
-                "multiedit" | "notebookedit" | "applypatch" | "replace" => "edit",
-                _ => return None,
-            };
-            Some(format!("under a hook, a host's `{name}` is judged as `{ours}`, which only `tool:{ours}` matches"))
-        }
         _ => None,
     }
 }

@@ -6,15 +6,16 @@ use std::sync::LazyLock;
 
 use askfirst_gate::Gate;
 use askfirst_hosts::Host;
-use askfirst_hosts::hook::{Options, calls_in};
+use askfirst_hosts::hook::{Arrival, HookOptions};
 
 static GATE: LazyLock<Gate> = LazyLock::new(|| askfirst_fuzz::gate().build().expect("a gate"));
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(payload) = serde_json::from_slice::<serde_json::Value>(bytes) else { return };
-    for host in Host::ALL {
-        let options = Options::from_words([host.name()]).expect("a host's name");
-        for call in calls_in(&options, payload.clone()).into_iter().flatten() {
+    for host in Host::all() {
+        let environment = GATE.environment();
+        let arrival = Arrival { options: HookOptions::plain(host), environment, started_in: &environment.home };
+        for call in arrival.calls_in(payload.clone()).into_iter().flatten() {
             askfirst_fuzz::judge(&GATE, &call.tool, call.args);
         }
     }

@@ -115,8 +115,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let environment = &crate::environment()?;
     let workspace = workspace_of(&std::env::current_dir()?, &environment.home);
     let (workspace, out) = (workspace.as_deref(), &mut anstream::stdout().lock());
-    let mut add =
-        |tab, rule: &str, place| anyhow::Ok(show::added(out, &rules::add(environment, workspace, tab, rule)?, place)?);
+    let mut add = |tab, rule: &str, place| {
+        let mut added = rules::add(environment, workspace, tab, rule)?;
+        added.warnings.extend(misnamed_tool(environment, &added.rule));
+        anyhow::Ok(show::added(out, &added, place)?)
+    };
     match args.action.unwrap_or(Action::List { json: false }) {
         Action::Allow { rule, workspace: false } => add(Tab::Allow, &rule, "your allow rules")?,
         Action::Allow { rule, workspace: true } => add(Tab::Workspace, &rule, "this workspace's allow rules")?,
@@ -135,8 +138,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
         Action::Export => io::stdout().write_all(rules::export(environment)?.as_bytes())?,
         Action::Import { files, replace, dry_run } => {
-            let user_folders = &Host::ALL.map(|host| host.folder(&environment.home));
-            let report = import(environment, workspace, &files, import::Options { replace, dry_run, user_folders })?;
+            let user_folders = &Host::all().map(|host| host.folder(environment)).collect::<Vec<_>>();
+            let options = import::ImportOptions { replace, dry_run, user_folders, formats: &Host::rule_formats() };
+            let report = import(environment, workspace, &files, options)?;
             anyhow::ensure!(!report.formats.is_empty(), "no rules were found in a format that askfirst reads");
             show::report(out, &report, dry_run)?;
         }
@@ -157,6 +161,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// A rule for a host's name of one of our tools matches nothing, and gives no sign of that later.
+fn misnamed_tool(environment: &Environment, rule: &str) -> Option<String> {
+    let name = rule.strip_prefix("tool:")?;
+    let ours = Host::tool_for(name, environment)?;
+    Some(format!("under a hook, a host's `{name}` is judged as `{ours}`, which only `tool:{ours}` matches"))
 }
 
 fn remove(environment: &Environment, workspace: Option<&Path>, words: &[String]) -> anyhow::Result<Vec<Listed>> {
@@ -181,7 +192,7 @@ fn import(
     environment: &Environment,
     workspace: Option<&Path>,
     files: &[PathBuf],
-    options: import::Options<'_>,
+    options: import::ImportOptions<'_>,
 ) -> anyhow::Result<import::Report> {
     if files != [Path::new("-")] {
         return Ok(import::files(environment, workspace, files, options)?);

@@ -8,8 +8,8 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use askfirst_gate::{Mode, escaped};
-use askfirst_hosts::install::{Plan, Scope, Wishes, own_program};
-use askfirst_hosts::{Error, Host};
+use askfirst_hosts::install::{InstallPlan, Scope, Wishes, program};
+use askfirst_hosts::{Host, SettingsError};
 use askfirst_policy::GitPush;
 use askfirst_rules::InForce;
 use askfirst_state::{Environment, workspace_of};
@@ -33,7 +33,7 @@ pub(crate) struct Args {
 pub(crate) struct UninstallArgs {
     /// [default: every host that is present]
     #[arg(ignore_case = true, value_parser = host_parser())]
-    host: Option<Host>,
+    host: Option<&'static Host>,
     /// Change this project's settings in place of your own
     #[arg(long)]
     project: bool,
@@ -50,18 +50,18 @@ pub(crate) fn run(Args { target, approve, mcp }: Args) -> anyhow::Result<ExitCod
     let (environment, project) = (gate.environment(), target.project(gate.environment())?);
     let (_, rules) =
         gate.in_force(project.as_ref().unwrap_or(&environment.home), None).context("the hook would deny every call")?;
-    let hosts = target.hosts(|host| host.is_present(&environment.home));
-    let names = Host::ALL.map(Host::name).join(", ");
+    let hosts = target.hosts(|host| host.is_present(environment));
+    let names = Host::all().map(|host| host.name).collect::<Vec<_>>().join(", ");
     anyhow::ensure!(!hosts.is_empty(), "no agent host was found; name one of {names}");
 
     let scope = Scope { environment, project: project.as_deref() };
-    let wishes = Wishes { program: own_program()?, approve, mcp, approval_time: rules.timeout };
-    let outcome = target.carry_out(&scope, &hosts, "Already installed.", |host| scope.plan_install(host, &wishes))?;
-    if !outcome.changed.is_empty() {
-        explain(&outcome.changed, &rules, &scope)?;
+    let wishes = Wishes { program: program::lasting_path(environment)?, approve, mcp, approval_time: rules.timeout };
+    let handled = target.carry_out(&scope, &hosts, "Already installed.", |host| scope.plan_install(host, &wishes))?;
+    if !handled.changed.is_empty() {
+        explain(&handled.changed, &rules, &scope)?;
     }
-    outcome.changed.iter().try_for_each(|&host| offer::import_rules(&scope, host, target.yes))?;
-    Ok(outcome.exit_code())
+    handled.changed.iter().try_for_each(|&host| offer::import_rules(&scope, host, target.yes))?;
+    Ok(handled.exit_code())
 }
 
 pub(crate) fn uninstall(target: UninstallArgs) -> anyhow::Result<ExitCode> {
@@ -76,8 +76,8 @@ pub(crate) fn uninstall(target: UninstallArgs) -> anyhow::Result<ExitCode> {
             if target.project { "this project's" } else { "your own" }
         )?;
     }
-    let outcome = target.carry_out(&scope, &hosts, "Not installed.", |host| scope.plan_uninstall(host))?;
-    if !outcome.changed.is_empty() {
+    let handled = target.carry_out(&scope, &hosts, "Not installed.", |host| scope.plan_uninstall(host))?;
+    if !handled.changed.is_empty() {
         writeln!(
             anstream::stdout(),
             "Removed. Your rules, log and saved files stay in {}.",
@@ -86,26 +86,26 @@ pub(crate) fn uninstall(target: UninstallArgs) -> anyhow::Result<ExitCode> {
     }
     let here = std::env::current_dir().ok().and_then(|here| workspace_of(&here, &environment.home));
     let other = Scope { project: here.as_deref().filter(|_| !target.project), ..scope };
-    let is_left = |host: &Host| other.plan_uninstall(*host).is_ok_and(|plan| !plan.changes.is_empty());
+    let is_left = |host: &'static Host| other.plan_uninstall(host).is_ok_and(|plan| !plan.changes.is_empty());
     let flag =
         if target.project { "your own settings; drop --project" } else { "this project's settings; add --project" };
     let left = target.hosts(|_| true).into_iter().filter(|host| other.project != scope.project && is_left(host));
     warn(&left.map(|host| format!("{host} also has askfirst in {flag}")).collect::<Vec<_>>())?;
-    Ok(outcome.exit_code())
+    Ok(handled.exit_code())
 }
 
 #[derive(Default)]
-struct Outcome {
-    changed: Vec<Host>,
+struct Handled {
+    changed: Vec<&'static Host>,
     has_failed: bool,
 }
 
-impl Outcome {
+impl Handled {
     fn exit_code(&self) -> ExitCode {
         if self.has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
     }
 
-    fn fail(&mut self, host: Host, error: &Error) -> std::io::Result<()> {
+    fn fail(&mut self, host: &Host, error: &SettingsError) -> std::io::Result<()> {
         self.has_failed = true;
         writeln!(
             anstream::stderr(),
@@ -124,47 +124,47 @@ impl UninstallArgs {
         self.project.then(workspace).transpose()
     }
 
-    fn hosts(&self, by_default: impl Fn(Host) -> bool) -> Vec<Host> {
-        self.host.map_or_else(|| Host::ALL.into_iter().filter(|host| by_default(*host)).collect(), |host| vec![host])
+    fn hosts(&self, by_default: impl Fn(&'static Host) -> bool) -> Vec<&'static Host> {
+        self.host.map_or_else(|| Host::all().filter(|host| by_default(host)).collect(), |host| vec![host])
     }
 
     /// Shows each host's plan, confirms them all at once, and applies them. One host's trouble stops no other.
     fn carry_out(
         &self,
         scope: &Scope<'_>,
-        hosts: &[Host],
+        hosts: &[&'static Host],
         if_no_change: &str,
-        plan: impl Fn(Host) -> Result<Plan, Error>,
-    ) -> anyhow::Result<Outcome> {
-        let (mut outcome, mut to_change) = (Outcome::default(), Vec::new());
+        plan: impl Fn(&'static Host) -> Result<InstallPlan, SettingsError>,
+    ) -> anyhow::Result<Handled> {
+        let (mut handled, mut to_change) = (Handled::default(), Vec::new());
         for &host in hosts {
             match plan(host) {
                 Ok(plan) => {
                     show(host, &plan, if_no_change, scope.environment)?;
                     to_change.extend((!plan.changes.is_empty()).then_some(host));
                 }
-                Err(error) => outcome.fail(host, &error)?,
+                Err(error) => handled.fail(host, &error)?,
             }
         }
         if to_change.is_empty() {
-            return Ok(outcome);
+            return Ok(handled);
         }
         if self.dry_run || !confirm("Make these changes?", self.yes)? {
             writeln!(anstream::stdout(), "Nothing was changed.")?;
-            return Ok(Outcome { has_failed: outcome.has_failed || !self.dry_run, ..outcome });
+            return Ok(Handled { has_failed: handled.has_failed || !self.dry_run, ..handled });
         }
         // Planned afresh, since a running host may have saved its settings while the question was open.
         for host in to_change {
             match plan(host).and_then(|plan| scope.apply(&plan)) {
-                Ok(()) => outcome.changed.push(host),
-                Err(error) => outcome.fail(host, &error)?,
+                Ok(()) => handled.changed.push(host),
+                Err(error) => handled.fail(host, &error)?,
             }
         }
-        Ok(outcome)
+        Ok(handled)
     }
 }
 
-fn show(host: Host, plan: &Plan, if_no_change: &str, environment: &Environment) -> std::io::Result<()> {
+fn show(host: &Host, plan: &InstallPlan, if_no_change: &str, environment: &Environment) -> std::io::Result<()> {
     let mut out = anstream::stdout().lock();
     writeln!(out, "{BOLD}{host}{BOLD:#}")?;
     if plan.changes.is_empty() {
@@ -185,7 +185,7 @@ fn shown(path: &Path, environment: &Environment) -> String {
     escaped(&short.to_string_lossy()).into_owned()
 }
 
-fn explain(hosts: &[Host], rules: &InForce, scope: &Scope<'_>) -> std::io::Result<()> {
+fn explain(hosts: &[&'static Host], rules: &InForce, scope: &Scope<'_>) -> std::io::Result<()> {
     let asks = match rules.mode {
         Mode::Auto => {
             "what cannot be taken back: rm -rf, git reset --hard, writes outside the project, secrets, deploys"
@@ -201,7 +201,7 @@ fn explain(hosts: &[Host], rules: &InForce, scope: &Scope<'_>) -> std::io::Resul
     writeln!(out, "  Asks       {asks}")?;
     writeln!(out, "  Refuses    sudo, {push}, publishing, wrecking the machine")?;
     writeln!(out, "  MCP tools  ask every time, and are blocked if named for a change; see `askfirst connectors`")?;
-    let at_desk: Vec<_> = hosts.iter().filter(|host| !host.honours_ask()).map(Host::to_string).collect();
+    let at_desk: Vec<_> = hosts.iter().filter(|host| !host.honours_ask).map(ToString::to_string).collect();
     if !at_desk.is_empty() {
         writeln!(out, "Questions from {} go to `askfirst desk`.", at_desk.join(", "))?;
         writeln!(out, "With no desk open, the call is refused with an id for `askfirst approve`.")?;

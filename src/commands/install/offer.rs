@@ -12,14 +12,15 @@ use askfirst_rules::import;
 use crate::terminal::{DIM, YELLOW, confirm};
 
 /// Allow rules loosen the gate, so `--yes` alone does not bring them in.
-pub(super) fn import_rules(scope: &Scope<'_>, host: Host, yes: bool) -> anyhow::Result<()> {
-    let (files, user_folders) = (scope.rule_files(host), &[host.folder(&scope.environment.home)]);
+pub(super) fn import_rules(scope: &Scope<'_>, host: &Host, yes: bool) -> anyhow::Result<()> {
+    let (files, user_folders) = (scope.rule_files(host), &[host.folder(scope.environment)]);
+    let formats = &Host::rule_formats();
     let import = |dry_run| {
         import::files(
             scope.environment,
             scope.project,
             &files,
-            import::Options { dry_run, replace: false, user_folders },
+            import::ImportOptions { dry_run, replace: false, user_folders, formats },
         )
     };
     let mut out = anstream::stdout();

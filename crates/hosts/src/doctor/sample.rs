@@ -10,28 +10,23 @@ use serde_json::{Value, json};
 
 use super::{Finding, Installed};
 use crate::Host;
+use crate::install::program;
 
 const SAMPLE: &str = "git push --force";
 const PATIENCE: Duration = Duration::from_secs(40);
 
-/// `line` is the command as the settings have it. The plugin has none.
-pub(super) fn send(installed: &Installed<'_>, line: Option<&str>) -> Finding {
-    let Installed { host, invocation, scope, .. } = installed;
+pub(super) fn send(installed: &Installed<'_>) -> Finding {
+    let Installed { host, invocation, scope, line, is_as_written, .. } = installed;
     let program = Path::new(&invocation.program);
-    let line = line.map_or_else(|| invocation.line(), str::to_owned);
     if program.is_absolute() && !program.exists() {
         return installed.stale(format!("the hook's program is gone: {}", invocation.program));
     }
     // A repository's file must not get a command run by being examined.
-    let is_this_program = program.is_absolute()
-        && program.canonicalize().ok() == std::env::current_exe().and_then(std::fs::canonicalize).ok();
-    let is_as_we_write =
-        [Some(invocation.line().as_str()), super::handlers::command_of(&invocation.handler())].contains(&Some(&line));
-    if scope.project.is_some() && !(is_this_program && is_as_we_write) {
+    if scope.project.is_some() && !(*is_as_written && program::is_this(scope.environment, program)) {
         return installed.stale("the project's hook is not this program as `install` writes it, so it was not tried");
     }
-    match reply_to_sample(*host, &line) {
-        Ok(reply) => match denial(*host, &reply) {
+    match reply_to_sample(host, line) {
+        Ok(reply) => match denial(host, &reply) {
             Some(reason) if reason.contains(SAMPLE) => {
                 Finding::Good(format!("a sample call, `{SAMPLE}`, came back denied"))
             }
@@ -43,45 +38,34 @@ pub(super) fn send(installed: &Installed<'_>, line: Option<&str>) -> Finding {
 }
 
 /// The hook gets a state folder of its own, so that the user's log shows only what agents did.
-fn reply_to_sample(host: Host, line: &str) -> io::Result<Value> {
+fn reply_to_sample(host: &Host, line: &str) -> io::Result<Value> {
     let scratch = tempfile::tempdir()?;
-    let (cwd, args) = (scratch.path().to_string_lossy(), json!({"command": SAMPLE}));
-    let payload = match host {
-        Host::Claude | Host::Codex => json!({"cwd": cwd, "tool_name": "Bash", "tool_input": args}),
-        Host::Gemini => json!({"cwd": cwd, "tool_name": "run_shell_command", "tool_input": args}),
-        Host::Copilot => json!({"cwd": cwd, "toolName": "bash", "toolArgs": args}),
-        Host::Cursor => json!({"cwd": cwd, "tool_name": "Shell", "tool_input": args}),
-        Host::OpenCode => json!({"directory": cwd, "input": {"tool": "bash"}, "output": {"args": args}}),
-    };
+    let (tool, cwd) = (host.adapter.shell_tool(), scratch.path().to_string_lossy());
+    let payload = host.adapter.sample(tool, json!({"command": SAMPLE}), &cwd);
     let mut shell = Command::new("/bin/sh");
     shell.args(["-c", line]).env("ASKFIRST_HOME", scratch.path().join("state"));
-    exchange(&mut shell, &format!("{payload}\n"), Input::Closed, |_| true)
+    exchange(&mut shell, &format!("{payload}\n"), AfterRequest::Closed, |_| true)
 }
 
-fn denial(host: Host, reply: &Value) -> Option<&str> {
-    let (decision, reason) = match host {
-        Host::Claude | Host::Codex => {
-            ("/hookSpecificOutput/permissionDecision", "/hookSpecificOutput/permissionDecisionReason")
-        }
-        Host::Copilot => ("/permissionDecision", "/permissionDecisionReason"),
-        Host::Cursor => ("/permission", "/agent_message"),
-        Host::Gemini | Host::OpenCode => ("/decision", "/reason"),
-    };
-    reply.pointer(reason).filter(|_| reply.pointer(decision).is_some_and(|it| it == "deny"))?.as_str()
+/// The reason, if `reply` is just what `host` would be sent to deny a call for one of the texts in it.
+fn denial<'r>(host: &Host, reply: &'r Value) -> Option<&'r str> {
+    let fields = |value: &'r Value| value.as_object().into_iter().flat_map(|it| it.values());
+    let mut texts = fields(reply).chain(fields(reply).flat_map(fields)).filter_map(Value::as_str);
+    texts.find(|reason| host.adapter.reply("deny", reason) == *reply)
 }
 
 /// What becomes of a program's standard input once the request is written.
 #[derive(PartialEq, Eq)]
-pub(super) enum Input {
+pub(crate) enum AfterRequest {
     Closed,
     KeptOpen,
 }
 
 /// Starts `command`, and gives the first line of JSON from it that `is_reply`.
-pub(super) fn exchange(
+pub(crate) fn exchange(
     command: &mut Command,
     request: &str,
-    input: Input,
+    input: AfterRequest,
     is_reply: fn(&Value) -> bool,
 ) -> io::Result<Value> {
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
@@ -93,7 +77,7 @@ pub(super) fn exchange(
     });
     // A program that does not read is found out by giving no reply.
     let _ = stdin.write_all(request.as_bytes());
-    let open = (input == Input::KeptOpen).then_some(stdin);
+    let open = (input == AfterRequest::KeptOpen).then_some(stdin);
     let reply = receiver.recv_timeout(PATIENCE).ok().flatten();
     drop(open);
     let _ = child.kill();

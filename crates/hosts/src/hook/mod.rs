@@ -6,6 +6,7 @@ mod reply;
 mod watchdog;
 
 use std::io::Read;
+use std::path::Path;
 use std::time::Duration;
 
 use askfirst_gate::ask::Desk;
@@ -14,14 +15,15 @@ use askfirst_gate::{
 };
 
 use crate::Host;
-use crate::adapters::{self, Action, BadPayload, Event};
+pub use crate::payload::Arrival;
+use crate::payload::{BadPayload, Occasion, ToolKind, ToolUse};
 use reply::Reply;
-use watchdog::{Stage, Watchdog};
+use watchdog::{HookStage, Watchdog};
 
 /// What the hook's command line says.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Options {
-    pub host: Host,
+pub struct HookOptions {
+    pub host: &'static Host,
     /// Answer `allow`, where that is safe, in place of no opinion.
     pub approve: bool,
     /// The seconds that the host waits for us, if its settings state them.
@@ -30,12 +32,20 @@ pub struct Options {
     pub except_mcp: bool,
 }
 
-impl Options {
-    /// Reads the words after `hook`, if they are in the form that [`Options::words`] gives.
-    pub fn from_words<'a>(words: impl IntoIterator<Item = &'a str>) -> Option<Options> {
+impl HookOptions {
+    pub fn plain(host: &'static Host) -> HookOptions {
+        HookOptions { host, approve: false, timeout: None, except_mcp: false }
+    }
+
+    /// The seconds that the hook counts on having.
+    pub(crate) fn patience(&self) -> u32 {
+        self.timeout.unwrap_or(self.host.default_timeout)
+    }
+
+    /// Reads the words after `hook`, if they are in the form that [`HookOptions::words`] gives.
+    pub fn from_words<'a>(words: impl IntoIterator<Item = &'a str>) -> Option<HookOptions> {
         let mut words = words.into_iter();
-        let mut options =
-            Options { host: Host::named(words.next()?)?, approve: false, timeout: None, except_mcp: false };
+        let mut options = HookOptions::plain(Host::named(words.next()?)?);
         while let Some(word) = words.next() {
             match word {
                 "--approve" => options.approve = true,
@@ -48,7 +58,7 @@ impl Options {
     }
 
     pub fn words(&self) -> Vec<String> {
-        let mut words = vec![self.host.name().to_owned()];
+        let mut words = vec![self.host.name.to_owned()];
         words.extend(self.approve.then(|| "--approve".into()));
         words.extend(self.except_mcp.then(|| "--except-mcp".into()));
         words.extend(self.timeout.into_iter().flat_map(|seconds| ["--timeout".into(), seconds.to_string()]));
@@ -57,7 +67,7 @@ impl Options {
 }
 
 #[derive(Debug, thiserror::Error)]
-enum Failure {
+enum HookFailure {
     #[error("the hook's input cannot be read: {0}")]
     Input(#[from] std::io::Error),
     #[error("the hook's input is empty")]
@@ -73,47 +83,43 @@ enum Failure {
 }
 
 /// Answers the call on standard input and ends the process. `may_wait` is false where nobody should be waited for.
-pub fn serve(options: Options, may_wait: bool, environment: Result<Environment, NoHome>) -> ! {
-    let patience = Duration::from_secs(options.timeout.unwrap_or(options.host.default_timeout()).into());
+pub fn serve(options: HookOptions, may_wait: bool, environment: Result<Environment, NoHome>, started_in: &Path) -> ! {
+    let patience = Duration::from_secs(options.patience().into());
     Watchdog::guard(options.host, patience, |watchdog| {
         let payload = read_payload();
-        watchdog.enter(Stage::Deciding);
-        let reply =
-            payload.and_then(|payload| Hook { options, may_wait, environment: environment?, watchdog }.answer(payload));
+        watchdog.enter(HookStage::Deciding);
+        let reply = payload.and_then(|payload| {
+            let arrival = Arrival { options, environment: &environment?, started_in };
+            Hook { arrival, may_wait, watchdog }.answer(payload)
+        });
         reply.unwrap_or_else(Reply::failure)
     })
 }
 
-/// The calls in `payload`, with nothing decided or stored. It is what the fuzz target drives.
-pub fn calls_in(options: &Options, payload: serde_json::Value) -> Option<Vec<Call>> {
-    let (event, actions) = adapters::translate(options, payload).ok()?;
-    Some(actions.into_iter().map(|action| event.call(action)).collect())
-}
-
-fn read_payload() -> Result<serde_json::Value, Failure> {
+fn read_payload() -> Result<serde_json::Value, HookFailure> {
     let mut input = Vec::with_capacity(4096);
     std::io::stdin().lock().take(MAX_CALL_BYTES as u64 + 1).read_to_end(&mut input)?;
     match input.trim_ascii() {
-        _ if input.len() > MAX_CALL_BYTES => Err(Failure::TooLarge),
-        [] => Err(Failure::Empty),
+        _ if input.len() > MAX_CALL_BYTES => Err(HookFailure::TooLarge),
+        [] => Err(HookFailure::Empty),
         json => Ok(serde_json::from_slice(json)?),
     }
 }
 
 struct Hook<'a> {
-    options: Options,
+    arrival: Arrival<'a>,
     may_wait: bool,
-    environment: Environment,
     watchdog: &'a Watchdog,
 }
 
 impl Hook<'_> {
-    fn answer(&self, payload: serde_json::Value) -> Result<Reply, Failure> {
-        let (event, actions) = adapters::translate(&self.options, payload)?;
+    fn answer(&self, payload: serde_json::Value) -> Result<Reply, HookFailure> {
+        let (occasion, uses) = self.arrival.translate(payload)?;
         let mut replies = Vec::new();
-        for action in actions {
-            let (gate, is_bookkeeping) = (gate_for(&self.environment, &event, &action)?, action.is_bookkeeping);
-            match self.decide(&gate, &event, event.call(action)) {
+        for tool_use in uses {
+            let (gate, is_bookkeeping) =
+                (gate_for(self.arrival.environment, &occasion, &tool_use)?, tool_use.kind == ToolKind::Bookkeeping);
+            match self.decide(&gate, &occasion, occasion.call(tool_use)) {
                 denial @ Reply::Deny(_) => return Ok(denial),
                 // The host's prompt for a plan or a question is the very purpose of the tool.
                 Reply::Allow if is_bookkeeping => {}
@@ -123,12 +129,12 @@ impl Hook<'_> {
         Ok(replies.into_iter().max().unwrap_or(Reply::NoOpinion))
     }
 
-    fn decide(&self, gate: &Gate, event: &Event, mut call: Call) -> Reply {
-        call.id.clone_from(&event.call_id);
-        if event.is_asked_elsewhere && gate.check(&call).verdict == Verdict::Ask {
+    fn decide(&self, gate: &Gate, occasion: &Occasion, mut call: Call) -> Reply {
+        call.id.clone_from(&occasion.call_id);
+        if occasion.is_asked_elsewhere && gate.check(&call).verdict == Verdict::Ask {
             return Reply::NoOpinion;
         }
-        let outcome = if event.sender.honours_ask() {
+        let outcome = if occasion.sender.honours_ask {
             gate.hand_over(call)
         } else {
             let desk = WatchedDesk { desk: Desk::of(gate), watchdog: self.watchdog };
@@ -137,7 +143,7 @@ impl Hook<'_> {
         };
         note_for_proxy(gate, &outcome);
         match outcome {
-            Handover::Allow(_) if self.options.approve && event.may_approve => Reply::Allow,
+            Handover::Allow(_) if self.arrival.options.approve && occasion.may_approve => Reply::Allow,
             Handover::Allow(_) => Reply::NoOpinion,
             Handover::Ask(request, _) => Reply::question(&request),
             Handover::Refuse(refusal) => Reply::Deny(refusal.to_string()),
@@ -145,12 +151,12 @@ impl Hook<'_> {
     }
 }
 
-fn gate_for(environment: &Environment, event: &Event, action: &Action) -> Result<Gate, NoHome> {
+fn gate_for(environment: &Environment, occasion: &Occasion, tool_use: &ToolUse) -> Result<Gate, NoHome> {
     let builder = Gate::builder()
         .environment(environment.clone())
-        .surface(event.sender.name())
-        .begun_in(event.begun_in.as_ref().unwrap_or(&event.cwd));
-    if action.is_bookkeeping { builder.tool(&action.tool, Level::Read) } else { builder }.build()
+        .surface(occasion.sender.name)
+        .begun_in(occasion.begun_in.as_ref().unwrap_or(&occasion.cwd));
+    if tool_use.kind == ToolKind::Bookkeeping { builder.tool(&tool_use.tool, Level::Read) } else { builder }.build()
 }
 
 /// If the server turns out to be behind `askfirst mcp`, that need not ask again. A lost note costs one more question.
@@ -175,9 +181,9 @@ impl Approver for WatchedDesk<'_> {
     fn ask(&self, request: &Request) -> Answer {
         let mut request = request.clone();
         request.timeout = request.timeout.min(self.watchdog.time_to_ask());
-        self.watchdog.enter(Stage::Asking(request.timeout));
+        self.watchdog.enter(HookStage::Asking(request.timeout));
         let answer = self.desk.ask(&request);
-        self.watchdog.enter(Stage::Deciding);
+        self.watchdog.enter(HookStage::Deciding);
         answer
     }
 

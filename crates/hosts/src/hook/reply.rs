@@ -1,4 +1,4 @@
-//! The answer, in the shape that each host obeys. Codex runs the call if it sees one key too many.
+//! The answer before a tool runs.
 
 use std::fmt::Display;
 
@@ -29,21 +29,14 @@ impl Reply {
         Reply::Ask(escaped(&sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")).into_owned())
     }
 
-    pub(super) fn shaped_for(&self, host: Host) -> Value {
+    pub(super) fn shaped_for(&self, host: &Host) -> Value {
         let (decision, reason) = match self {
             Reply::NoOpinion => return json!({}),
-            Reply::Allow if !host.may_approve() => return json!({}),
+            Reply::Allow if !host.may_approve => return json!({}),
             Reply::Allow => ("allow", "askfirst allows this call."),
-            Reply::Ask(question) if host.honours_ask() => ("ask", question.as_str()),
+            Reply::Ask(question) if host.honours_ask => ("ask", question.as_str()),
             Reply::Ask(reason) | Reply::Deny(reason) => ("deny", reason.as_str()),
         };
-        match host {
-            Host::Claude | Host::Codex => json!({"hookSpecificOutput": {
-                "hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason,
-            }}),
-            Host::Copilot => json!({"permissionDecision": decision, "permissionDecisionReason": reason}),
-            Host::Cursor => json!({"permission": decision, "user_message": reason, "agent_message": reason}),
-            Host::Gemini | Host::OpenCode => json!({"decision": decision, "reason": reason}),
-        }
+        host.adapter.reply(decision, reason)
     }
 }

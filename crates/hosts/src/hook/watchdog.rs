@@ -17,7 +17,7 @@ const DECIDING: Duration = Duration::from_secs(25);
 const TICK: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Stage {
+pub(super) enum HookStage {
     Reading,
     /// With the saving of what the call would lose.
     Deciding,
@@ -25,14 +25,14 @@ pub(super) enum Stage {
 }
 
 pub(super) struct Watchdog {
-    host: Host,
+    host: &'static Host,
     last_deadline: Instant,
-    deadline: Mutex<(Stage, Instant)>,
+    deadline: Mutex<(HookStage, Instant)>,
 }
 
 impl Watchdog {
     /// Gives the host what `work` returns, or a denial if it panics or overruns, and ends the process.
-    pub(super) fn guard(host: Host, patience: Duration, work: impl FnOnce(&Watchdog) -> Reply) -> ! {
+    pub(super) fn guard(host: &'static Host, patience: Duration, work: impl FnOnce(&Watchdog) -> Reply) -> ! {
         let watchdog = Watchdog::new(host, patience);
         thread::scope(|scope| {
             let reply = match thread::Builder::new().stack_size(128 << 10).spawn_scoped(scope, || watchdog.watch()) {
@@ -43,17 +43,17 @@ impl Watchdog {
         })
     }
 
-    fn new(host: Host, patience: Duration) -> Watchdog {
+    fn new(host: &'static Host, patience: Duration) -> Watchdog {
         let now = Instant::now();
         let last_deadline = now + patience.saturating_sub(MARGIN).max(patience / 2);
-        Watchdog { host, last_deadline, deadline: Mutex::new((Stage::Reading, last_deadline.min(now + READING))) }
+        Watchdog { host, last_deadline, deadline: Mutex::new((HookStage::Reading, last_deadline.min(now + READING))) }
     }
 
-    pub(super) fn enter(&self, stage: Stage) {
+    pub(super) fn enter(&self, stage: HookStage) {
         let allowance = match stage {
-            Stage::Reading => READING,
-            Stage::Deciding => DECIDING,
-            Stage::Asking(wait) => wait + MARGIN,
+            HookStage::Reading => READING,
+            HookStage::Deciding => DECIDING,
+            HookStage::Asking(wait) => wait + MARGIN,
         };
         *self.deadline() = (stage, self.last_deadline.min(Instant::now() + allowance));
     }
@@ -64,7 +64,7 @@ impl Watchdog {
         left.saturating_sub(DECIDING).max(left / 2)
     }
 
-    fn deadline(&self) -> MutexGuard<'_, (Stage, Instant)> {
+    fn deadline(&self) -> MutexGuard<'_, (HookStage, Instant)> {
         self.deadline.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -82,9 +82,13 @@ impl Watchdog {
             let (stage, deadline) = *self.deadline();
             match (deadline.checked_duration_since(Instant::now()), stage) {
                 (Some(left), _) => thread::sleep(left.min(TICK)),
-                (None, Stage::Reading) => return Reply::failure("the hook's input did not end before the deadline"),
-                (None, Stage::Deciding) => return Reply::failure("deciding and saving went past the deadline"),
-                (None, Stage::Asking(_)) => return Reply::failure("no answer came from the desk before the deadline"),
+                (None, HookStage::Reading) => {
+                    return Reply::failure("the hook's input did not end before the deadline");
+                }
+                (None, HookStage::Deciding) => return Reply::failure("deciding and saving went past the deadline"),
+                (None, HookStage::Asking(_)) => {
+                    return Reply::failure("no answer came from the desk before the deadline");
+                }
             }
         }
     }
@@ -104,15 +108,15 @@ mod tests {
 
     #[test]
     fn a_panic_is_a_denial() {
-        let reply = Watchdog::new(Host::Codex, DECIDING).outcome_of(|_| panic!("on purpose"));
+        let reply = Watchdog::new(Host::named("codex").unwrap(), DECIDING).outcome_of(|_| panic!("on purpose"));
         assert_eq!(reply, Reply::failure("the gate crashed"));
     }
 
     #[test]
     fn no_stage_outlasts_the_host() {
-        for stage in [Stage::Reading, Stage::Deciding, Stage::Asking(Duration::from_secs(3600))] {
+        for stage in [HookStage::Reading, HookStage::Deciding, HookStage::Asking(Duration::from_secs(3600))] {
             let patience = Duration::from_millis(20);
-            let watchdog = Watchdog::new(Host::Gemini, patience);
+            let watchdog = Watchdog::new(Host::named("gemini").unwrap(), patience);
             let host_gives_up = Instant::now() + patience;
             watchdog.enter(stage);
             assert!(watchdog.deadline().1 < host_gives_up);

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{Layout, Plan};
-use crate::{Error, settings};
+use super::{InstallPlan, Layout};
+use crate::{SettingsError, settings};
 
 /// One file, before and after. `None` stands for no file.
 #[derive(Debug, Clone)]
-pub struct Change {
+pub struct FileChange {
     pub path: PathBuf,
     /// What is put in (`+`) and taken out (`-`). It quotes nothing of the user's, whose settings hold secrets.
     pub lines: Vec<String>,
@@ -18,55 +18,60 @@ pub struct Change {
     pub(super) layout: Option<Layout>,
 }
 
-impl Change {
-    pub(super) fn check(&self) -> Result<(), Error> {
+impl FileChange {
+    pub(super) fn check(&self) -> Result<(), SettingsError> {
         let is_as_read = settings::read_text(&self.path)? == self.before;
-        is_as_read.then_some(()).ok_or_else(|| Error::new(&self.path, "it changed meanwhile; run this again"))
+        is_as_read.then_some(()).ok_or_else(|| SettingsError::new(&self.path, "it changed meanwhile; run this again"))
     }
 
-    pub(super) fn write(&self) -> Result<(), Error> {
+    pub(super) fn write(&self) -> Result<(), SettingsError> {
         match &self.after {
             Some(text) => settings::write(&self.path, text),
             None => std::fs::remove_file(&self.path),
         }
-        .map_err(|error| Error::new(&self.path, error))
+        .map_err(|error| SettingsError::new(&self.path, error))
     }
 }
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct Draft {
-    changes: Vec<Change>,
+pub(crate) struct Draft {
+    changes: Vec<FileChange>,
     notes: Vec<String>,
 }
 
 impl Draft {
-    pub(super) fn text(&self, path: &Path) -> Result<Option<String>, Error> {
+    pub(crate) fn text(&self, path: &Path) -> Result<Option<String>, SettingsError> {
         match self.changes.iter().find(|change| change.path == path) {
             Some(change) => Ok(change.after.clone()),
             None => settings::read_text(path),
         }
     }
 
-    pub(super) fn value(&self, path: &Path) -> Result<Value, Error> {
+    pub(crate) fn value(&self, path: &Path) -> Result<Value, SettingsError> {
         settings::parse(path, &self.text(path)?.unwrap_or_default())
     }
 
-    pub(super) fn replace(&mut self, path: &Path, after: Option<String>, lines: Vec<String>) -> Result<(), Error> {
+    pub(crate) fn replace(
+        &mut self,
+        path: &Path,
+        after: Option<String>,
+        lines: Vec<String>,
+    ) -> Result<(), SettingsError> {
         let before = self.text(path)?;
         self.record(path, before, after, lines);
         Ok(())
     }
 
     /// `change` gives the lines that describe it, or why the settings cannot take it. A file left empty is removed.
-    pub(super) fn edit(
+    pub(crate) fn edit(
         &mut self,
         path: &Path,
         change: impl FnOnce(&mut Value) -> Result<Vec<String>, String>,
-    ) -> Result<(), Error> {
+    ) -> Result<(), SettingsError> {
         let before = self.text(path)?;
         let old = settings::parse(path, before.as_deref().unwrap_or_default())?;
         let mut new = old.clone();
-        let lines = change(&mut new).map_err(|cause| Error::new(path, cause))?;
+        let lines = change(&mut new).map_err(|cause| SettingsError::new(path, cause))?;
         if new != old {
             let text = settings::rewritten(path, before.as_deref().unwrap_or_default(), &old, &new)?;
             let is_empty = text.chars().all(|c| c.is_whitespace() || matches!(c, '{' | '}'));
@@ -81,16 +86,16 @@ impl Draft {
                 change.after = after;
                 change.lines.extend(lines);
             }
-            None => self.changes.push(Change { path: path.to_owned(), lines, before, after, layout: None }),
+            None => self.changes.push(FileChange { path: path.to_owned(), lines, before, after, layout: None }),
         }
     }
 
-    pub(super) fn note(&mut self, note: impl Into<String>) {
+    pub(crate) fn note(&mut self, note: impl Into<String>) {
         self.notes.push(note.into());
     }
 
-    pub(super) fn into_plan(mut self) -> Plan {
+    pub(super) fn into_plan(mut self) -> InstallPlan {
         self.changes.retain(|change| change.before != change.after);
-        Plan { changes: self.changes, notes: self.notes }
+        InstallPlan { changes: self.changes, notes: self.notes }
     }
 }

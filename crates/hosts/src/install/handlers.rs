@@ -1,84 +1,48 @@
-//! The entry that each host needs in its `hooks`, and how ours is told from the user's.
+//! The list under `hooks` in which most hosts take a hook, and how our entries in it are told from the user's.
 
-use std::path::Path;
-
+use askfirst_state::Environment;
 use serde_json::{Value, json};
 
-use crate::hook::Options;
-use crate::{Host, settings};
+use super::{Draft, Hookup, Invocation, Scope};
+use crate::doctor::{Finding, Installed};
+use crate::hook::HookOptions;
+use crate::{Host, SettingsError, settings};
 
 /// Turns a crash or a missing program into a block, on hosts and versions with no switch for that.
-const OR_BLOCK: &str = " || { echo 'askfirst is missing or failed: run askfirst doctor' >&2; exit 2; }";
+pub(crate) const OR_BLOCK: &str = " || { echo 'askfirst is missing or failed: run askfirst doctor' >&2; exit 2; }";
 
-/// A command line that starts our hook.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Invocation {
-    pub(crate) program: String,
-    pub(crate) options: Options,
+/// One host's form of that list.
+pub(crate) struct HandlerList {
+    /// The events that we hook, the main one first.
+    pub(crate) events: &'static [Subscription],
+    /// Whether an event lists groups, each with a matcher and handlers. A file without them states a version.
+    pub(crate) has_groups: bool,
+    /// The handler that runs a command line, and gives up after some seconds.
+    pub(crate) handler: fn(String, u32) -> Value,
+    /// The keys of a handler that make a failure block the call.
+    pub(crate) blocking_keys: &'static [&'static str],
+    /// The key of a handler's timeout, and how many of its units make a second.
+    pub(crate) timeout: (&'static str, u64),
+    pub(crate) syntax: JsonSyntax,
 }
 
-impl Invocation {
-    pub(crate) fn from_words(words: &[String]) -> Option<Invocation> {
-        let [program, subcommand, rest @ ..] = words else { return None };
-        let is_ours = subcommand == "hook" && is_askfirst(program);
-        let options = Options::from_words(rest.iter().map(String::as_str).take_while(|word| *word != "||"))?;
-        is_ours.then(|| Invocation { program: program.clone(), options })
-    }
-
-    /// Ours, if `handler` holds one.
-    pub(crate) fn of(handler: &Value) -> Option<Invocation> {
-        Invocation::from_words(&shlex::split(command_of(handler)?)?)
-    }
-
-    pub(crate) fn words(&self) -> Vec<String> {
-        [self.program.clone(), "hook".into()].into_iter().chain(self.options.words()).collect()
-    }
-
-    /// For a shell, without anything that a host needs around it.
-    pub(crate) fn line(&self) -> String {
-        shlex::try_join(self.words().iter().map(String::as_str)).unwrap_or_default()
-    }
-
-    pub(crate) fn handler(&self) -> Value {
-        let (line, host) = (self.line(), self.options.host);
-        let seconds = self.options.timeout.unwrap_or(host.default_timeout());
-        match host {
-            Host::Claude => {
-                json!({"type": "command", "command": line + OR_BLOCK, "timeout": seconds, "onFailure": "block"})
-            }
-            Host::Codex => json!({"type": "command", "command": line, "timeout": seconds, "onFailure": "block"}),
-            Host::Gemini => {
-                json!({"name": "askfirst", "type": "command", "command": line + OR_BLOCK, "timeout": u64::from(seconds) * 1000})
-            }
-            Host::Copilot => json!({"type": "command", "bash": line, "timeoutSec": seconds}),
-            Host::Cursor | Host::OpenCode => json!({"command": line, "timeout": seconds, "failClosed": true}),
-        }
-    }
+/// What a host reads beyond plain JSON. It passes over a file that has more.
+#[derive(Clone, Copy)]
+pub(crate) enum JsonSyntax {
+    Plain,
+    ByteOrderMark,
+    Comments,
 }
 
-pub(crate) fn is_askfirst(program: &str) -> bool {
-    let is_named_so = Path::new(program).file_name().is_some_and(|name| name.to_string_lossy().starts_with("askfirst"));
-    is_named_so || std::env::current_exe().is_ok_and(|ours| ours == Path::new(program))
+pub(crate) struct Subscription {
+    pub(crate) event: &'static str,
+    pub(crate) except_mcp: bool,
 }
 
-pub(crate) fn command_of(handler: &Value) -> Option<&str> {
-    handler.get("bash").or(handler.get("command"))?.as_str()
-}
-
-/// The events that we hook, the main one first.
-pub(crate) fn events(host: Host) -> &'static [&'static str] {
-    match host {
-        Host::Claude | Host::Codex => &["PreToolUse"],
-        Host::Gemini => &["BeforeTool"],
-        Host::Copilot => &["preToolUse"],
-        Host::Cursor => &["preToolUse", "beforeMCPExecution"],
-        Host::OpenCode => &[],
+impl Subscription {
+    pub(crate) const fn to(event: &'static str) -> Subscription {
+        Subscription { event, except_mcp: false }
     }
-}
-
-/// Whether an event lists groups, each with a matcher and handlers, rather than handlers.
-fn has_groups(host: Host) -> bool {
-    matches!(host, Host::Claude | Host::Codex | Host::Gemini)
 }
 
 /// A handler, and where it stands under its event.
@@ -96,19 +60,17 @@ impl Placed<'_> {
     }
 }
 
-pub(crate) fn ours<'v>(settings: &'v Value, event: &str) -> Option<Placed<'v>> {
-    all(settings, event).into_iter().find(|placed| Invocation::of(placed.handler).is_some())
+/// Our command line, if `handler` holds one.
+pub(crate) fn invocation(environment: &Environment, handler: &Value) -> Option<Invocation> {
+    Invocation::from_words(environment, &shlex::split(command_of(handler)?)?)
 }
 
-/// Why the host passes over a whole file that we can read, hook and all.
-pub(crate) fn unreadable_by(host: Host, text: &str) -> Option<String> {
-    let (text, extras) = match host {
-        Host::Claude => (text.trim_start_matches('\u{feff}'), "comment or trailing comma"),
-        Host::Codex => (text, "comment, trailing comma or byte-order mark"),
-        Host::Gemini | Host::Copilot | Host::Cursor | Host::OpenCode => return None,
-    };
-    let error = serde_json::from_str::<Value>(text).err()?;
-    Some(format!("{host} reads no {extras} (line {})", error.line()))
+fn command_of(handler: &Value) -> Option<&str> {
+    handler.get("bash").or(handler.get("command"))?.as_str()
+}
+
+pub(crate) fn ours<'v>(environment: &Environment, settings: &'v Value, event: &str) -> Option<Placed<'v>> {
+    all(settings, event).into_iter().find(|placed| invocation(environment, placed.handler).is_some())
 }
 
 pub(crate) fn all<'v>(settings: &'v Value, event: &str) -> Vec<Placed<'v>> {
@@ -121,45 +83,126 @@ pub(crate) fn all<'v>(settings: &'v Value, event: &str) -> Vec<Placed<'v>> {
     placed.collect()
 }
 
-/// Makes `hook` our only handler for each event, or with none takes ours out. Gives the lines that say so.
-pub(super) fn set(settings: &mut Value, host: Host, hook: Option<(&str, Options)>) -> Result<Vec<String>, String> {
-    let mut lines = Vec::new();
-    if hook.is_some() && !has_groups(host) {
-        settings::object_at(settings, &[])?.entry("version").or_insert(1.into());
-    }
-    for event in events(host) {
-        let wanted = hook.map(|(program, options)| {
-            let options = Options { except_mcp: host == Host::Cursor && *event == "preToolUse", ..options };
-            let handler = Invocation { program: program.to_owned(), options }.handler();
-            if has_groups(host) { json!({"matcher": "*", "hooks": [handler]}) } else { handler }
-        });
-        let ours: Vec<_> = all(settings, event).iter().filter_map(|it| Invocation::of(it.handler)).collect();
-        let list = settings.get("hooks").and_then(|hooks| hooks.get(event)?.as_array());
-        let is_as_wanted = match &wanted {
-            Some(wanted) => ours.len() == 1 && list.is_some_and(|list| list.contains(wanted)),
-            None => ours.is_empty(),
-        };
-        if !is_as_wanted {
-            lines.extend(ours.iter().map(|it| format!("- hooks.{event}: {}", it.line())));
-            lines.extend(wanted.iter().map(|wanted| format!("+ hooks.{event}: {wanted}")));
-            replace(settings, event, wanted)?;
+impl Hookup for HandlerList {
+    fn set(
+        &self,
+        draft: &mut Draft,
+        scope: Scope<'_>,
+        host: &Host,
+        hook: Option<&Invocation>,
+    ) -> Result<(), SettingsError> {
+        let path = scope.hook_file(host);
+        draft.edit(&path, |settings| self.set_in(settings, scope.environment, hook))?;
+        if let Some(why) = hook.and(draft.text(&path)?).and_then(|text| self.unreadable_by(host, &text)) {
+            draft.note(format!("The hook will not run until {} is mended: {why}.", path.display()));
         }
+        Ok(())
     }
-    if hook.is_none() && !lines.is_empty() && *settings == json!({"version": 1}) {
-        *settings = json!({});
+
+    fn find<'a>(&self, scope: Scope<'a>, host: &'static Host) -> Result<Option<Installed<'a>>, SettingsError> {
+        let path = scope.hook_file(host);
+        let settings = settings::read(&path)?;
+        let found = self.main(scope.environment, &settings).and_then(|Placed { handler, .. }| {
+            let (invocation, line) = (invocation(scope.environment, handler)?, command_of(handler)?.to_owned());
+            let (key, per_second) = self.timeout;
+            let stated = handler.get(key).and_then(Value::as_u64).map(|units| units / per_second);
+            let is_as_written = line == invocation.line() || command_of(&self.handler_for(&invocation)) == Some(&line);
+            let patience = stated.unwrap_or(host.default_timeout.into());
+            Some(Installed { host, scope, path, invocation, line, is_as_written, patience })
+        });
+        Ok(found)
     }
-    Ok(lines)
+
+    fn faults(&self, installed: &Installed<'_>) -> Result<Vec<Finding>, SettingsError> {
+        let text = settings::read_text(&installed.path)?.unwrap_or_default();
+        let (settings, environment) = (settings::parse(&installed.path, &text)?, installed.scope.environment);
+        let Some(placed) = self.main(environment, &settings) else { return Ok(Vec::new()) };
+        let (handler, expected) = (placed.handler, self.handler_for(&installed.invocation));
+        let lacks = |key: &&str| expected.get(key).is_some_and(|value| handler.get(key) != Some(value));
+        let faults = [
+            (placed.is_narrowed(), "the hook is set for some tools only"),
+            (handler.get("async").is_some_and(|it| *it == true), "the host does not wait for the hook"),
+            (lacks(&"type"), "the hook is not marked as a command"),
+            (self.blocking_keys.iter().any(lacks), "a crash would let calls run"),
+            (self.events.iter().any(|it| ours(environment, &settings, it.event).is_none()), "MCP calls are not hooked"),
+        ];
+        let faults = faults.into_iter().filter(|(applies, _)| *applies).map(|(_, what)| installed.stale(what));
+        let unreadable = self.unreadable_by(installed.host, &text);
+        Ok(faults.chain(unreadable.map(|why| Finding::problem(why, "take it out of that file"))).collect())
+    }
 }
 
-fn replace(settings: &mut Value, event: &str, wanted: Option<Value>) -> Result<(), String> {
+impl HandlerList {
+    /// Whether each event has a handler of ours, with no matcher to narrow it.
+    pub(crate) fn is_complete_in(&self, environment: &Environment, settings: &Value) -> bool {
+        self.events.iter().all(|it| ours(environment, settings, it.event).is_some_and(|it| !it.is_narrowed()))
+    }
+
+    pub(crate) fn main<'v>(&self, environment: &Environment, settings: &'v Value) -> Option<Placed<'v>> {
+        ours(environment, settings, self.events.first()?.event)
+    }
+
+    fn handler_for(&self, invocation: &Invocation) -> Value {
+        (self.handler)(invocation.line(), invocation.options.patience())
+    }
+
+    /// Why the host passes over a whole file that we can read, hook and all.
+    fn unreadable_by(&self, host: &Host, text: &str) -> Option<String> {
+        let (text, extras) = match self.syntax {
+            JsonSyntax::Plain => (text, "comment, trailing comma or byte-order mark"),
+            JsonSyntax::ByteOrderMark => (text.trim_start_matches('\u{feff}'), "comment or trailing comma"),
+            JsonSyntax::Comments => return None,
+        };
+        let error = serde_json::from_str::<Value>(text).err()?;
+        Some(format!("{host} reads no {extras} (line {})", error.line()))
+    }
+
+    /// Makes `hook` our only handler for each event, or with none takes ours out. Gives the lines that say so.
+    fn set_in(
+        &self,
+        settings: &mut Value,
+        environment: &Environment,
+        hook: Option<&Invocation>,
+    ) -> Result<Vec<String>, String> {
+        let mut lines = Vec::new();
+        if hook.is_some() && !self.has_groups {
+            settings::object_at(settings, &[])?.entry("version").or_insert(1.into());
+        }
+        for &Subscription { event, except_mcp } in self.events {
+            let wanted = hook.map(|Invocation { program, options }| {
+                let options = HookOptions { except_mcp, ..*options };
+                let handler = self.handler_for(&Invocation { program: program.clone(), options });
+                if self.has_groups { json!({"matcher": "*", "hooks": [handler]}) } else { handler }
+            });
+            let ours: Vec<_> =
+                all(settings, event).iter().filter_map(|it| invocation(environment, it.handler)).collect();
+            let list = settings.get("hooks").and_then(|hooks| hooks.get(event)?.as_array());
+            let is_as_wanted = match &wanted {
+                Some(wanted) => ours.len() == 1 && list.is_some_and(|list| list.contains(wanted)),
+                None => ours.is_empty(),
+            };
+            if !is_as_wanted {
+                lines.extend(ours.iter().map(|it| format!("- hooks.{event}: {}", it.line())));
+                lines.extend(wanted.iter().map(|wanted| format!("+ hooks.{event}: {wanted}")));
+                replace(settings, environment, event, wanted)?;
+            }
+        }
+        if hook.is_none() && !lines.is_empty() && *settings == json!({"version": 1}) {
+            *settings = json!({});
+        }
+        Ok(lines)
+    }
+}
+
+fn replace(settings: &mut Value, environment: &Environment, event: &str, wanted: Option<Value>) -> Result<(), String> {
     let list = settings::object_at(settings, &["hooks"])?.entry(event).or_insert_with(|| json!([]));
     let list = list.as_array_mut().ok_or_else(|| format!("`hooks.{event}` is not a list"))?;
     list.retain_mut(|entry| match entry.get_mut("hooks").and_then(Value::as_array_mut) {
         Some(handlers) if !handlers.is_empty() => {
-            handlers.retain(|handler| Invocation::of(handler).is_none());
+            handlers.retain(|handler| invocation(environment, handler).is_none());
             !handlers.is_empty()
         }
-        _ => Invocation::of(entry).is_none(),
+        _ => invocation(environment, entry).is_none(),
     });
     list.extend(wanted);
     settings.get_mut("hooks").into_iter().for_each(|hooks| settings::drop_if_empty(hooks, event));

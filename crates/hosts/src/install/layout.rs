@@ -83,7 +83,7 @@ fn note_for(environment: &Environment, path: &Path) -> PathBuf {
     folder(environment).join(digest(path.as_os_str().as_bytes()))
 }
 
-pub(super) fn digest(bytes: &[u8]) -> String {
+pub(crate) fn digest(bytes: &[u8]) -> String {
     hex::encode(Sha256::digest(bytes))
 }
 

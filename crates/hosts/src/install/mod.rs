@@ -2,21 +2,22 @@
 
 mod draft;
 pub(crate) mod handlers;
-mod layout;
-pub(crate) mod plugin;
-pub(crate) mod trust;
-pub(crate) mod wrap;
+pub(crate) mod layout;
+pub mod program;
+pub(crate) mod proxy;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use askfirst_state::Environment;
 
-use crate::hook::Options;
-use crate::{Error, Host, servers, settings};
-pub use draft::Change;
-use draft::Draft;
+use crate::doctor::{Finding, Installed};
+use crate::hook::HookOptions;
+use crate::{Host, SettingsError, servers};
+pub(crate) use draft::Draft;
+pub use draft::FileChange;
 use layout::Layout;
+use proxy::Proxying;
 
 /// What a hook's timeout allows beyond the wait for a person: deciding, saving and a margin.
 pub(crate) const TIMEOUT_SLACK: u32 = 60;
@@ -41,44 +42,68 @@ pub struct Wishes {
 }
 
 #[derive(Debug, Default)]
-pub struct Plan {
-    pub changes: Vec<Change>,
+pub struct InstallPlan {
+    pub changes: Vec<FileChange>,
     /// What the user should know, whether or not anything changes.
     pub notes: Vec<String>,
 }
 
-/// This program, by its name on `PATH` if it has one there, since that outlives an upgrade.
-pub fn own_program() -> std::io::Result<String> {
-    let real = std::env::current_exe()?.canonicalize()?;
-    let on_path = crate::host::on_path("askfirst").filter(|it| it.canonicalize().is_ok_and(|it| it == real));
-    let program = on_path.unwrap_or(real).into_os_string().into_string();
-    program.map_err(|_| std::io::Error::other("the path of this program is not UTF-8"))
+/// The way in which a host is told to run our hook.
+pub(crate) trait Hookup: Sync {
+    /// Makes `hook` our only one in `scope`, or with none takes ours out.
+    fn set(
+        &self,
+        draft: &mut Draft,
+        scope: Scope<'_>,
+        host: &Host,
+        hook: Option<&Invocation>,
+    ) -> Result<(), SettingsError>;
+
+    /// Our hook before a call, if `scope` has it.
+    fn find<'a>(&self, scope: Scope<'a>, host: &'static Host) -> Result<Option<Installed<'a>>, SettingsError>;
+
+    /// The ways in which a hook that is there lets calls by.
+    fn faults(&self, installed: &Installed<'_>) -> Result<Vec<Finding>, SettingsError>;
 }
 
-fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
-    let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut paths: Vec<_> = paths.filter(|path| path.extension() == Some(extension.as_ref())).collect();
-    paths.sort();
-    paths
+/// A command line that starts our hook.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Invocation {
+    pub(crate) program: String,
+    pub(crate) options: HookOptions,
+}
+
+impl Invocation {
+    pub(crate) fn from_words(environment: &Environment, words: &[String]) -> Option<Invocation> {
+        let [program, subcommand, rest @ ..] = words else { return None };
+        let is_ours = subcommand == "hook" && program::is_askfirst(environment, program);
+        let options = HookOptions::from_words(rest.iter().map(String::as_str).take_while(|word| *word != "||"))?;
+        is_ours.then(|| Invocation { program: program.clone(), options })
+    }
+
+    pub(crate) fn words(&self) -> Vec<String> {
+        [self.program.clone(), "hook".into()].into_iter().chain(self.options.words()).collect()
+    }
+
+    /// For a shell, without anything that a host needs around it.
+    pub(crate) fn line(&self) -> String {
+        shlex::try_join(self.words().iter().map(String::as_str)).unwrap_or_default()
+    }
 }
 
 impl Scope<'_> {
-    pub fn plan_install(&self, host: Host, wishes: &Wishes) -> Result<Plan, Error> {
+    pub fn plan_install(&self, host: &'static Host, wishes: &Wishes) -> Result<InstallPlan, SettingsError> {
         let mut draft = Draft::default();
         let seconds = u32::try_from(wishes.approval_time.as_secs()).unwrap_or(u32::MAX).saturating_add(TIMEOUT_SLACK);
-        let approve = wishes.approve && host.may_approve();
-        let options = Options { host, approve, timeout: Some(seconds.max(MIN_TIMEOUT)), except_mcp: false };
+        let approve = wishes.approve && host.may_approve;
+        let options = HookOptions { approve, timeout: Some(seconds.max(MIN_TIMEOUT)), ..HookOptions::plain(host) };
         if wishes.approve && !approve {
             draft.note("--approve is left out: this host has no safe way to skip its own prompts.");
         }
-        self.set_hook(&mut draft, host, Some((&wishes.program, options)))?;
-        let path = self.hook_file(host);
-        if let Some(why) = handlers::unreadable_by(host, &draft.text(&path)?.unwrap_or_default()) {
-            draft.note(format!("The hook will not run until {} is mended: {why}.", path.display()));
-        }
+        host.hookup.set(&mut draft, *self, host, Some(&Invocation { program: wishes.program.clone(), options }))?;
         if wishes.mcp {
-            for path in servers::files(host, &self.environment.home, self.project) {
-                wrap::wrap_all(&mut draft, &path, host, &wishes.program)?;
+            for path in servers::files(host, *self) {
+                Proxying::new(host, self.environment).put_in(&mut draft, &path, &wishes.program)?;
             }
         }
         // Trouble here costs only the exact layout at `uninstall`.
@@ -94,7 +119,7 @@ impl Scope<'_> {
         Ok(plan)
     }
 
-    pub fn plan_uninstall(&self, host: Host) -> Result<Plan, Error> {
+    pub fn plan_uninstall(&self, host: &'static Host) -> Result<InstallPlan, SettingsError> {
         let mut plan = self.take_out(host, Draft::default())?.into_plan();
         for change in &mut plan.changes {
             change.after = Layout::restore(self.environment, &change.path, change.after.take());
@@ -103,8 +128,8 @@ impl Scope<'_> {
     }
 
     /// Makes the changes of `plan`, unless one of its files has changed since it was made.
-    pub fn apply(&self, plan: &Plan) -> Result<(), Error> {
-        plan.changes.iter().try_for_each(Change::check)?;
+    pub fn apply(&self, plan: &InstallPlan) -> Result<(), SettingsError> {
+        plan.changes.iter().try_for_each(FileChange::check)?;
         for change in &plan.changes {
             change.write()?;
             Layout::keep(self.environment, &change.path, change.layout.as_ref());
@@ -113,67 +138,20 @@ impl Scope<'_> {
     }
 
     /// The file that holds the hook.
-    pub(crate) fn hook_file(&self, host: Host) -> PathBuf {
-        let (in_folder, in_project) = match host {
-            Host::Claude => ("settings.json", ".claude/settings.json"),
-            Host::Codex => ("hooks.json", ".codex/hooks.json"),
-            Host::Gemini => ("settings.json", ".gemini/settings.json"),
-            Host::Copilot => ("hooks/askfirst.json", ".github/hooks/askfirst.json"),
-            Host::Cursor => ("hooks.json", ".cursor/hooks.json"),
-            Host::OpenCode => ("plugins/askfirst.js", ".opencode/plugins/askfirst.js"),
-        };
-        self.project.map_or_else(|| host.folder(&self.environment.home).join(in_folder), |it| it.join(in_project))
+    pub(crate) fn hook_file(&self, host: &Host) -> PathBuf {
+        let [in_folder, in_project] = host.hook_file;
+        self.project.map_or_else(|| host.folder(self.environment).join(in_folder), |it| it.join(in_project))
     }
 
-    /// The files that may hold the host's own permission rules, in the order in which it reads them.
-    pub fn rule_files(&self, host: Host) -> Vec<PathBuf> {
-        let (in_folder, in_project): (&[&str], &[&str]) = match host {
-            Host::Claude => (&["settings.json"], &[".claude/settings.json", ".claude/settings.local.json"]),
-            Host::Codex => (&["rules/*.rules"], &[".codex/rules/*.rules"]),
-            Host::Gemini => (&["settings.json", "policies/*.toml"], &[".gemini/settings.json"]),
-            Host::Copilot => (&["settings.json", "permissions-config.json"], &[]),
-            Host::Cursor => {
-                (&["cli-config.json", "permissions.json"], &[".cursor/cli.json", ".cursor/permissions.json"])
-            }
-            Host::OpenCode => (
-                &["config.json", "opencode.json", "opencode.jsonc"],
-                &["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"],
-            ),
-        };
-        let (folder, names) = self
-            .project
-            .map_or_else(|| (host.folder(&self.environment.home), in_folder), |it| (it.to_owned(), in_project));
-        let named = |name: &&str| match name.split_once("/*.") {
-            Some((below, extension)) => files_in(&folder.join(below), extension),
-            None => vec![folder.join(name)],
-        };
-        names.iter().flat_map(named).filter(|path| path.is_file()).collect()
+    /// The files that hold the host's own permission rules, in the order in which it reads them.
+    pub fn rule_files(&self, host: &Host) -> Vec<PathBuf> {
+        host.rule_files.of(host, *self).into_iter().filter(|path| path.is_file()).collect()
     }
 
-    /// Whether each of the host's events has a handler of ours, with no matcher to narrow it.
-    pub(crate) fn has_hook(&self, host: Host) -> bool {
-        let settings = settings::read(&self.hook_file(host)).unwrap_or_default();
-        handlers::events(host).iter().all(|event| handlers::ours(&settings, event).is_some_and(|it| !it.is_narrowed()))
-    }
-
-    /// With no `hook`, takes ours out.
-    fn set_hook(&self, draft: &mut Draft, host: Host, hook: Option<(&str, Options)>) -> Result<(), Error> {
-        let path = self.hook_file(host);
-        if host == Host::OpenCode {
-            return plugin::set(draft, &path, hook);
-        }
-        let before = draft.value(&path)?;
-        draft.edit(&path, |settings| handlers::set(settings, host, hook))?;
-        match host {
-            Host::Codex => trust::follow(draft, &self.environment.home, &path, &before),
-            _ => Ok(()),
-        }
-    }
-
-    fn take_out(&self, host: Host, mut draft: Draft) -> Result<Draft, Error> {
-        self.set_hook(&mut draft, host, None)?;
-        for path in servers::files(host, &self.environment.home, self.project) {
-            wrap::unwrap_all(&mut draft, &path, host)?;
+    fn take_out(&self, host: &Host, mut draft: Draft) -> Result<Draft, SettingsError> {
+        host.hookup.set(&mut draft, *self, host, None)?;
+        for path in servers::files(host, *self) {
+            Proxying::new(host, self.environment).take_out(&mut draft, &path)?;
         }
         Ok(draft)
     }

@@ -17,19 +17,19 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// A file that cannot be read, understood or written.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
-pub struct Error {
+pub struct SettingsError {
     path: PathBuf,
     cause: String,
 }
 
-impl Error {
-    pub(crate) fn new(path: &Path, cause: impl Display) -> Error {
-        Error { path: path.to_owned(), cause: cause.to_string() }
+impl SettingsError {
+    pub(crate) fn new(path: &Path, cause: impl Display) -> SettingsError {
+        SettingsError { path: path.to_owned(), cause: cause.to_string() }
     }
 }
 
 /// `None` if there is no such file.
-pub(crate) fn read_text(path: &Path) -> Result<Option<String>, Error> {
+pub(crate) fn read_text(path: &Path) -> Result<Option<String>, SettingsError> {
     let read = || match std::fs::metadata(path)? {
         metadata if !metadata.is_file() => Err(io::Error::other("it is not a regular file")),
         metadata if metadata.len() > MAX_BYTES => Err(io::Error::other("it is larger than 64 MiB")),
@@ -37,33 +37,33 @@ pub(crate) fn read_text(path: &Path) -> Result<Option<String>, Error> {
     };
     match read() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        text => text.map(Some).map_err(|error| Error::new(path, error)),
+        text => text.map(Some).map_err(|error| SettingsError::new(path, error)),
     }
 }
 
 /// A file that is missing or blank holds an empty object.
-pub(crate) fn read(path: &Path) -> Result<Value, Error> {
+pub(crate) fn read(path: &Path) -> Result<Value, SettingsError> {
     parse(path, &read_text(path)?.unwrap_or_default())
 }
 
-pub(crate) fn parse(path: &Path, text: &str) -> Result<Value, Error> {
+pub(crate) fn parse(path: &Path, text: &str) -> Result<Value, SettingsError> {
     let text = text.trim_start_matches(BYTE_ORDER_MARK);
     match if is_toml(path) { toml::parse(text) } else { json::parse(text) } {
         Ok(Value::Null) => Ok(json!({})),
         Ok(object @ Value::Object(_)) => Ok(object),
-        Ok(_) => Err(Error::new(path, "it does not hold a JSON object")),
-        Err(cause) => Err(Error::new(path, cause)),
+        Ok(_) => Err(SettingsError::new(path, "it does not hold a JSON object")),
+        Err(cause) => Err(SettingsError::new(path, cause)),
     }
 }
 
 /// `text`, which holds `old`, changed as little as will make it hold `new`.
-pub(crate) fn rewritten(path: &Path, text: &str, old: &Value, new: &Value) -> Result<String, Error> {
+pub(crate) fn rewritten(path: &Path, text: &str, old: &Value, new: &Value) -> Result<String, SettingsError> {
     let body = text.trim_start_matches(BYTE_ORDER_MARK);
     let mark = text.strip_suffix(body).unwrap_or_default();
     let body = if is_toml(path) { toml::rewritten(body, old, new) } else { json::rewritten(body, old, new) };
     match body {
         Some(body) if parse(path, &body).is_ok_and(|value| value == *new) => Ok(format!("{mark}{body}")),
-        _ => Err(Error::new(path, "it cannot be changed safely; look for a key that it has twice")),
+        _ => Err(SettingsError::new(path, "it cannot be changed safely; look for a key that it has twice")),
     }
 }
 

@@ -4,9 +4,19 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use super::format::Format;
 use super::meaning::{Meaning, command_rule};
 use super::offered::Offered;
 use askfirst_policy::Verdict;
+
+pub(super) const FORMAT: Format = Format {
+    name: "AGI Workforce",
+    folder: None,
+    subfolder: None,
+    loose_files: &[],
+    likeness: |file| is_its_format(&file.value).into(),
+    read: |file| read(&file.value, file.workspace),
+};
 
 const WORKSPACE_LIST: &str = "workspace_rules";
 const LISTS: [(&str, Verdict); 4] = [
@@ -16,12 +26,12 @@ const LISTS: [(&str, Verdict); 4] = [
     (WORKSPACE_LIST, Verdict::Allow),
 ];
 
-pub(super) fn is_its_format(file: &Value) -> bool {
+fn is_its_format(file: &Value) -> bool {
     LISTS.iter().any(|(list, _)| file.get(list).is_some())
 }
 
 /// Its workspace rules name no directory, so they go to `workspace`.
-pub(super) fn read(file: &Value, workspace: Option<&Path>) -> Result<Vec<Offered>, String> {
+fn read(file: &Value, workspace: Option<&Path>) -> Result<Vec<Offered>, String> {
     let mut all = Vec::new();
     for (list, entries) in file.as_object().into_iter().flatten().filter(|(_, entries)| !entries.is_null()) {
         let Some((_, verdict)) = LISTS.into_iter().find(|(name, _)| name == list) else {

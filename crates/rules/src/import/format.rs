@@ -6,13 +6,63 @@ use askfirst_policy::{Layer, SavedRule};
 use jsonc_parser::ParseOptions;
 use serde_json::Value;
 
+use super::agi_workforce;
 use super::meaning::Meaning;
 use super::offered::Offered;
 use super::owner::Owner;
-use super::{agi_workforce, claude, codex, copilot, cursor, gemini, opencode};
 use crate::copy::rules_of;
 use crate::file::{RuleFile, Source};
 use crate::{Error, portable};
+
+/// Another tool's way of writing rules.
+#[derive(Debug)]
+pub struct Format {
+    pub name: &'static str,
+    /// The folder that holds the tool's files, in a project or in home.
+    pub folder: Option<&'static str>,
+    /// A folder in that one, if rules lie there too.
+    pub subfolder: Option<&'static str>,
+    /// Files that lie in a project with no folder of the tool's around them.
+    pub loose_files: &'static [&'static str],
+    pub likeness: fn(&ForeignFile<'_>) -> Likeness,
+    pub read: fn(&ForeignFile<'_>) -> Result<Vec<Offered>, String>,
+}
+
+/// Whether a file is in a format.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Likeness {
+    None,
+    /// If no other format is sure of it.
+    Possible,
+    Certain,
+}
+
+impl From<bool> for Likeness {
+    fn from(is_certain: bool) -> Likeness {
+        if is_certain { Likeness::Certain } else { Likeness::None }
+    }
+}
+
+/// A file to import.
+pub struct ForeignFile<'a> {
+    pub path: &'a Path,
+    pub text: &'a str,
+    /// What it holds as JSON or as TOML, and null if it is neither.
+    pub value: Value,
+    pub owner: Owner,
+    pub home: &'a Path,
+    /// Where the user is.
+    pub workspace: Option<&'a Path>,
+    /// A rank above that of every rule in the files before this one.
+    pub first_rank: usize,
+    is_json: bool,
+}
+
+impl ForeignFile<'_> {
+    pub fn json(&self) -> Option<&Value> {
+        self.is_json.then_some(&self.value)
+    }
+}
 
 /// What the files hold between them.
 pub(super) struct Incoming<'a> {
@@ -20,66 +70,63 @@ pub(super) struct Incoming<'a> {
     /// Only an export of ours has any.
     pub(super) settings: Option<RuleFile>,
     pub(super) formats: Vec<&'static str>,
-    place: Place<'a>,
+    place: Whereabouts<'a>,
 }
 
 /// Where the user is, and where their own settings are.
-pub(super) struct Place<'a> {
+#[derive(Clone, Copy)]
+pub(super) struct Whereabouts<'a> {
     pub(super) home: &'a Path,
     pub(super) workspace: Option<&'a Path>,
     pub(super) user_folders: &'a [PathBuf],
+    pub(super) formats: &'a [&'a Format],
 }
 
-/// A format's name, and the entries of a file in it.
-type Reading = (&'static str, Result<Vec<Offered>, String>);
-
 impl<'a> Incoming<'a> {
-    pub(super) fn new(place: Place<'a>) -> Self {
+    pub(super) fn new(place: Whereabouts<'a>) -> Self {
         Incoming { rules: Vec::new(), settings: None, formats: Vec::new(), place }
     }
 
     /// A host's settings with no rules in them add nothing.
     pub(super) fn add(&mut self, path: &Path, text: &str) -> Result<(), Error> {
         let text = text.trim_start_matches('\u{feff}');
-        let owner = Owner::of(path, self.place.home, self.place.user_folders);
-        let reading = match text.trim_start().chars().next() {
-            None => None,
-            Some('{' | '/') => self.json(&parse_json(text).map_err(|why| Error::in_file(path, why))?, path, &owner),
-            Some(_) if codex::is_its_format(text, path) => Some(("Codex CLI", codex::read(text))),
-            Some(_) => Some(self.toml(path, text)?),
+        let Some(first) = text.trim_start().chars().next() else { return Ok(()) };
+        let is_json = matches!(first, '{' | '/');
+        let value = match is_json {
+            true => parse_json(text).map_err(|why| Error::in_file(path, why))?,
+            // What is wrong with TOML that does not parse is told, with its line, when it is read as an export.
+            false => toml::from_str(text).unwrap_or_default(),
         };
-        let Some((format, rules)) = reading else { return Ok(()) };
-        let rules = rules.map_err(|why| Error::in_file(path, askfirst_state::redact::redacted(&why)))?;
-        self.rules.extend(rules.into_iter().map(|offered| offered.owned_by(&owner)));
-        if !self.formats.contains(&format) {
-            self.formats.push(format);
+        let (Whereabouts { home, workspace, formats, .. }, first_rank) = (self.place, self.rules.len());
+        let file = ForeignFile {
+            path,
+            text,
+            value,
+            owner: Owner::of(path, &self.place),
+            home,
+            workspace,
+            first_rank,
+            is_json,
+        };
+        let with = |likeness| {
+            [&agi_workforce::FORMAT].iter().chain(formats).copied().find(|it| (it.likeness)(&file) == likeness)
+        };
+        let (name, rules) = match with(Likeness::Certain).or_else(|| with(Likeness::Possible)) {
+            Some(format) => {
+                let named = |why: String| Error::in_file(path, askfirst_state::redact::redacted(&why));
+                (format.name, (format.read)(&file).map_err(named)?)
+            }
+            None if is_json => return Ok(()),
+            None => ("askfirst", self.export(path, text)?),
+        };
+        self.rules.extend(rules.into_iter().map(|offered| offered.owned_by(&file.owner)));
+        if !self.formats.contains(&name) {
+            self.formats.push(name);
         }
         Ok(())
     }
 
-    fn json(&self, file: &Value, path: &Path, owner: &Owner) -> Option<Reading> {
-        Some(match file {
-            _ if agi_workforce::is_its_format(file) => {
-                ("AGI Workforce", agi_workforce::read(file, self.place.workspace))
-            }
-            _ if cursor::is_its_format(file, path) => ("Cursor", cursor::read(file, owner)),
-            _ if gemini::is_its_settings(file) => ("Gemini CLI", gemini::read_settings(file)),
-            _ if copilot::is_its_format(file) => ("Copilot CLI", copilot::read(file, self.place.home)),
-            _ if opencode::is_its_format(file) => ("OpenCode", opencode::read(file, owner, self.rules.len())),
-            _ if file.get("permissions").is_some() => ("Claude Code", claude::read(file, owner)),
-            _ => return None,
-        })
-    }
-
-    fn toml(&mut self, path: &Path, text: &str) -> Result<Reading, Error> {
-        // What is wrong with a file that does not parse is told below, with its line.
-        let file: Value = toml::from_str(text).unwrap_or_default();
-        if agi_workforce::is_its_format(&file) {
-            return Ok(("AGI Workforce", agi_workforce::read(&file, self.place.workspace)));
-        }
-        if file.get("rule").is_some() || path.parent().is_some_and(|it| it.ends_with("policies")) && file.is_object() {
-            return Ok(("Gemini CLI", gemini::read_policy(&file)));
-        }
+    fn export(&mut self, path: &Path, text: &str) -> Result<Vec<Offered>, Error> {
         if self.settings.is_some() {
             return Err(Error::in_file(path, "import one export of askfirst's at a time"));
         }
@@ -90,7 +137,7 @@ impl<'a> Incoming<'a> {
             let offered = Offered::new(format!("{} {rule}", saved.verdict), saved.verdict, Meaning::of(Ok(rule)));
             Offered { workspace: workspace.map(Path::to_owned), ..offered }
         };
-        Ok(("askfirst", Ok(rules_of(file).map(offer).collect())))
+        Ok(rules_of(file).map(offer).collect())
     }
 }
 

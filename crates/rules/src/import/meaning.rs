@@ -8,20 +8,20 @@ use askfirst_policy::Rule;
 use askfirst_policy::Verdict;
 use askfirst_state::redact;
 
-pub(super) const NO_EQUAL: &str = "no rule here matches the same calls";
+pub const NO_EQUAL: &str = "no rule here matches the same calls";
 
 #[derive(Clone)]
-pub(super) struct Meaning {
+pub struct Meaning {
     /// In our syntax, or why it has no equal there.
-    pub(super) rules: Result<Vec<String>, String>,
-    pub(super) fit: Fit,
+    pub rules: Result<Vec<String>, String>,
+    pub fit: Fit,
     /// How each call that it matches begins, as in "shell git ". `None` if it meets no allow rule of ours.
     reach: Option<String>,
 }
 
 /// How our rules compare with the original.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Fit {
+pub enum Fit {
     Close,
     /// Both take in every call of a tool.
     CatchAll,
@@ -32,38 +32,38 @@ pub(super) enum Fit {
 }
 
 impl Meaning {
-    pub(super) fn of(rule: Result<String, String>) -> Meaning {
+    pub fn of(rule: Result<String, String>) -> Meaning {
         Meaning { rules: rule.map(|rule| vec![rule]), fit: Fit::Close, reach: None }
     }
 
-    pub(super) fn none(why: &str) -> Meaning {
+    pub fn none(why: &str) -> Meaning {
         Meaning::of(Err(why.into()))
     }
 
     /// It still stands for the same calls, which matters if it is an exception to an allow rule.
-    pub(super) fn left_behind(self, why: impl Into<String>) -> Meaning {
+    pub fn left_behind(self, why: impl Into<String>) -> Meaning {
         Meaning { rules: Err(why.into()), ..self }
     }
 
-    pub(super) fn fitting(self, fit: Fit) -> Meaning {
+    pub fn fitting(self, fit: Fit) -> Meaning {
         Meaning { fit, ..self }
     }
 
-    pub(super) fn may_overlap(&self, other: &Meaning) -> bool {
+    pub fn may_overlap(&self, other: &Meaning) -> bool {
         let both = self.reach.as_ref().zip(other.reach.as_ref());
         both.is_some_and(|(one, other)| one.starts_with(other) || other.starts_with(one))
     }
 
-    pub(super) fn is_every_tool(&self) -> bool {
+    pub fn is_every_tool(&self) -> bool {
         self.reach.as_deref() == Some("")
     }
 
-    pub(super) fn every_tool() -> Meaning {
+    pub fn every_tool() -> Meaning {
         Meaning { fit: Fit::CatchAll, reach: Some(String::new()), ..Meaning::of(Ok("tool:*".into())) }
     }
 
     /// `ours` are the tools here that do the work of theirs. An allow rule names the first only.
-    pub(super) fn tools(ours: &[&str], verdict: Verdict) -> Meaning {
+    pub fn tools(ours: &[&str], verdict: Verdict) -> Meaning {
         let count = if verdict == Verdict::Allow { 1 } else { ours.len() };
         let rules = ours.iter().take(count).map(|tool| format!("tool:{tool}")).collect();
         let reach = ours.first().map(|&tool| format!("{} ", if tool == "edit" { "write" } else { tool }));
@@ -71,7 +71,7 @@ impl Meaning {
     }
 
     /// Either name may be `*`.
-    pub(super) fn connector(server: &str, tool: &str) -> Meaning {
+    pub fn connector(server: &str, tool: &str) -> Meaning {
         let name = match (server, tool) {
             (_, "*") => format!("mcp__{server}"),
             _ => format!("mcp__{server}__{tool}"),
@@ -82,7 +82,7 @@ impl Meaning {
         }
     }
 
-    pub(super) fn domain(host: &str, verdict: Verdict) -> Meaning {
+    pub fn domain(host: &str, verdict: Verdict) -> Meaning {
         match verdict {
             Verdict::Allow => {
                 Meaning::none("fetching runs without a rule here, and `domain:` would also allow sending to the host")
@@ -92,25 +92,25 @@ impl Meaning {
     }
 
     /// `kind` is `read` or `write`.
-    pub(super) fn path(kind: &str, glob: Result<String, String>) -> Meaning {
+    pub fn path(kind: &str, glob: Result<String, String>) -> Meaning {
         Meaning { reach: Some(format!("{kind} ")), ..Meaning::of(glob.map(|glob| format!("{kind}:{glob}"))) }
     }
 
     /// A command that begins with exactly these words.
-    pub(super) fn words(words: &[impl AsRef<str>]) -> Meaning {
+    pub fn words(words: &[impl AsRef<str>]) -> Meaning {
         let text = words.iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ");
         Meaning { reach: Some(format!("shell {text} ")), ..Meaning::of(command_rule(&text)) }
     }
 
     /// Commands of which only the `start` is known.
-    pub(super) fn some_commands(start: &str, why: &str) -> Meaning {
+    pub fn some_commands(start: &str, why: &str) -> Meaning {
         let words = start.split_whitespace().collect::<Vec<_>>().join(" ");
         let gap = if start.ends_with(' ') && !words.is_empty() { " " } else { "" };
         Meaning { reach: Some(format!("shell {words}{gap}")), ..Meaning::none(why) }
     }
 
     /// A command that begins with `prefix`, in which no character is a wildcard.
-    pub(super) fn prefix(prefix: &str) -> Meaning {
+    pub fn prefix(prefix: &str) -> Meaning {
         let commands = Meaning::some_commands(&format!("{prefix} "), NO_EQUAL);
         match prefix.contains('*') {
             true => commands.left_behind("its `*` is plain text there, and would be a wildcard here"),
@@ -119,7 +119,7 @@ impl Meaning {
     }
 
     /// This command, with no further arguments.
-    pub(super) fn exact(command: &str, verdict: Verdict) -> Meaning {
+    pub fn exact(command: &str, verdict: Verdict) -> Meaning {
         let why = "it allows that exact command, and a rule here would allow any arguments after it too";
         match verdict {
             Verdict::Allow => Meaning::prefix(command).left_behind(why),
@@ -128,7 +128,7 @@ impl Meaning {
     }
 
     /// A pattern for the whole command, in which `*` is any text.
-    pub(super) fn command(pattern: &str, verdict: Verdict) -> Meaning {
+    pub fn command(pattern: &str, verdict: Verdict) -> Meaning {
         let (start, rest) = pattern.split_at(pattern.find('*').unwrap_or(pattern.len()));
         let (prefix, is_allow) = (Meaning::prefix(start), verdict == Verdict::Allow);
         let unclear = "it has a wildcard before its end, and a rule here is a command's first words";
@@ -156,7 +156,7 @@ pub(super) fn command_rule(prefix: &str) -> Result<String, String> {
 }
 
 /// A glob for an allow rule, from a tool where a bare name is at the top and a folder does not stand for its files.
-pub(super) fn allowed_files(glob: &str) -> Result<String, String> {
+pub fn allowed_files(glob: &str) -> Result<String, String> {
     if !glob.ends_with('*') && Path::new(glob).extension().is_none() {
         return Err("it may name a folder, and here would allow all that the folder holds".into());
     }
@@ -164,7 +164,7 @@ pub(super) fn allowed_files(glob: &str) -> Result<String, String> {
 }
 
 /// `Tool(detail)` in its two parts. A bare `Tool` has an empty detail.
-pub(super) fn tool_and_detail(entry: &str) -> (&str, &str) {
+pub fn tool_and_detail(entry: &str) -> (&str, &str) {
     let with_detail = entry.strip_suffix(')').and_then(|entry| entry.split_once('('));
     with_detail.map_or((entry, ""), |(tool, detail)| (tool.trim(), detail.trim()))
 }

@@ -1,17 +1,13 @@
-//! Brings rules in from an export of ours or from another tool. No allow rule comes out wider than it went in.
+//! Brings rules in from an export of ours or from another tool. No allow rule comes out wider than it went in, and a
+//! restriction keeps to its project.
+//!
+//! The hosts' formats are handed in, and are built from the parts that this module exports.
 
 mod agi_workforce;
-mod claude;
-mod codex;
-mod copilot;
-mod cursor;
 mod format;
-mod gemini;
 mod meaning;
 mod offered;
-mod opencode;
 mod owner;
-mod starlark;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -19,9 +15,11 @@ use std::path::{Path, PathBuf};
 use askfirst_policy::{Layer, SavedRule};
 use serde::Serialize;
 
-use self::format::{Incoming, Place};
-use self::meaning::Fit;
-use self::offered::Offered;
+pub use self::format::{ForeignFile, Format, Likeness};
+use self::format::{Incoming, Whereabouts};
+pub use self::meaning::{Fit, Meaning, NO_EQUAL, allowed_files, tool_and_detail};
+pub use self::offered::{Offered, permission_lists, texts_at, verdict_named};
+pub use self::owner::{Owner, is_named};
 use super::connectors::{Choice, ruling_on};
 use super::copy::{copy_settings, describe, rules_of};
 use super::document::Document;
@@ -31,13 +29,15 @@ use askfirst_policy::Verdict;
 use askfirst_state::{Environment, redact};
 
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Options<'a> {
+pub struct ImportOptions<'a> {
     /// Drops the user's rules first, after making a backup. An export of ours replaces the settings too.
     pub replace: bool,
     /// Reports, and writes nothing.
     pub dry_run: bool,
     /// Where the hosts keep this user's own settings, so that no file there is taken for a project's.
     pub user_folders: &'a [PathBuf],
+    /// The formats of the hosts.
+    pub formats: &'a [&'a Format],
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
@@ -69,7 +69,7 @@ pub fn files(
     environment: &Environment,
     workspace: Option<&Path>,
     paths: &[PathBuf],
-    options: Options<'_>,
+    options: ImportOptions<'_>,
 ) -> Result<Report, Error> {
     let read = |path| store::read_text(path, Layer::Run)?.ok_or_else(|| Error::in_file(path, "there is no such file"));
     let texts = paths.iter().map(|path| Ok((path.as_path(), read(path)?))).collect::<Result<Vec<_>, Error>>()?;
@@ -81,9 +81,10 @@ pub fn texts(
     environment: &Environment,
     workspace: Option<&Path>,
     texts: &[(&Path, String)],
-    options: Options<'_>,
+    options: ImportOptions<'_>,
 ) -> Result<Report, Error> {
-    let mut incoming = Incoming::new(Place { home: &environment.home, workspace, user_folders: options.user_folders });
+    let ImportOptions { user_folders, formats, .. } = options;
+    let mut incoming = Incoming::new(Whereabouts { home: &environment.home, workspace, user_folders, formats });
     texts.iter().try_for_each(|(path, text)| incoming.add(path, text))?;
     offered::settle(&mut incoming.rules);
     if incoming.rules.is_empty() && incoming.settings.is_none() {

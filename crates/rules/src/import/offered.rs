@@ -14,33 +14,37 @@ use askfirst_policy::Verdict;
 use askfirst_state::redact;
 
 /// One entry of a file.
-pub(super) struct Offered {
-    pub(super) original: String,
-    pub(super) verdict: Verdict,
-    pub(super) meaning: Meaning,
-    pub(super) workspace: Option<PathBuf>,
+pub struct Offered {
+    pub original: String,
+    pub verdict: Verdict,
+    pub meaning: Meaning,
+    pub workspace: Option<PathBuf>,
     /// The highest wins. `None` where the strictest wins, as here.
-    pub(super) rank: Option<usize>,
+    pub rank: Option<usize>,
 }
 
 impl Offered {
-    pub(super) fn new(original: String, verdict: Verdict, meaning: Meaning) -> Offered {
+    pub fn new(original: String, verdict: Verdict, meaning: Meaning) -> Offered {
         Offered { original, verdict, meaning, workspace: None, rank: None }
     }
 
     /// An entry that neither becomes a rule nor bears on one.
-    pub(super) fn unread(original: String, why: &str) -> Offered {
+    pub fn unread(original: String, why: &str) -> Offered {
         Offered::new(original, Verdict::Allow, Meaning::none(why))
     }
 
-    pub(super) fn ranked(self, rank: usize) -> Offered {
+    pub fn ranked(self, rank: usize) -> Offered {
         Offered { rank: Some(rank), ..self }
     }
 
-    /// A project's allow rules hold in that project only.
+    /// A project's rules hold in that project only.
     pub(super) fn owned_by(self, owner: &Owner) -> Offered {
-        let project = owner.workspace().filter(|_| self.verdict == Verdict::Allow).map(Path::to_owned);
-        Offered { workspace: self.workspace.or(project), ..self }
+        Offered { workspace: self.workspace.or(owner.workspace().map(Path::to_owned)), ..self }
+    }
+
+    /// Whether it takes a whole tool from one host. That says how the host is set up, and not what is unsafe to do.
+    fn switches_off_a_tool(&self) -> bool {
+        self.meaning.fit == Fit::CatchAll && self.verdict != Verdict::Allow
     }
 
     fn outranks(&self, other: &Offered) -> bool {
@@ -65,12 +69,16 @@ impl Offered {
     }
 }
 
-/// Leaves behind each default, and then each allow rule that would come without one of its exceptions.
+/// Leaves behind each default and each ban of a host's tool, and then each allow rule that would come without one of its exceptions.
 pub(super) fn settle(all: &mut [Offered]) {
     let why =
         "it is a catch-all, and here no allow rule could make an exception to it; `approvals mode` sets the default";
     let defaults = all.iter().map(|it| it.is_default_among(all).then(|| why.to_owned())).collect();
     leave_behind(all, defaults);
+
+    let why = "it restricts a whole tool of that one host, and here would restrict it in every agent";
+    let bans = all.iter().map(|it| it.switches_off_a_tool().then(|| why.to_owned())).collect();
+    leave_behind(all, bans);
 
     let lost: Vec<_> = all.iter().filter(|it| it.verdict != Verdict::Allow && !it.is_carried_whole()).collect();
     let lost_exception = |allow: &Offered| {
@@ -91,7 +99,7 @@ fn leave_behind(all: &mut [Offered], reasons: Vec<Option<String>>) {
 }
 
 /// The entries of the list at `key`, which may be missing. `place` leads up to the key in a message.
-pub(super) fn texts<'v>(parent: &'v Value, place: &str, key: &str) -> Result<Vec<&'v str>, String> {
+pub fn texts_at<'v>(parent: &'v Value, place: &str, key: &str) -> Result<Vec<&'v str>, String> {
     let Some(list) = parent.get(key).filter(|list| !list.is_null()) else { return Ok(Vec::new()) };
     let text = |entry: &'v Value| entry.as_str().ok_or_else(|| format!("an entry of `{place}{key}` is not text"));
     let entries = list.as_array().ok_or_else(|| format!("`{place}{key}` is not a list"))?;
@@ -99,14 +107,14 @@ pub(super) fn texts<'v>(parent: &'v Value, place: &str, key: &str) -> Result<Vec
 }
 
 /// `names` are a host's words for allow, ask and deny.
-pub(super) fn verdict_named(name: &str, names: [&str; 3]) -> Result<Verdict, String> {
+pub fn verdict_named(name: &str, names: [&str; 3]) -> Result<Verdict, String> {
     let mut verdicts = names.iter().zip([Verdict::Allow, Verdict::Ask, Verdict::Deny]);
     let found = verdicts.find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
     found.map(|(_, verdict)| verdict).ok_or_else(|| format!("`{name}` is not one of {}", names.join(", ")))
 }
 
-/// The `permissions` lists, which Claude Code and Cursor lay out alike.
-pub(super) fn permission_lists(
+/// The `permissions` lists, which several hosts lay out alike.
+pub fn permission_lists(
     settings: &Value,
     translate: impl Fn(&str, Verdict) -> Meaning,
 ) -> Result<Vec<Offered>, String> {
@@ -118,7 +126,7 @@ pub(super) fn permission_lists(
             continue;
         };
         let offer = |entry| Offered::new(format!("{verdict} {entry}"), verdict, translate(entry, verdict));
-        all.extend(texts(permissions, "permissions.", key)?.into_iter().map(offer));
+        all.extend(texts_at(permissions, "permissions.", key)?.into_iter().map(offer));
     }
     Ok(all)
 }

@@ -1,14 +1,12 @@
-//! Whose file is being imported, which decides where its paths start and how far its allow rules reach.
+//! Whose file is being imported, which decides where its paths start and how far its rules reach.
 
 use std::path::{Path, PathBuf};
 
 use askfirst_state::{resolved, workspace_of};
 
-const HOST_FOLDERS: [&str; 5] = [".claude", ".codex", ".cursor", ".gemini", ".opencode"];
-/// Files that lie in a project without a folder of the host's around them.
-const LOOSE_FILES: [&str; 2] = ["opencode.json", "opencode.jsonc"];
+use super::format::{Format, Whereabouts};
 
-pub(super) enum Owner {
+pub enum Owner {
     /// `folder` holds the file.
     User {
         folder: PathBuf,
@@ -21,14 +19,15 @@ pub(super) enum Owner {
 }
 
 impl Owner {
-    pub(super) fn of(path: &Path, home: &Path, user_folders: &[PathBuf]) -> Owner {
+    pub(super) fn of(path: &Path, &Whereabouts { home, user_folders, formats, .. }: &Whereabouts<'_>) -> Owner {
         let path = std::path::absolute(path).unwrap_or_default();
         let Some(folder) = path.parent() else { return Owner::Unknown };
-        let is_below = is_named(folder, &["rules", "policies"]);
+        let any = |is_its: &dyn Fn(&Format) -> bool| formats.iter().any(|format| is_its(format));
+        let is_below = any(&|format| is_named(folder, format.subfolder.as_slice()));
         let host_folder = folder.parent().filter(|_| is_below).unwrap_or(folder);
-        let root = match is_named(host_folder, &HOST_FOLDERS) {
+        let root = match any(&|format| is_named(host_folder, format.folder.as_slice())) {
             true => host_folder.parent(),
-            false => is_named(&path, &LOOSE_FILES).then_some(folder),
+            false => any(&|format| is_named(&path, format.loose_files)).then_some(folder),
         };
         let is_users = user_folders.iter().any(|own| resolved(own) == resolved(host_folder));
         match root.map(resolved) {
@@ -38,7 +37,7 @@ impl Owner {
         }
     }
 
-    pub(super) fn workspace(&self) -> Option<&Path> {
+    pub fn workspace(&self) -> Option<&Path> {
         match self {
             Owner::Project { workspace, .. } => Some(workspace),
             Owner::User { .. } | Owner::Unknown => None,
@@ -46,7 +45,7 @@ impl Owner {
     }
 
     /// A relative glob in settings below the top of a repository would otherwise reach all of it.
-    pub(super) fn confine(&self, glob: &str) -> String {
+    pub fn confine(&self, glob: &str) -> String {
         match self {
             Owner::Project { root, workspace } if workspace != root && !glob.starts_with(['~', '/']) => {
                 let depth = if glob.contains('/') { "" } else { "**/" };
@@ -58,6 +57,6 @@ impl Owner {
 }
 
 /// In any letter case, since some file systems find the file by any.
-pub(super) fn is_named(path: &Path, names: &[&str]) -> bool {
+pub fn is_named(path: &Path, names: &[&str]) -> bool {
     path.file_name().is_some_and(|own| names.iter().any(|name| own.eq_ignore_ascii_case(name)))
 }

@@ -4,10 +4,10 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::sample::{Input, exchange};
-use super::{Finding, Installed};
+use super::trust;
+use crate::doctor::sample::{AfterRequest, exchange};
+use crate::doctor::{Finding, Installed};
 use crate::install::handlers::Placed;
-use crate::install::trust;
 use crate::{host, settings};
 
 pub(super) fn trust(installed: &Installed<'_>, placed: &Placed<'_>) -> Finding {
@@ -36,15 +36,15 @@ fn hooks_in_codex(installed: &Installed<'_>) -> Option<Vec<Value>> {
     let client = json!({"name": "askfirst", "version": env!("CARGO_PKG_VERSION")});
     let greeting = json!({"id": 1, "method": "initialize", "params": {"clientInfo": client}});
     let question = json!({"id": 2, "method": "hooks/list", "params": {"cwds": [directory.to_str()?]}});
-    let mut codex = Command::new(host::on_path("codex")?);
+    let mut codex = Command::new(host::on_path(installed.scope.environment, "codex").next()?);
     codex.arg("app-server").current_dir(&installed.scope.environment.home);
     let is_reply = |line: &Value| line.get("id").is_some_and(|id| *id == 2);
-    let reply = exchange(&mut codex, &format!("{greeting}\n{question}\n"), Input::KeptOpen, is_reply).ok()?;
+    let reply = exchange(&mut codex, &format!("{greeting}\n{question}\n"), AfterRequest::KeptOpen, is_reply).ok()?;
     reply.pointer("/result/data/0/hooks")?.as_array().cloned()
 }
 
 fn by_record(installed: &Installed<'_>, placed: &Placed<'_>, key: &str) -> Finding {
-    let config = settings::read(&trust::config_file(&installed.scope.environment.home)).unwrap_or_default();
+    let config = settings::read(&trust::config_file(installed.scope.environment)).unwrap_or_default();
     let field = |name| config.pointer("/hooks/state")?.get(key)?.get(name);
     if field("enabled").is_some_and(|it| *it == false) {
         installed.stale("the hook is disabled in Codex")

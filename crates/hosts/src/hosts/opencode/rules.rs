@@ -1,11 +1,17 @@
 //! The `permission` in OpenCode's `opencode.json`. The last match wins, and `*` is any text, slashes included.
 
+use askfirst_policy::Verdict;
+use askfirst_rules::import::{Fit, Format, Meaning, NO_EQUAL, Offered, Owner, allowed_files, verdict_named};
 use serde_json::Value;
 
-use super::meaning::{Fit, Meaning, NO_EQUAL, allowed_files};
-use super::offered::{Offered, verdict_named};
-use super::owner::Owner;
-use askfirst_policy::Verdict;
+pub(super) const FORMAT: Format = Format {
+    name: "OpenCode",
+    folder: Some(".opencode"),
+    subfolder: None,
+    loose_files: super::PROJECT_CONFIG,
+    likeness: |file| file.json().is_some_and(is_its_format).into(),
+    read: |file| read(&file.value, &file.owner, file.first_rank),
+};
 
 /// Its keys, and our tools that do the same.
 const TOOLS: [(&str, &[&str]); 8] = [
@@ -21,12 +27,12 @@ const TOOLS: [(&str, &[&str]); 8] = [
 /// The agent that runs unless another is chosen, so that its rules are exceptions to the general ones.
 const USUAL_AGENT: &str = "build";
 
-pub(super) fn is_its_format(file: &Value) -> bool {
+fn is_its_format(file: &Value) -> bool {
     file.get("permission").is_some() || switched_off(file).next().is_some() || agents(file).next().is_some()
 }
 
 /// `first_rank` is above that of every rule in the files before this one.
-pub(super) fn read(file: &Value, owner: &Owner, first_rank: usize) -> Result<Vec<Offered>, String> {
+fn read(file: &Value, owner: &Owner, first_rank: usize) -> Result<Vec<Offered>, String> {
     let deny =
         |tool| Offered::new(format!("tools.{tool} false"), Verdict::Deny, translate(tool, "*", Verdict::Deny, owner));
     let mut all: Vec<_> = switched_off(file).map(deny).collect();

@@ -7,14 +7,14 @@ use serde_json::Value;
 /// A list of alternatives in a pattern, and no deeper.
 const MAX_DEPTH: usize = 2;
 
-pub(super) struct Call {
+pub(super) struct FunctionCall {
     pub(super) function: String,
     pub(super) line: usize,
     /// Each with its keyword, if it has one.
     arguments: Vec<(Option<String>, Value)>,
 }
 
-impl Call {
+impl FunctionCall {
     /// The value given for each of the function's `parameters`, by keyword or by position.
     pub(super) fn arguments<const N: usize>(&self, parameters: [&str; N]) -> Result<[Option<&Value>; N], String> {
         let mut values = [None; N];
@@ -28,27 +28,27 @@ impl Call {
     }
 }
 
-pub(super) fn calls(text: &str) -> Result<Vec<Call>, String> {
-    let (mut reader, mut calls) = (Reader { rest: text, line: 1 }, Vec::new());
-    while !reader.skip_blanks().is_empty() {
+pub(super) fn calls(text: &str) -> Result<Vec<FunctionCall>, String> {
+    let (mut scanner, mut calls) = (Scanner { rest: text, line: 1 }, Vec::new());
+    while !scanner.skip_blanks().is_empty() {
         let why = |line| format!("line {line}: only complete calls with quoted text and lists can be imported");
-        calls.push(reader.call().ok_or_else(|| why(reader.line))?);
+        calls.push(scanner.call().ok_or_else(|| why(scanner.line))?);
     }
     Ok(calls)
 }
 
 #[derive(Clone, Copy)]
-struct Reader<'t> {
+struct Scanner<'t> {
     rest: &'t str,
     line: usize,
 }
 
-impl<'t> Reader<'t> {
-    fn call(&mut self) -> Option<Call> {
+impl<'t> Scanner<'t> {
+    fn call(&mut self) -> Option<FunctionCall> {
         let (line, function) = (self.line, self.name()?);
         self.take("(")?;
-        let arguments = self.items(")", |reader| Some((reader.keyword(), reader.value(0)?)))?;
-        Some(Call { function, line, arguments })
+        let arguments = self.items(")", |scanner| Some((scanner.keyword(), scanner.value(0)?)))?;
+        Some(FunctionCall { function, line, arguments })
     }
 
     fn keyword(&mut self) -> Option<String> {
@@ -61,7 +61,7 @@ impl<'t> Reader<'t> {
 
     fn value(&mut self, depth: usize) -> Option<Value> {
         match depth < MAX_DEPTH && self.take("[").is_some() {
-            true => self.items("]", |reader| reader.value(depth + 1)).map(Value::Array),
+            true => self.items("]", |scanner| scanner.value(depth + 1)).map(Value::Array),
             false => self.text().map(Value::String),
         }
     }

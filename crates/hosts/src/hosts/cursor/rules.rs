@@ -2,32 +2,40 @@
 
 use std::path::Path;
 
+use askfirst_policy::Verdict;
+use askfirst_rules::import::{
+    Format, Meaning, NO_EQUAL, Offered, Owner, allowed_files, is_named, permission_lists, texts_at, tool_and_detail,
+};
 use serde_json::Value;
 
-use super::meaning::{Meaning, NO_EQUAL, allowed_files, tool_and_detail};
-use super::offered::{Offered, permission_lists, texts};
-use super::owner::{Owner, is_named};
-use askfirst_policy::Verdict;
+pub(super) const FORMAT: Format = Format {
+    name: "Cursor",
+    folder: Some(".cursor"),
+    subfolder: None,
+    loose_files: &[],
+    likeness: |file| file.json().is_some_and(|it| is_its_format(it, file.path)).into(),
+    read: |file| read(&file.value, &file.owner),
+};
 
 /// The editor's lists, and the tool that the command line would name for each.
 const ALLOWLISTS: [(&str, &str); 2] = [("terminalAllowlist", "Shell"), ("mcpAllowlist", "Mcp")];
 
 /// Its `permissions` look like Claude Code's, so the file's name decides, and failing that the tools in it.
-pub(super) fn is_its_format(file: &Value, path: &Path) -> bool {
+fn is_its_format(file: &Value, path: &Path) -> bool {
     let Some(permissions) = file.get("permissions") else {
         return ALLOWLISTS.iter().any(|(list, _)| file.get(list).is_some());
     };
-    let entries = ["allow", "deny"].into_iter().flat_map(|list| texts(permissions, "", list).unwrap_or_default());
+    let entries = ["allow", "deny"].into_iter().flat_map(|list| texts_at(permissions, "", list).unwrap_or_default());
     let tools: Vec<_> = entries.map(|entry| tool_and_detail(entry).0).collect();
     let names_its_tools = tools.iter().any(|tool| ["Shell", "Mcp"].contains(tool)) && !tools.contains(&"Bash");
     let is_claudes = path.parent().is_some_and(|folder| is_named(folder, &[".claude"]));
     is_named(path, &["cli.json", "cli-config.json"]) || names_its_tools && !is_claudes
 }
 
-pub(super) fn read(file: &Value, owner: &Owner) -> Result<Vec<Offered>, String> {
+fn read(file: &Value, owner: &Owner) -> Result<Vec<Offered>, String> {
     let mut all = permission_lists(file, |entry, verdict| translate(tool_and_detail(entry), verdict, owner))?;
     for (list, tool) in ALLOWLISTS {
-        for entry in texts(file, "", list)? {
+        for entry in texts_at(file, "", list)? {
             let meaning = translate((tool, entry), Verdict::Allow, owner);
             all.push(Offered::new(format!("{list} {entry}"), Verdict::Allow, meaning));
         }

@@ -1,11 +1,19 @@
 //! The `permissions` in Claude Code's `settings.json`.
 
-use serde_json::Value;
-
-use super::meaning::{Meaning, NO_EQUAL, tool_and_detail};
-use super::offered::{Offered, permission_lists};
-use super::owner::Owner;
 use askfirst_policy::Verdict;
+use askfirst_rules::import::{Format, Likeness, Meaning, NO_EQUAL, Owner, permission_lists, tool_and_detail};
+
+pub(super) const FORMAT: Format = Format {
+    name: "Claude Code",
+    folder: Some(".claude"),
+    subfolder: None,
+    loose_files: &[],
+    likeness: |file| match file.json().is_some_and(|it| it.get("permissions").is_some()) {
+        true => Likeness::Possible,
+        false => Likeness::None,
+    },
+    read: |file| permission_lists(&file.value, |entry, verdict| translate(entry, verdict, &file.owner)),
+};
 
 /// Its tools, and ours that do the same.
 const TOOLS: [(&str, &[&str]); 9] = [
@@ -19,10 +27,6 @@ const TOOLS: [(&str, &[&str]); 9] = [
     ("WebFetch", &["fetch"]),
     ("WebSearch", &["search"]),
 ];
-
-pub(super) fn read(settings: &Value, owner: &Owner) -> Result<Vec<Offered>, String> {
-    permission_lists(settings, |entry, verdict| translate(entry, verdict, owner))
-}
 
 fn translate(entry: &str, verdict: Verdict, owner: &Owner) -> Meaning {
     let (tool, detail) = tool_and_detail(entry);

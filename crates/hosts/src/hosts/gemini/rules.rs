@@ -1,15 +1,25 @@
 //! Gemini CLI's `policies/*.toml`, and the `tools` lists in its `settings.json`. The highest priority wins.
 
+use std::path::Path;
+
+use askfirst_policy::Verdict;
+use askfirst_rules::import::{Format, Meaning, NO_EQUAL, Offered, texts_at, tool_and_detail, verdict_named};
 use serde_json::Value;
 
-use super::meaning::{Meaning, NO_EQUAL, tool_and_detail};
-use super::offered::{Offered, texts, verdict_named};
-use askfirst_policy::Verdict;
+use super::SHELL_TOOL;
 
-const SHELL: &str = "run_shell_command";
+pub(super) const FORMAT: Format = Format {
+    name: "Gemini CLI",
+    folder: Some(".gemini"),
+    subfolder: Some("policies"),
+    loose_files: &[],
+    likeness: |file| file.json().map_or_else(|| is_its_policy(&file.value, file.path), is_its_settings).into(),
+    read: |file| file.json().map_or_else(|| read_policy(&file.value), read_settings),
+};
+
 /// Its tools, and ours that do the same.
 const TOOLS: [(&str, &str); 10] = [
-    (SHELL, "shell"),
+    (SHELL_TOOL, "shell"),
     ("ShellTool", "shell"),
     ("read_file", "read"),
     ("write_file", "write"),
@@ -27,26 +37,30 @@ const LISTS: [(&str, Verdict, usize); 3] =
 const UNDERSTOOD: &str = "toolName mcpName commandPrefix decision priority modes name description denyMessage \
     deny_message allowRedirection allow_redirection allowCommandSubstitution allow_command_substitution";
 
-pub(super) fn is_its_settings(file: &Value) -> bool {
+fn is_its_settings(file: &Value) -> bool {
     let mut lists = LISTS.iter().map(|(list, ..)| *list).chain(["core"]);
     lists.any(|list| file.pointer(&format!("/tools/{list}")).is_some_and(|it| !it.is_boolean()))
 }
 
-pub(super) fn read_settings(file: &Value) -> Result<Vec<Offered>, String> {
+fn is_its_policy(file: &Value, path: &Path) -> bool {
+    file.get("rule").is_some() || file.is_object() && path.parent().is_some_and(|it| it.ends_with("policies"))
+}
+
+fn read_settings(file: &Value) -> Result<Vec<Offered>, String> {
     let (tools, mut all) = (file.get("tools").unwrap_or(&Value::Null), Vec::new());
     for (list, verdict, priority) in LISTS {
-        for entry in texts(tools, "tools.", list)? {
+        for entry in texts_at(tools, "tools.", list)? {
             let (tool, prefix) = tool_and_detail(entry);
             let meaning = translate(None, tool, Some(prefix).filter(|it| !it.is_empty()), verdict);
             all.push(Offered::new(format!("tools.{list} {entry}"), verdict, meaning).ranked(priority));
         }
     }
     let offered_tool = |entry| Offered::unread(format!("tools.core {entry}"), "it chooses the tools that Gemini has");
-    all.extend(texts(tools, "tools.", "core")?.into_iter().map(offered_tool));
+    all.extend(texts_at(tools, "tools.", "core")?.into_iter().map(offered_tool));
     Ok(all)
 }
 
-pub(super) fn read_policy(file: &Value) -> Result<Vec<Offered>, String> {
+fn read_policy(file: &Value) -> Result<Vec<Offered>, String> {
     let mut all = Vec::new();
     let rules = file.get("rule").map(|rules| rules.as_array().ok_or("each rule needs the heading `[[rule]]`"));
     for (number, rule) in (1..).zip(rules.transpose()?.into_iter().flatten()) {
@@ -65,7 +79,7 @@ fn policy_rule(rule: &Value) -> Result<Vec<Offered>, String> {
     let priority = priority.ok_or("it has no `priority` from 0 to 999")?;
     let (server, regex, condition) = (text("mcpName"), text("commandRegex"), condition(rule)?);
     let prefixes = one_or_many(rule, "commandPrefix")?;
-    let implied = if prefixes == [None] && regex.is_none() { "*" } else { SHELL };
+    let implied = if prefixes == [None] && regex.is_none() { "*" } else { SHELL_TOOL };
 
     let mut all = Vec::new();
     for tool in one_or_many(rule, "toolName")?.into_iter().map(|tool| tool.unwrap_or(implied)) {
@@ -86,7 +100,7 @@ fn policy_rule(rule: &Value) -> Result<Vec<Offered>, String> {
 /// Why the rule holds for only some of the calls that it names.
 fn condition(rule: &Value) -> Result<Option<String>, String> {
     let mut keys = rule.as_object().into_iter().flatten().map(|(key, _)| key.as_str());
-    let is_everyday = rule.get("modes").is_none() || texts(rule, "", "modes")?.contains(&"default");
+    let is_everyday = rule.get("modes").is_none() || texts_at(rule, "", "modes")?.contains(&"default");
     let key = keys.find(|key| !UNDERSTOOD.split(' ').any(|it| it == *key)).or((!is_everyday).then_some("modes"));
     Ok(key.map(|key| format!("it depends on `{key}`, which has no equal here")))
 }
@@ -96,7 +110,7 @@ fn one_or_many<'v>(rule: &'v Value, key: &str) -> Result<Vec<Option<&'v str>>, S
     match rule.get(key) {
         None => Ok(vec![None]),
         Some(Value::String(one)) => Ok(vec![Some(one.trim())]),
-        Some(_) => Ok(texts(rule, "", key)?.into_iter().map(Some).collect()),
+        Some(_) => Ok(texts_at(rule, "", key)?.into_iter().map(Some).collect()),
     }
 }
 

@@ -1,49 +1,49 @@
-//! Copilot CLI, under its own event name and under Claude Code's, where tools have Claude's names and its own arguments.
+//! Copilot's tools. Under Claude Code's event name they have Claude's names and their own arguments.
 
 use std::path::Path;
 
 use askfirst_state::Environment;
 use serde_json::{Value, json};
 
-use super::{Action, BadPayload, Event, Fields, Translated, split_at_server};
-use crate::host::{Host, path_in};
+use super::HOST;
+use crate::payload::{Arrival, BadPayload, Fields, Occasion, ToolUse, Translated, split_at_server};
 use crate::servers;
 
-const BOOKKEEPING: &str = "Agent ask_user AskUserQuestion exit_plan_mode fetch_copilot_cli_documentation list_agents \
-    list_bash list_powershell lsp read_agent read_bash read_powershell report_intent session_store_sql Skill skill sql \
-    stop_bash stop_powershell store_memory task Task task_complete think TodoWrite tool_search_tool_regex update_todo \
-    write_agent";
+const BOOKKEEPING: &str = "Agent ask_user AskUserQuestion context_board exit_plan_mode \
+    fetch_copilot_cli_documentation list_agents list_bash list_powershell lsp read_agent read_bash read_inbox \
+    read_powershell report_intent send_inbox session_store_sql Skill skill sql stop_bash stop_powershell store_memory \
+    task Task task_complete think TodoWrite tool_search_tool_regex update_todo vote_memory write_agent";
 
-/// Whether a payload in Claude Code's form is Copilot's.
-pub(super) fn sent(payload: &Fields) -> bool {
-    payload.has("timestamp") && !payload.has("tool_use_id") && !payload.has("permission_mode")
-}
-
-pub(super) fn translate(mut payload: Fields) -> Translated {
+pub(super) fn translate(mut payload: Fields, arrival: &Arrival<'_>) -> Translated {
     payload.expect_event("PreToolUse")?;
     let [tool, input, session] = match payload.has("tool_name") {
         true => ["tool_name", "tool_input", "session_id"],
         false => ["toolName", "toolArgs", "sessionId"],
     };
-    let event = Event {
-        begun_in: path_in("COPILOT_PROJECT_DIR"),
-        ..Event::new(Host::Copilot, payload.optional("cwd")?, payload.optional(session)?)
+    let occasion = Occasion {
+        begun_in: arrival.environment.path_in("COPILOT_PROJECT_DIR"),
+        ..arrival.occasion(&HOST, payload.optional("cwd")?, payload.optional(session)?)
     };
     let tool = payload.text(tool)?;
     let is_bare_text = payload.get(input).and_then(Value::as_str).is_some_and(|it| !it.trim_start().starts_with('{'));
-    let action = match tool.as_str() {
+    let tool_use = match tool.as_str() {
         "apply_patch" | "Edit" if is_bare_text => payload.to("edit", &[("patch", input)]),
-        _ => action(&tool, payload.object(input)?, event.begun_in.as_ref().unwrap_or(&event.cwd))?,
+        _ => tool_use(
+            &tool,
+            payload.object(input)?,
+            arrival.environment,
+            occasion.begun_in.as_ref().unwrap_or(&occasion.cwd),
+        )?,
     };
-    Ok((event, vec![action]))
+    Ok((occasion, vec![tool_use]))
 }
 
-fn action(tool: &str, mut input: Fields, project: &Path) -> Result<Action, BadPayload> {
+fn tool_use(tool: &str, mut input: Fields, environment: &Environment, project: &Path) -> Result<ToolUse, BadPayload> {
     Ok(match tool {
         "bash" | "powershell" | "Bash" => input.to("shell", &[("command", "command")]),
         "write_bash" | "write_powershell" => {
             let typed = input.optional("input")?.unwrap_or_default();
-            Action::new("shell", json!({"command": typed.replace("{enter}", "\n")}))
+            ToolUse::new("shell", json!({"command": typed.replace("{enter}", "\n")}))
         }
         "view" | "show_file" | "Read" => input.to("read", &[("path", "path")]),
         "create" | "Write" => input.to("write", &[("path", "path"), ("content", "file_text")]),
@@ -60,18 +60,18 @@ fn action(tool: &str, mut input: Fields, project: &Path) -> Result<Action, BadPa
         }
         "web_fetch" | "WebFetch" => input.to("fetch", &[("url", "url")]),
         "web_search" | "WebSearch" => input.to("search", &[("query", "query")]),
-        _ => match split_connector(tool, project) {
-            Some((server, tool)) => Action::connector(server, tool, input),
-            None => Action::other(tool, input, BOOKKEEPING),
+        _ => match split_connector(tool, environment, project) {
+            Some((server, tool)) => ToolUse::connector(server, tool, input),
+            None => ToolUse::other(tool, input, BOOKKEEPING),
         },
     })
 }
 
 /// No built-in tool has a dash. Where no server fits, the first dash leaves the most words to be read as verbs.
-fn split_connector<'n>(name: &'n str, project: &Path) -> Option<(&'n str, &'n str)> {
+fn split_connector<'n>(name: &'n str, environment: &Environment, project: &Path) -> Option<(&'n str, &'n str)> {
     let guess = name.split_once('-')?;
-    let configured = Environment::of_process().map(|it| servers::names(Host::Copilot, &it.home, project));
-    let known = configured.into_iter().flatten().chain(["github-mcp-server".into()]);
+    let configured = servers::names(&HOST, environment, project);
+    let known = configured.into_iter().chain(["github-mcp-server".into()]);
     known
         .filter_map(|server| split_at_server(name, '-', &server))
         .max_by_key(|(server, _)| server.len())

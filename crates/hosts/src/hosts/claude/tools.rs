@@ -1,29 +1,39 @@
-//! Claude Code.
+//! Claude Code's tools.
 
-use super::{Action, BadPayload, Event, Fields, Translated};
-use crate::host::{Host, path_in};
+use serde_json::json;
+
+use super::HOST;
+use crate::payload::{Arrival, BadPayload, Fields, Occasion, ToolUse, Translated, each};
 
 const BOOKKEEPING: &str = "Agent AskUserQuestion BashOutput CronCreate CronDelete CronList EnterPlanMode EnterWorktree \
-    ExitPlanMode KillBash KillShell ListAgents ListMcpResourcesTool LSP OfferChromeSetup ProposeGoal ProposeSkills \
-    PushNotification ReadMcpResourceDirTool ReadMcpResourceTool ReadNotifications RefreshMcpTools ReportFindings \
-    ScheduleWakeup SendMessage SendUserMessage ShowOnboardingRolePicker Skill SlashCommand Sleep StructuredOutput Task \
+    ExitPlanMode KillBash KillShell ListAgents ListMcpResourcesTool ListPlugins ListSkills LSP OfferChromeSetup \
+    ProposeGoal propose_skills ProposeSkills PushNotification ReadMcpResourceDirTool ReadMcpResourceTool \
+    ReadNotifications RefreshMcpTools ReportFindings ScheduleWakeup SearchPlugins SearchSkills SendMessage \
+    SendUserMessage ShowOnboardingRolePicker Skill SlashCommand Sleep StructuredOutput SubagentHandback Task \
     TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TeamCreate TeamDelete TodoRead TodoWrite ToolSearch \
     WaitForMcpServers";
 
-pub(super) fn translate(mut payload: Fields) -> Translated {
+pub(super) fn translate(mut payload: Fields, arrival: &Arrival<'_>) -> Translated {
     payload.expect_event("PreToolUse")?;
     let (tool, input) = (payload.text("tool_name")?, payload.object("tool_input")?);
     let leaves_sandbox = input.is_set("dangerouslyDisableSandbox");
-    let event = Event {
-        begun_in: path_in("CLAUDE_PROJECT_DIR"),
+    let occasion = Occasion {
+        begun_in: arrival.environment.path_in("CLAUDE_PROJECT_DIR"),
         call_id: payload.optional("tool_use_id")?,
         may_approve: !leaves_sandbox && payload.optional("permission_mode")?.as_deref() != Some("plan"),
-        ..Event::new(Host::Claude, payload.optional("cwd")?, payload.optional("session_id")?)
+        ..arrival.occasion(&HOST, payload.optional("cwd")?, payload.optional("session_id")?)
     };
-    Ok((event, vec![action(&tool, input)?]))
+    let uses = match tool.as_str() {
+        // It shows files to the user, which may be on another device.
+        "SendUserFile" if input.has("files") => {
+            each(input.entries("files").iter(), |file| ToolUse::new("read", json!({"path": file})))?
+        }
+        _ => vec![tool_use(&tool, input)?],
+    };
+    Ok((occasion, uses))
 }
 
-fn action(tool: &str, mut input: Fields) -> Result<Action, BadPayload> {
+fn tool_use(tool: &str, mut input: Fields) -> Result<ToolUse, BadPayload> {
     Ok(match tool {
         "Monitor" if !input.has("command") => input.object("ws")?.to("fetch", &[("url", "url")]),
         "Bash" | "Monitor" | "PowerShell" => input.to("shell", &[("command", "command")]),
@@ -34,11 +44,11 @@ fn action(tool: &str, mut input: Fields) -> Result<Action, BadPayload> {
         "NotebookEdit" => input.to("edit", &[("path", "notebook_path"), ("cell", "cell_id"), ("new", "new_source")]),
         "Glob" => input.to("glob", &[("pattern", "pattern"), ("path", "path")]),
         "Grep" => input.to("grep", &[("pattern", "pattern"), ("path", "path"), ("glob", "glob")]),
-        "LS" => Action::listing(input.optional("path")?),
+        "LS" => ToolUse::listing(input.optional("path")?),
         "WebFetch" => input.to("fetch", &[("url", "url")]),
         "WebSearch" => input.to("search", &[("query", "query")]),
         // Only with this argument does leaving a worktree throw work away, and then it stays an unknown tool.
-        "ExitWorktree" if !input.is_set("discard_changes") => Action::other(tool, input, tool),
-        _ => Action::other(tool, input, BOOKKEEPING),
+        "ExitWorktree" if !input.is_set("discard_changes") => ToolUse::other(tool, input, tool),
+        _ => ToolUse::other(tool, input, BOOKKEEPING),
     })
 }

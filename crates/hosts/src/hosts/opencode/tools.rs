@@ -1,42 +1,42 @@
-//! OpenCode. Our plugin sends the two arguments of its callback, with the directory and the MCP servers' commands.
+//! OpenCode's tools. Our plugin sends the two arguments of its callback, with the directory and the MCP servers' commands.
 
 use serde_json::Value;
 
-use super::{Action, BadPayload, Event, Fields, Translated, is_our_proxy, split_at_server};
-use crate::Host;
+use super::HOST;
+use crate::payload::{Arrival, BadPayload, Fields, ToolUse, Translated, split_at_server};
 
 const BOOKKEEPING: &str = "StructuredOutput invalid list_mcp_resource_templates list_mcp_resources lsp plan_enter \
     plan_exit question read_mcp_resource skill task todoread todowrite";
 
-pub(super) fn translate(mut payload: Fields) -> Translated {
+pub(super) fn translate(mut payload: Fields, arrival: &Arrival<'_>) -> Translated {
     let (mut about, mut input) = (payload.object("input")?, payload.object("output")?.object("args")?);
-    let mut event = Event::new(Host::OpenCode, payload.optional("directory")?, about.optional("sessionID")?);
+    let mut occasion = arrival.occasion(&HOST, payload.optional("directory")?, about.optional("sessionID")?);
     let tool = about.text("tool")?;
-    if let Some(action) = built_in(&tool, &mut input)? {
-        return Ok((event, vec![action]));
+    if let Some(tool_use) = built_in(&tool, &mut input)? {
+        return Ok((occasion, vec![tool_use]));
     }
     let servers = payload.get("servers").and_then(Value::as_object);
     let fitting: Vec<_> =
         servers.into_iter().flatten().filter(|(it, _)| split_at_server(&tool, '_', it).is_some()).collect();
     // Where the name fits two servers, it is not certain that the call goes to the one that is wrapped.
-    event.is_asked_elsewhere =
-        matches!(fitting[..], [(server, Value::Array(command))] if is_our_proxy(server, command));
+    occasion.is_asked_elsewhere =
+        matches!(fitting[..], [(server, Value::Array(command))] if arrival.is_our_proxy(server, command));
     let split = match servers {
         Some(_) => fitting.iter().filter_map(|(it, _)| split_at_server(&tool, '_', it)).max_by_key(|(it, _)| it.len()),
         None => tool.split_once('_').filter(|_| !BOOKKEEPING.split(' ').any(|name| name == tool)),
     };
-    let action = match split {
-        Some((server, tool)) => Action::connector(server, tool, input),
-        None => Action::other(&tool, input, BOOKKEEPING),
+    let tool_use = match split {
+        Some((server, tool)) => ToolUse::connector(server, tool, input),
+        None => ToolUse::other(&tool, input, BOOKKEEPING),
     };
-    Ok((event, vec![action]))
+    Ok((occasion, vec![tool_use]))
 }
 
-fn built_in(tool: &str, input: &mut Fields) -> Result<Option<Action>, BadPayload> {
+fn built_in(tool: &str, input: &mut Fields) -> Result<Option<ToolUse>, BadPayload> {
     Ok(Some(match tool {
         "bash" => input.to("shell", &[("command", "command")]).within(input.optional("workdir")?),
         "read" => input.to("read", &[("path", "filePath")]),
-        "list" => Action::listing(input.optional("path")?),
+        "list" => ToolUse::listing(input.optional("path")?),
         "write" => input.to("write", &[("path", "filePath"), ("content", "content")]),
         "edit" => input.to("edit", &[("path", "filePath"), ("old", "oldString"), ("new", "newString")]),
         "multiedit" => input.to("edit", &[("path", "filePath"), ("edits", "edits")]),

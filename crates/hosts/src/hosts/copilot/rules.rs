@@ -2,23 +2,30 @@
 
 use std::path::Path;
 
+use askfirst_policy::Verdict;
+use askfirst_rules::import::{Format, Meaning, NO_EQUAL, Offered, texts_at};
+use askfirst_state::{resolved, workspace_of};
 use serde_json::Value;
 
-use super::meaning::{Meaning, NO_EQUAL};
-use super::offered::{Offered, texts};
-use askfirst_policy::Verdict;
-use askfirst_state::{resolved, workspace_of};
+pub(super) const FORMAT: Format = Format {
+    name: "Copilot CLI",
+    folder: Some(".copilot"),
+    subfolder: None,
+    loose_files: &[],
+    likeness: |file| file.json().is_some_and(is_its_format).into(),
+    read: |file| read(&file.value, file.home),
+};
 
 const URL_LISTS: [(&str, Verdict); 2] = [("allowedUrls", Verdict::Allow), ("deniedUrls", Verdict::Deny)];
 
-pub(super) fn is_its_format(file: &Value) -> bool {
+fn is_its_format(file: &Value) -> bool {
     file.get("locations").is_some_and(Value::is_object) || URL_LISTS.iter().any(|(list, _)| file.get(list).is_some())
 }
 
-pub(super) fn read(file: &Value, home: &Path) -> Result<Vec<Offered>, String> {
+fn read(file: &Value, home: &Path) -> Result<Vec<Offered>, String> {
     let mut all = Vec::new();
     for (list, verdict) in URL_LISTS {
-        for url in texts(file, "", list)? {
+        for url in texts_at(file, "", list)? {
             let host = url.split_once("://").map_or(url, |(_, rest)| rest).trim_end_matches('/');
             all.push(Offered::new(format!("{list} {url}"), verdict, Meaning::domain(host, verdict)));
         }
@@ -40,11 +47,11 @@ fn approvals(saved: &Value) -> Result<Vec<(String, Meaning)>, String> {
     let listed = saved.get("tool_approvals").map(|it| it.as_array().ok_or("`tool_approvals` is not a list"));
     for approval in listed.transpose()?.into_iter().flatten() {
         match approval.get("kind").and_then(Value::as_str).ok_or("an entry of `tool_approvals` has no `kind`")? {
-            "commands" => found.extend(texts(approval, "", "commandIdentifiers")?.into_iter().map(command)),
+            "commands" => found.extend(texts_at(approval, "", "commandIdentifiers")?.into_iter().map(command)),
             _ => found.push((approval.to_string(), Meaning::none("only its approvals of commands are read"))),
         }
     }
-    let folders = texts(saved, "", "allowed_directories")?;
+    let folders = texts_at(saved, "", "allowed_directories")?;
     found.extend(folders.into_iter().map(|folder| (folder.to_owned(), Meaning::none(NO_EQUAL))));
     Ok(found)
 }

@@ -1,40 +1,38 @@
-//! Gemini CLI.
+//! Gemini's tools.
 
 use serde_json::{Value, json};
 
-use super::{Action, BadPayload, Event, Fields, Translated, is_our_proxy};
-use crate::host::{Host, path_in};
+use super::{HOST, SHELL_TOOL};
+use crate::payload::{Arrival, BadPayload, Fields, Occasion, ToolUse, Translated, each};
 
 const BOOKKEEPING: &str = "activate_skill ask_user cli_help codebase_investigator complete_task enter_plan_mode \
     exit_plan_mode get_internal_docs invoke_agent list_background_processes list_mcp_resources read_background_output \
     read_mcp_resource save_memory tracker_add_dependency tracker_create_task tracker_get_task tracker_list_tasks \
     tracker_update_task tracker_visualize update_topic write_todos";
 
-const MAX_URLS: usize = 100;
-
-pub(super) fn translate(mut payload: Fields) -> Translated {
+pub(super) fn translate(mut payload: Fields, arrival: &Arrival<'_>) -> Translated {
     payload.expect_event("BeforeTool")?;
     let (tool, input) = (payload.text("tool_name")?, payload.object("tool_input")?);
-    let event = Event {
-        begun_in: path_in("GEMINI_PROJECT_DIR"),
-        ..Event::new(Host::Gemini, payload.optional("cwd")?, payload.optional("session_id")?)
+    let occasion = Occasion {
+        begun_in: arrival.environment.path_in("GEMINI_PROJECT_DIR"),
+        ..arrival.occasion(&HOST, payload.optional("cwd")?, payload.optional("session_id")?)
     };
     if !payload.has("mcp_context") {
-        return Ok((event, actions(&tool, input)?));
+        return Ok((occasion, tool_uses(&tool, input)?));
     }
     let mut context = payload.object("mcp_context")?;
     let (server, tool) = (context.text("server_name")?, context.text("tool_name")?);
     let args = context.get("args").and_then(Value::as_array).into_iter().flatten();
-    let is_asked_elsewhere = is_our_proxy(&server, context.get("command").into_iter().chain(args));
-    Ok((Event { is_asked_elsewhere, ..event }, vec![Action::connector(&server, &tool, input)]))
+    let is_asked_elsewhere = arrival.is_our_proxy(&server, context.get("command").into_iter().chain(args));
+    Ok((Occasion { is_asked_elsewhere, ..occasion }, vec![ToolUse::connector(&server, &tool, input)]))
 }
 
-fn actions(tool: &str, mut input: Fields) -> Result<Vec<Action>, BadPayload> {
+fn tool_uses(tool: &str, mut input: Fields) -> Result<Vec<ToolUse>, BadPayload> {
     Ok(vec![match tool {
-        "run_shell_command" => input.to("shell", &[("command", "command")]).within(input.optional("dir_path")?),
+        SHELL_TOOL => input.to("shell", &[("command", "command")]).within(input.optional("dir_path")?),
         "read_file" => input.to("read", &[("path", "file_path")]),
         "read_many_files" => return Ok(reads(&input)),
-        "list_directory" => Action::listing(input.optional("dir_path")?),
+        "list_directory" => ToolUse::listing(input.optional("dir_path")?),
         "write_file" => input.to("write", &[("path", "file_path"), ("content", "content")]),
         "replace" => input.to("edit", &[("path", "file_path"), ("old", "old_string"), ("new", "new_string")]),
         "glob" => input.to("glob", &[("pattern", "pattern"), ("path", "dir_path")]),
@@ -44,20 +42,20 @@ fn actions(tool: &str, mut input: Fields) -> Result<Vec<Action>, BadPayload> {
         "google_web_search" => input.to("search", &[("query", "query")]),
         "web_fetch" => return fetches(input),
         _ => match tool.strip_prefix("mcp_").and_then(|name| name.split_once('_')) {
-            Some((server, tool)) => Action::connector(server, tool, input),
-            None => Action::other(tool, input, BOOKKEEPING),
+            Some((server, tool)) => ToolUse::connector(server, tool, input),
+            None => ToolUse::other(tool, input, BOOKKEEPING),
         },
     }])
 }
 
 /// Each entry of `include` is a file, a folder or a glob, and all that it matches is shown.
-fn reads(input: &Fields) -> Vec<Action> {
+fn reads(input: &Fields) -> Vec<ToolUse> {
     let read = |entry: &Value| match entry.as_str().and_then(|it| it.split_at_checked(it.find(['*', '?', '[', '{'])?)) {
         Some((fixed, wild)) => {
             let (folder, start) = fixed.split_at(fixed.rfind('/').map_or(0, |slash| slash + 1));
-            Action::new("grep", json!({"pattern": "", "path": folder, "glob": format!("{start}{wild}")}))
+            ToolUse::new("grep", json!({"pattern": "", "path": folder, "glob": format!("{start}{wild}")}))
         }
-        None => Action::new("grep", json!({"pattern": "", "path": entry})),
+        None => ToolUse::new("grep", json!({"pattern": "", "path": entry})),
     };
     match input.get("include").or(input.get("paths")) {
         Some(Value::Array(entries)) => entries.iter().map(read).collect(),
@@ -66,14 +64,10 @@ fn reads(input: &Fields) -> Vec<Action> {
 }
 
 /// The addresses are inside the prose. Prose without any still goes to a search service.
-fn fetches(mut input: Fields) -> Result<Vec<Action>, BadPayload> {
+fn fetches(mut input: Fields) -> Result<Vec<ToolUse>, BadPayload> {
     let prose = [input.optional("url")?, input.optional("prompt")?].into_iter().flatten().collect::<Vec<_>>().join(" ");
-    let urls: Vec<_> = prose.split_whitespace().flat_map(urls_in).take(MAX_URLS + 1).collect();
-    match urls.len() {
-        0 => Ok(vec![Action::new("search", json!({"query": prose}))]),
-        1..=MAX_URLS => Ok(urls.into_iter().map(|url| Action::new("fetch", json!({"url": url}))).collect()),
-        _ => Err(BadPayload::TooManyUrls(MAX_URLS)),
-    }
+    let fetches = each(prose.split_whitespace().flat_map(urls_in), |url| ToolUse::new("fetch", json!({"url": url})))?;
+    Ok(if fetches.is_empty() { vec![ToolUse::new("search", json!({"query": prose}))] } else { fetches })
 }
 
 /// Every address that begins in `word`, without the punctuation of the sentence around it.

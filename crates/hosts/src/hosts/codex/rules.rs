@@ -2,23 +2,31 @@
 
 use std::path::Path;
 
+use askfirst_policy::Verdict;
+use askfirst_rules::import::{Format, Meaning, Offered, verdict_named};
 use serde_json::Value;
 
-use super::meaning::Meaning;
-use super::offered::{Offered, verdict_named};
-use super::starlark::{self, Call};
-use askfirst_policy::Verdict;
+use super::starlark::{self, FunctionCall};
+
+pub(super) const FORMAT: Format = Format {
+    name: "Codex CLI",
+    folder: Some(".codex"),
+    subfolder: Some("rules"),
+    loose_files: &[],
+    likeness: |file| (file.json().is_none() && is_its_format(file.text, file.path)).into(),
+    read: |file| read(file.text),
+};
 
 const FUNCTIONS: [&str; 3] = ["prefix_rule", "network_rule", "host_executable"];
 /// Alternatives multiply.
 const MAX_PREFIXES: usize = 1000;
 
-pub(super) fn is_its_format(text: &str, path: &Path) -> bool {
+fn is_its_format(text: &str, path: &Path) -> bool {
     let is_call = |line: &str| line.split_once('(').is_some_and(|(name, _)| FUNCTIONS.contains(&name.trim()));
     path.extension() == Some("rules".as_ref()) || text.lines().any(is_call)
 }
 
-pub(super) fn read(text: &str) -> Result<Vec<Offered>, String> {
+fn read(text: &str) -> Result<Vec<Offered>, String> {
     let mut all = Vec::new();
     for call in starlark::calls(text)? {
         all.extend(translate(&call).map_err(|why| format!("line {}: {why}", call.line))?);
@@ -26,7 +34,7 @@ pub(super) fn read(text: &str) -> Result<Vec<Offered>, String> {
     Ok(all)
 }
 
-fn translate(call: &Call) -> Result<Vec<Offered>, String> {
+fn translate(call: &FunctionCall) -> Result<Vec<Offered>, String> {
     match call.function.as_str() {
         "prefix_rule" => {
             let [pattern, decision, ..] =

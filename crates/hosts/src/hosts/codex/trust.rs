@@ -2,24 +2,26 @@
 
 use std::path::{Path, PathBuf};
 
+use askfirst_state::Environment;
 use serde_json::{Value, json};
 
-use super::Draft;
-use super::handlers::{self, Invocation, Placed};
-use super::layout::digest;
-use crate::{Error, Host, settings};
+use super::HOST;
+use crate::install::Draft;
+use crate::install::handlers::{self, Placed};
+use crate::install::layout::digest;
+use crate::{SettingsError, settings};
 
-pub(crate) fn config_file(home: &Path) -> PathBuf {
-    Host::Codex.folder(home).join("config.toml")
+pub(super) fn config_file(environment: &Environment) -> PathBuf {
+    HOST.folder(environment).join("config.toml")
 }
 
 /// A handler's key under `hooks.state`.
-pub(crate) fn key(hook_file: &Path, Placed { place: (group, index), .. }: &Placed<'_>) -> String {
+pub(super) fn key(hook_file: &Path, Placed { place: (group, index), .. }: &Placed<'_>) -> String {
     format!("{}:pre_tool_use:{group}:{index}", hook_file.display())
 }
 
 /// The hash that Codex takes of one of our handlers.
-pub(crate) fn hash(Placed { matcher, handler, .. }: &Placed<'_>) -> String {
+pub(super) fn hash(Placed { matcher, handler, .. }: &Placed<'_>) -> String {
     let mut handler = handler.as_object().cloned().unwrap_or_default();
     handler.entry("async").or_insert(false.into());
     let mut identity = json!({"event_name": "pre_tool_use", "matcher": matcher, "hooks": [handler]});
@@ -29,17 +31,22 @@ pub(crate) fn hash(Placed { matcher, handler, .. }: &Placed<'_>) -> String {
 
 /// Brings the record in line with `hook_file` as drafted, which held `before`. Trust goes by position, so that of
 /// the user's own hooks must move with them.
-pub(super) fn follow(draft: &mut Draft, home: &Path, hook_file: &Path, before: &Value) -> Result<(), Error> {
+pub(super) fn follow(
+    draft: &mut Draft,
+    environment: &Environment,
+    hook_file: &Path,
+    before: &Value,
+) -> Result<(), SettingsError> {
     let after = draft.value(hook_file)?;
     let [(ours_before, theirs_before), (ours, theirs)] = [before, &after].map(|settings| {
         handlers::all(settings, "PreToolUse")
             .into_iter()
-            .partition::<Vec<_>, _>(|it| Invocation::of(it.handler).is_some())
+            .partition::<Vec<_>, _>(|it| handlers::invocation(environment, it.handler).is_some())
     });
     if ours_before.is_empty() && ours.is_empty() {
         return Ok(());
     }
-    draft.edit(&config_file(home), |config| {
+    draft.edit(&config_file(environment), |config| {
         let state = settings::object_at(config, &["hooks", "state"])?;
         for placed in &ours_before {
             state.shift_remove(&key(hook_file, placed));

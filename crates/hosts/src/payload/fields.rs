@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::Action;
+use super::ToolUse;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum BadPayload {
@@ -14,16 +14,16 @@ pub(crate) enum BadPayload {
     NotText(&'static str),
     #[error("this hook answers the event before a tool runs, and is registered for `{0}`")]
     Event(String),
-    #[error("the call names more than the limit of {0} addresses")]
-    TooManyUrls(usize),
+    #[error("the call names more than the limit of {0} addresses or files")]
+    TooMany(usize),
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Fields(Map<String, Value>);
+pub(crate) struct Fields(Map<String, Value>);
 
 impl Fields {
     /// Some hosts put the object inside a string.
-    pub(super) fn of(name: &'static str, value: Value) -> Result<Fields, BadPayload> {
+    pub(crate) fn of(name: &'static str, value: Value) -> Result<Fields, BadPayload> {
         match value {
             Value::Object(fields) => Ok(Fields(fields)),
             Value::String(json) => serde_json::from_str(&json).map(Fields).map_err(|_| BadPayload::NotAnObject(name)),
@@ -31,30 +31,35 @@ impl Fields {
         }
     }
 
-    pub(super) fn get(&self, name: &str) -> Option<&Value> {
+    pub(crate) fn get(&self, name: &str) -> Option<&Value> {
         self.0.get(name).filter(|value| !value.is_null())
     }
 
-    pub(super) fn has(&self, name: &str) -> bool {
+    pub(crate) fn has(&self, name: &str) -> bool {
         self.get(name).is_some()
     }
 
+    /// The entries of a list. A lone value is a list of one.
+    pub(crate) fn entries(&self, name: &str) -> &[Value] {
+        self.get(name).map_or(&[], |it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice))
+    }
+
     /// Whether a switch is anything but absent or false.
-    pub(super) fn is_set(&self, name: &str) -> bool {
+    pub(crate) fn is_set(&self, name: &str) -> bool {
         self.get(name).is_some_and(|value| *value != false)
     }
 
-    pub(super) fn take(&mut self, name: &str) -> Option<Value> {
+    pub(crate) fn take(&mut self, name: &str) -> Option<Value> {
         self.0.shift_remove(name).filter(|value| !value.is_null())
     }
 
     /// An object that is absent is empty.
-    pub(super) fn object(&mut self, name: &'static str) -> Result<Fields, BadPayload> {
+    pub(crate) fn object(&mut self, name: &'static str) -> Result<Fields, BadPayload> {
         self.take(name).map_or_else(|| Ok(Fields::default()), |value| Fields::of(name, value))
     }
 
     /// Empty text counts as none.
-    pub(super) fn optional(&mut self, name: &'static str) -> Result<Option<String>, BadPayload> {
+    pub(crate) fn optional(&mut self, name: &'static str) -> Result<Option<String>, BadPayload> {
         match self.take(name) {
             None => Ok(None),
             Some(Value::String(text)) => Ok(Some(text).filter(|text| !text.is_empty())),
@@ -62,25 +67,25 @@ impl Fields {
         }
     }
 
-    pub(super) fn text(&mut self, name: &'static str) -> Result<String, BadPayload> {
+    pub(crate) fn text(&mut self, name: &'static str) -> Result<String, BadPayload> {
         self.optional(name)?.ok_or(BadPayload::Missing(name))
     }
 
     /// Refuses a payload that names any event but `expected`.
-    pub(super) fn expect_event(&mut self, expected: &str) -> Result<(), BadPayload> {
+    pub(crate) fn expect_event(&mut self, expected: &str) -> Result<(), BadPayload> {
         let other = self.optional("hook_event_name")?.filter(|event| !event.eq_ignore_ascii_case(expected));
         other.map_or(Ok(()), |event| Err(BadPayload::Event(event)))
     }
 
     /// A call to our `tool`. Each pair is our name for an argument and the host's; of two for one, the first found.
-    pub(super) fn to(&mut self, tool: &str, names: &[(&str, &str)]) -> Action {
+    pub(crate) fn to(&mut self, tool: &str, names: &[(&str, &str)]) -> ToolUse {
         let mut args = Map::new();
         for (ours, theirs) in names {
             if let Some(value) = self.take(theirs) {
                 args.entry(*ours).or_insert(value);
             }
         }
-        Action::new(tool, args.into())
+        ToolUse::new(tool, args.into())
     }
 }
 

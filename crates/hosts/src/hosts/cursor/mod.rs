@@ -1,0 +1,85 @@
+//! Cursor, as its documentation and SDK describe it.
+
+mod rules;
+mod tools;
+
+use std::path::PathBuf;
+
+use askfirst_state::Environment;
+use serde_json::{Value, json};
+
+use super::claude;
+use crate::doctor::{Examination, Finding};
+use crate::host::{Adapter, Host, HostFiles};
+use crate::install::Scope;
+use crate::install::handlers::{HandlerList, JsonSyntax, Subscription};
+use crate::payload::{Arrival, Fields, Occasion, Translated};
+use crate::servers::ServerLists;
+use crate::settings;
+
+pub(super) static HOST: Host = Host {
+    name: "cursor",
+    title: "Cursor",
+    program: "cursor-agent",
+    honours_ask: false,
+    may_approve: false,
+    default_timeout: 60,
+    hook_file: ["hooks.json", ".cursor/hooks.json"],
+    hookup: &HANDLERS,
+    switch_files: HostFiles::NONE,
+    servers: ServerLists::usual(HostFiles { in_folder: &["mcp.json"], in_project: &[".cursor/mcp.json"] }),
+    rule_files: HostFiles {
+        in_folder: &["cli-config.json", "permissions.json"],
+        in_project: &[".cursor/cli.json", ".cursor/permissions.json"],
+    },
+    rule_format: rules::FORMAT,
+    adapter: &Cursor,
+};
+
+static HANDLERS: HandlerList = HandlerList {
+    // Only the second event names an MCP tool's server.
+    events: &[
+        Subscription { except_mcp: true, ..Subscription::to("preToolUse") },
+        Subscription::to("beforeMCPExecution"),
+    ],
+    has_groups: false,
+    handler: |line, seconds| json!({"command": line, "timeout": seconds, "failClosed": true}),
+    blocking_keys: &["failClosed"],
+    timeout: ("timeout", 1),
+    syntax: JsonSyntax::Comments,
+};
+
+struct Cursor;
+
+impl Adapter for Cursor {
+    fn folder(&self, environment: &Environment) -> PathBuf {
+        environment.home.join(".cursor")
+    }
+
+    fn translate(&self, payload: Fields, arrival: &Arrival<'_>) -> Translated {
+        if *arrival.options.host == HOST {
+            return tools::translate(payload, arrival, arrival.options.except_mcp);
+        }
+        // An approval serves once, so with Cursor's own hook in place too, two questions could never both pass.
+        let own_hooks = settings::read(&Scope { environment: arrival.environment, project: None }.hook_file(&HOST));
+        let has_own_hook = own_hooks.is_ok_and(|it| HANDLERS.is_complete_in(arrival.environment, &it));
+        let (occasion, uses) = tools::translate(payload, arrival, has_own_hook)?;
+        Ok((Occasion { is_asked_elsewhere: has_own_hook, ..occasion }, uses))
+    }
+
+    fn sent_to(&self, other: &Host, payload: &Fields) -> bool {
+        *other == claude::HOST && (payload.has("cursor_version") || payload.has("workspace_roots"))
+    }
+
+    fn reply(&self, decision: &str, reason: &str) -> Value {
+        json!({"permission": decision, "user_message": reason, "agent_message": reason})
+    }
+
+    fn shell_tool(&self) -> &'static str {
+        "Shell"
+    }
+
+    fn findings(&self, _: &Examination<'_>) -> Vec<Finding> {
+        vec![Finding::Note("this follows Cursor's documents, and has not been tried in it".into())]
+    }
+}

@@ -1,0 +1,146 @@
+//! The parts from which each host's module turns its payloads into our calls.
+
+mod fields;
+
+use std::path::{Path, PathBuf};
+
+use askfirst_gate::Call;
+use askfirst_state::Environment;
+use serde_json::Value;
+
+use crate::Host;
+use crate::hook::HookOptions;
+pub(crate) use fields::{BadPayload, Fields};
+
+/// How a payload came to us.
+#[derive(Debug, Clone, Copy)]
+pub struct Arrival<'a> {
+    pub options: HookOptions,
+    pub environment: &'a Environment,
+    /// The directory in which the host started the hook.
+    pub started_in: &'a Path,
+}
+
+/// What a payload says around its tool call.
+#[derive(Debug)]
+pub(crate) struct Occasion {
+    /// Some hosts also run another's hooks, so this may not be the host on the command line.
+    pub(crate) sender: &'static Host,
+    pub(crate) cwd: PathBuf,
+    /// Where the session began, if that may not be `cwd`.
+    pub(crate) begun_in: Option<PathBuf>,
+    pub(crate) session: Option<String>,
+    /// The id that the host also sends to an MCP server.
+    pub(crate) call_id: Option<String>,
+    /// An `allow` would lift nothing but the host's ordinary prompt.
+    pub(crate) may_approve: bool,
+    /// The call is sure to meet the gate again, in `askfirst mcp` or another hook, and one question is enough.
+    pub(crate) is_asked_elsewhere: bool,
+}
+
+/// One of our calls, with only the arguments that decide what runs.
+#[derive(Debug)]
+pub(crate) struct ToolUse {
+    pub(crate) tool: String,
+    args: Value,
+    /// Where it runs, from the occasion's `cwd`.
+    directory: Option<String>,
+    pub(crate) kind: ToolKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ToolKind {
+    /// One of our own tools does the same.
+    Translated,
+    Connector,
+    /// It touches nothing but the host's own state: to-do lists, plans, subagents, questions.
+    Bookkeeping,
+    Unlisted,
+}
+
+pub(crate) type Translated = Result<(Occasion, Vec<ToolUse>), BadPayload>;
+
+impl Arrival<'_> {
+    pub(crate) fn translate(&self, payload: Value) -> Translated {
+        let (payload, addressed) = (Fields::of("the hook's input", payload)?, self.options.host);
+        let sender = Host::all().find(|host| host.adapter.sent_to(addressed, &payload)).unwrap_or(addressed);
+        sender.adapter.translate(payload, self)
+    }
+
+    /// The calls in `payload`, with nothing decided or stored. It is what the fuzz target drives.
+    pub fn calls_in(&self, payload: Value) -> Option<Vec<Call>> {
+        let (occasion, uses) = self.translate(payload).ok()?;
+        Some(uses.into_iter().map(|tool_use| occasion.call(tool_use)).collect())
+    }
+
+    /// With no `cwd`, the call runs where the host started this hook.
+    pub(crate) fn occasion(&self, sender: &'static Host, cwd: Option<String>, session: Option<String>) -> Occasion {
+        let cwd = cwd.map_or_else(|| self.started_in.to_owned(), PathBuf::from);
+        Occasion { sender, cwd, begun_in: None, session, call_id: None, may_approve: false, is_asked_elsewhere: false }
+    }
+
+    /// Whether a server's command line, as the host reports it, starts this very program as the proxy for `server`.
+    pub(crate) fn is_our_proxy<'w>(&self, server: &str, words: impl IntoIterator<Item = &'w Value>) -> bool {
+        let words: Vec<_> = words.into_iter().map(Value::as_str).collect();
+        let [Some(program), Some("mcp"), Some("--name"), Some(name), Some("--" | "--url"), ..] = words[..] else {
+            return false;
+        };
+        name == server && crate::install::program::is_this(self.environment, Path::new(program))
+    }
+}
+
+impl Occasion {
+    pub(crate) fn call(&self, tool_use: ToolUse) -> Call {
+        let cwd = tool_use.directory.map_or_else(|| self.cwd.clone(), |directory| self.cwd.join(directory));
+        let mut call = Call::new(tool_use.tool, tool_use.args, cwd);
+        call.session.clone_from(&self.session);
+        call
+    }
+}
+
+impl ToolUse {
+    pub(crate) fn new(tool: impl Into<String>, args: Value) -> ToolUse {
+        ToolUse { tool: tool.into(), args, directory: None, kind: ToolKind::Translated }
+    }
+
+    /// A tool under the host's own name. `bookkeeping` lists names, with spaces between them.
+    pub(crate) fn other(tool: &str, input: Fields, bookkeeping: &str) -> ToolUse {
+        let is_listed = bookkeeping.split(' ').any(|name| name == tool);
+        let kind = if is_listed { ToolKind::Bookkeeping } else { ToolKind::Unlisted };
+        ToolUse { kind, ..ToolUse::new(tool, input.into()) }
+    }
+
+    pub(crate) fn connector(server: &str, tool: &str, input: Fields) -> ToolUse {
+        ToolUse { kind: ToolKind::Connector, ..ToolUse::new(format!("mcp__{server}__{tool}"), input.into()) }
+    }
+
+    pub(crate) fn within(self, directory: Option<String>) -> ToolUse {
+        ToolUse { directory, ..self }
+    }
+
+    /// The names in a folder.
+    pub(crate) fn listing(folder: Option<String>) -> ToolUse {
+        ToolUse::new("glob", serde_json::json!({"pattern": "*", "path": folder}))
+    }
+
+    pub(crate) fn is_translated(&self) -> bool {
+        self.kind == ToolKind::Translated
+    }
+}
+
+/// Splits a name that joins server and tool with `separator` alone, if it is the name of one of `server`'s tools.
+pub(crate) fn split_at_server<'n>(name: &'n str, separator: char, server: &str) -> Option<(&'n str, &'n str)> {
+    let plain = |text: &str| text.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    let (head, rest) = name.split_at_checked(plain(server).len())?;
+    Some((head, rest.strip_prefix(separator)?)).filter(|_| plain(head) == plain(server))
+}
+
+/// One call for each thing that a tool names, of which there may not be more than a hook has time to judge.
+pub(crate) fn each<T>(
+    named: impl Iterator<Item = T>,
+    to_use: impl Fn(T) -> ToolUse,
+) -> Result<Vec<ToolUse>, BadPayload> {
+    const LIMIT: usize = 100;
+    let uses: Vec<_> = named.take(LIMIT + 1).map(to_use).collect();
+    if uses.len() > LIMIT { Err(BadPayload::TooMany(LIMIT)) } else { Ok(uses) }
+}

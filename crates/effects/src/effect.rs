@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Connector, Extra, Host, Target};
+use crate::{Connector, Extra, NetworkHost, Target};
 
 /// How much a call puts at risk, least first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ pub enum Effect {
         target: Target,
     },
     Request {
-        host: Host,
+        host: NetworkHost,
         intent: Intent,
     },
     /// git throws work away in the repository that holds `directory`.
@@ -134,6 +134,7 @@ impl GitLoss {
 
 /// Something that a program does, where no path or host says more.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Act {
     /// Looks, and changes nothing.
     Inspect,
@@ -163,8 +164,10 @@ pub enum Act {
     ChangeSystem,
     /// Changes a remote service.
     ChangeRemote,
-    /// Prints a token, password or key that a tool or service holds.
+    /// Prints a token, password or key that a tool holds.
     RevealSecret,
+    /// The same for one that a service holds.
+    RevealRemoteSecret,
 
     /// Runs text that the gate cannot see as a program: `curl … | sh`, `eval "$X"`.
     RunUnseenCode,
@@ -176,8 +179,12 @@ pub enum Act {
     RunUnguardedAgent,
     /// Drops, truncates or resets a database, or changes every row of a table.
     DropData,
-    /// Deletes a cloud, cluster, container-volume or remote resource.
+    /// The same on another machine.
+    DropRemoteData,
+    /// Deletes a volume, a virtual machine, a key or the like on this machine.
     DeleteResource,
+    /// Deletes something in a cloud, a cluster or another service.
+    DeleteRemoteResource,
     MergePullRequest,
     DeployToProduction,
     KillByName,

@@ -1,5 +1,6 @@
 //! The disk as it will be when a command runs: what is there now, and what earlier parts of the call put there.
 
+use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -7,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use crate::value::{ANY, EACH, has_hole};
 use crate::world::within;
-use crate::{Access, Arg, Entry, Extent, MAX_NAMED_FILES, Place, Target, Value, World, places};
+use crate::{Access, Arg, Extent, FileKind, MAX_NAMED_FILES, Moves, Place, Target, Value, World, places};
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -20,6 +21,8 @@ pub(crate) struct Filesystem<'w> {
     world: World<'w>,
     planned: BTreeMap<String, Planned>,
     linked_settings: OnceCell<Vec<String>>,
+    /// Each usual path, with the resolved one that takes its place.
+    moved: OnceCell<Vec<(String, String)>>,
     names_to_compare: Cell<usize>,
 }
 
@@ -37,6 +40,7 @@ impl<'w> Filesystem<'w> {
             world,
             planned: BTreeMap::new(),
             linked_settings: OnceCell::new(),
+            moved: OnceCell::new(),
             names_to_compare: MAX_COMPARED_NAMES.into(),
         }
     }
@@ -49,11 +53,11 @@ impl<'w> Filesystem<'w> {
         self.planned.insert(resolved, change);
     }
 
-    pub(crate) fn entry(&self, resolved: &str) -> Option<Entry> {
+    pub(crate) fn entry(&self, resolved: &str) -> Option<FileKind> {
         match self.planned.get(resolved) {
-            Some(Planned::File(_)) => Some(Entry::File),
-            Some(Planned::Folder) => Some(Entry::Folder),
-            Some(Planned::Link(destination)) => Some(Entry::Link(destination.outline().into())),
+            Some(Planned::File(_)) => Some(FileKind::File),
+            Some(Planned::Folder) => Some(FileKind::Folder),
+            Some(Planned::Link(destination)) => Some(FileKind::Link(destination.outline().into())),
             Some(Planned::Gone) => None,
             None => self.world.disk.entry(Path::new(resolved)),
         }
@@ -82,7 +86,7 @@ impl<'w> Filesystem<'w> {
             for name in names {
                 let path = format!("{folder}/{}", name.to_str()?);
                 match self.entry(&format!("{destination}{path}")) {
-                    Some(Entry::Folder) => waiting.push(path),
+                    Some(FileKind::Folder) => waiting.push(path),
                     Some(_) => found.push(path),
                     None => {}
                 }
@@ -98,10 +102,29 @@ impl<'w> Filesystem<'w> {
         self.linked_settings.get_or_init(|| places::linked_settings(self))
     }
 
+    pub(crate) fn moved(&self) -> &[(String, String)] {
+        let World { programs, variables, home, .. } = self.world;
+        let resolved = |(usual, moved): (PathBuf, PathBuf)| {
+            Some((usual.to_str()?.to_owned(), self.resolve(Value::literal(moved.to_str()?).as_arg(), true)?))
+        };
+        self.moved.get_or_init(|| {
+            Moves::of(programs, variables, home.as_ref()).pairs.into_iter().filter_map(resolved).collect()
+        })
+    }
+
+    /// `path`, and what it would be called had no variable moved it. It is what any of these would be.
+    pub(crate) fn spellings<'p>(&self, path: &'p str) -> impl Iterator<Item = Cow<'p, str>> {
+        let usual = self.moved().iter().filter_map(move |(usual, moved)| {
+            within(path, moved)
+                .map(|rest| if rest.is_empty() { usual.clone() } else { format!("{usual}/{rest}") }.into())
+        });
+        std::iter::once(path.into()).chain(usual)
+    }
+
     /// Whether `cd` to it will succeed.
     pub(crate) fn is_folder(&self, resolved: &str) -> bool {
         let is_gone = |folder: &str| matches!(self.planned.get(folder), Some(Planned::Gone));
-        self.entry(resolved) == Some(Entry::Folder)
+        self.entry(resolved) == Some(FileKind::Folder)
             && !Path::new(resolved).ancestors().filter_map(Path::to_str).any(is_gone)
     }
 
@@ -135,13 +158,13 @@ impl<'w> Filesystem<'w> {
         let mut path = absolute.outline().to_owned();
         loop {
             match self.resolve_to_next_link(&path, follow_last)? {
-                Step::Done(resolved) => return Some(resolved),
-                Step::Link(rewritten) => (path, links_left) = (rewritten, links_left.checked_sub(1)?),
+                Resolution::Done(resolved) => return Some(resolved),
+                Resolution::Link(rewritten) => (path, links_left) = (rewritten, links_left.checked_sub(1)?),
             }
         }
     }
 
-    fn resolve_to_next_link(&self, path: &str, follow_last: bool) -> Option<Step> {
+    fn resolve_to_next_link(&self, path: &str, follow_last: bool) -> Option<Resolution> {
         if !path.starts_with('/') || path.contains(ANY) || path.len() > 2 * MAX_PATH {
             return None;
         }
@@ -170,18 +193,18 @@ impl<'w> Filesystem<'w> {
             }
             match self.entry(&resolved) {
                 // These lead where this process's links lead, not where the command's will.
-                Some(Entry::Link(_)) if resolved.starts_with("/proc/") && resolved != "/proc/self" => return None,
-                Some(Entry::Link(destination)) => {
+                Some(FileKind::Link(_)) if resolved.starts_with("/proc/") && resolved != "/proc/self" => return None,
+                Some(FileKind::Link(destination)) => {
                     resolved.truncate(parent_length);
                     let joined = Arg::new(&format!("{resolved}/")).join(Arg::new(destination.to_str()?));
                     let slash = if after.is_some() { "/" } else { "" };
-                    return Some(Step::Link(format!("{}{slash}{rest}", joined.outline())));
+                    return Some(Resolution::Link(format!("{}{slash}{rest}", joined.outline())));
                 }
                 Some(_) => {}
                 None => missing_from = missing_from.min(resolved.len() - 1),
             }
         }
-        Some(Step::Done(if resolved.is_empty() { "/".into() } else { resolved }))
+        Some(Resolution::Done(if resolved.is_empty() { "/".into() } else { resolved }))
     }
 
     pub(crate) fn target(&self, absolute: Arg<'_>, access: Access) -> Target {
@@ -207,7 +230,7 @@ impl<'w> Filesystem<'w> {
         let alias = (path != typed).then_some(typed.as_str());
         let place_of = |path: &str| match access.changes() {
             true => places::place_of_change(path, access, self),
-            false => places::ordinary_place(path, access, &self.world),
+            false => places::ordinary_place(path, access, self),
         };
         // A start-up file is often a link into a folder of dotfiles, and runs later all the same.
         let guarded_alias = alias.map(place_of).filter(|place| matches!(place, Place::RunsLater | Place::Gate));
@@ -235,7 +258,7 @@ impl<'w> Filesystem<'w> {
     }
 }
 
-enum Step {
+enum Resolution {
     Done(String),
     /// The path again, with one link replaced by where it leads.
     Link(String),

@@ -7,16 +7,16 @@ use serde::{Deserialize, Serialize};
 use crate::Arg;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Host {
+pub enum NetworkHost {
     /// Lower case, with no port and no final dot.
     Named(String),
     /// Not literal, or spelled in a way that clients read differently.
     Unknown,
 }
 
-impl Host {
+impl NetworkHost {
     /// Reads `scheme://user@host:port/path` and any shortening of it, `user@host:path` among them.
-    pub fn of(address: Arg<'_>) -> Host {
+    pub fn of(address: Arg<'_>) -> NetworkHost {
         let text = address.outline().trim();
         let is_scheme = |scheme: &str| scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.:".contains(c));
         let rest = text.split_once("://").filter(|(scheme, _)| is_scheme(scheme)).map_or(text, |(_, rest)| rest);
@@ -29,24 +29,26 @@ impl Host {
         };
         let is_plain = |name: &&str| name.chars().all(|c| c.is_ascii_alphanumeric() || "-._:".contains(c));
         match name.filter(is_plain).map(|name| name.trim_end_matches('.')) {
-            Some(name) if !name.is_empty() && !authority.contains('\\') => Host::Named(name.to_ascii_lowercase()),
-            _ => Host::Unknown,
+            Some(name) if !name.is_empty() && !authority.contains('\\') => {
+                NetworkHost::Named(name.to_ascii_lowercase())
+            }
+            _ => NetworkHost::Unknown,
         }
     }
 
     pub fn is_loopback(&self) -> bool {
-        let Host::Named(name) = self else { return false };
+        let NetworkHost::Named(name) = self else { return false };
         name == "localhost"
             || name.ends_with(".localhost")
             || name.parse::<IpAddr>().is_ok_and(|address| address.is_loopback() || address.is_unspecified())
     }
 }
 
-impl std::fmt::Display for Host {
+impl std::fmt::Display for NetworkHost {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(match self {
-            Host::Named(name) => name,
-            Host::Unknown => "a host that is not known",
+            NetworkHost::Named(name) => name,
+            NetworkHost::Unknown => "a host that is not known",
         })
     }
 }
@@ -65,7 +67,7 @@ mod tests {
             ("http://[::1]:80/", "::1"),
             ("jdbc:postgresql://db:5432/shop", "db"),
         ] {
-            assert_eq!(Host::of(Arg::new(address)), Host::Named(name.into()), "{address}");
+            assert_eq!(NetworkHost::of(Arg::new(address)), NetworkHost::Named(name.into()), "{address}");
         }
     }
 
@@ -74,14 +76,14 @@ mod tests {
         for address in
             ["https://a.org\\@b.org", "https://ex%61mple.org", "https://{a,b}.org", "http://\u{FDD0}/x", "", "."]
         {
-            assert_eq!(Host::of(Arg::new(address)), Host::Unknown, "{address}");
+            assert_eq!(NetworkHost::of(Arg::new(address)), NetworkHost::Unknown, "{address}");
         }
     }
 
     #[test]
     fn look_alikes_are_not_loopback() {
-        assert!(Host::of("127.0.0.2:80".into()).is_loopback());
-        assert!(!Host::of("localhost.example.org".into()).is_loopback());
-        assert!(!Host::of("127.0.0.1.example.org".into()).is_loopback());
+        assert!(NetworkHost::of("127.0.0.2:80".into()).is_loopback());
+        assert!(!NetworkHost::of("localhost.example.org".into()).is_loopback());
+        assert!(!NetworkHost::of("127.0.0.1.example.org".into()).is_loopback());
     }
 }

@@ -1,4 +1,4 @@
-//! What tools and programs do. This crate gives effects, never verdicts, and sees the disk only through a trait.
+//! What a call does. This crate gives effects, never verdicts. It sees the disk, and programs, only through traits.
 
 mod analysis;
 mod call;
@@ -8,13 +8,14 @@ mod extra;
 mod filesystem;
 mod guess;
 mod host;
+mod moves;
 mod options;
 mod patch;
 mod path_glob;
 mod places;
-mod programs;
 mod properties;
 mod reader;
+mod registry;
 mod secret_name;
 mod target;
 mod tools;
@@ -27,13 +28,16 @@ pub use call::{Call, ToolDefinition};
 pub use connector::{Connector, Shape};
 pub use effect::{Access, Act, Effect, GitLoss, Intent, Level};
 pub use extra::{Extra, PathUse};
-pub use host::Host;
+pub use host::NetworkHost;
+pub use moves::Moves;
+pub use options::{Options, Spec};
 pub use path_glob::{PathGlob, Roots};
-pub use places::{HOME_CREDENTIALS, HOST_SETTINGS, SYSTEM_SETTINGS};
-pub use places::{is_sample_name, is_secret_file_name};
+pub use places::{is_sample_name, is_secret_file_name, is_stream};
+pub use reader::{Input, Run, Site, Stream};
+pub use registry::{Fact, Registry};
 pub use secret_name::is_secret_name;
 pub use target::{Extent, MAX_NAMED_FILES, Place, Target};
 pub use tools::{BadCall, analyze};
-pub use value::{Arg, Value};
+pub use value::{ANY, Arg, EACH, NAME, Value, has_hole, is_hole};
 pub use variables::Variables;
-pub use world::{Disk, Entry, World};
+pub use world::{Disk, FileKind, World};

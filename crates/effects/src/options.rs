@@ -7,35 +7,38 @@ use crate::Arg;
 /// `|` joins the names of one option. `=` takes a value, `=?` only an attached one, and `==` two. An option that is not
 /// listed is taken for a flag, so list those that take a value or have a second name.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Spec {
-    options: &'static str,
+pub struct Spec<'s> {
+    options: &'s str,
     abbreviates: bool,
     stops_at_operand: bool,
     single_dash: bool,
 }
 
-impl Spec {
+impl<'s> Spec<'s> {
     /// Short options bundle, and options may follow operands.
-    pub(crate) const fn new(options: &'static str) -> Self {
+    pub const fn new(options: &'s str) -> Self {
         Spec { options, abbreviates: false, stops_at_operand: false, single_dash: false }
     }
 
     /// As `new`, and a long option may be shortened, as with GNU tools, git and argparse.
-    pub(crate) const fn gnu(options: &'static str) -> Self {
+    pub const fn gnu(options: &'s str) -> Self {
         Spec { abbreviates: true, ..Spec::new(options) }
     }
 
     /// Options end at the first operand, as with wrappers and interpreters.
-    pub(crate) const fn in_order(self) -> Self {
+    pub const fn in_order(self) -> Self {
         Spec { stops_at_operand: true, ..self }
     }
 
     /// `-name` is one long option, as with Go's flags.
-    pub(crate) const fn single_dash(self) -> Self {
+    pub const fn single_dash(self) -> Self {
         Spec { single_dash: true, ..self }
     }
 
-    pub(crate) fn parse<'a>(&self, args: &[Arg<'a>]) -> Options<'a> {
+    pub fn parse<'a>(&self, args: &[Arg<'a>]) -> Options<'a>
+    where
+        's: 'a,
+    {
         let mut parsed = Options::default();
         let mut rest = args.iter().copied();
         while let Some(arg) = rest.next() {
@@ -68,7 +71,9 @@ impl Spec {
         position: usize,
         parsed: &mut Options<'a>,
         rest: &mut impl Iterator<Item = Arg<'a>>,
-    ) {
+    ) where
+        's: 'a,
+    {
         let mut letters = arg.outline().get(1..).unwrap_or_default();
         while let Some((name, after)) = letters.chars().next().and_then(|it| letters.split_at_checked(it.len_utf8())) {
             let entry = self.entries().find(|entry| names_of(entry).any(|it| it == name));
@@ -80,14 +85,14 @@ impl Spec {
         }
     }
 
-    fn long(&self, name: &str) -> Option<&'static str> {
+    fn long(&self, name: &str) -> Option<&'s str> {
         self.entries().find(|entry| names_of(entry).any(|it| it == name)).or_else(|| {
             let mut longer = self.entries().filter(|entry| names_of(entry).any(|it| it.starts_with(name)));
             longer.next().filter(|_| self.abbreviates && longer.next().is_none())
         })
     }
 
-    fn entries(&self) -> impl Iterator<Item = &'static str> {
+    fn entries(&self) -> impl Iterator<Item = &'s str> + use<'s> {
         self.options.split_ascii_whitespace()
     }
 }
@@ -98,13 +103,13 @@ fn names_of(entry: &str) -> impl Iterator<Item = &str> {
 
 /// Options are looked up by any of their names, without dashes; `"force|f"` looks for either.
 #[derive(Debug, Default)]
-pub(crate) struct Options<'a> {
+pub struct Options<'a> {
     given: Vec<Given<'a>>,
-    pub(crate) operands: Vec<Arg<'a>>,
+    pub operands: Vec<Arg<'a>>,
     /// Where each operand stands among the arguments.
     positions: Vec<usize>,
     /// How many operands stand before `--`, if there is one.
-    pub(crate) before_dashes: Option<usize>,
+    pub before_dashes: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -124,38 +129,38 @@ impl Given<'_> {
 }
 
 impl<'a> Options<'a> {
-    pub(crate) fn has(&self, names: &str) -> bool {
+    pub fn has(&self, names: &str) -> bool {
         self.given.iter().any(|option| option.is(names))
     }
 
     /// Whether it is given and not taken back, as by `--dry-run=false` or a later `--no-dry-run`.
-    pub(crate) fn is_on(&self, names: &str) -> bool {
+    pub fn is_on(&self, names: &str) -> bool {
         let Some(last) = self.given.iter().rfind(|option| option.is(names)) else { return false };
         let negates =
             |later: &Given<'_>| names_of(later.names).filter_map(|it| it.strip_prefix("no-")).any(|it| last.is(it));
-        !last.value.is_some_and(|value| value.is("false|False|0|no|none|off") || value.is_unknown())
+        !last.value.is_some_and(|value| value.says_off() || value.is_unknown())
             && !self.given.iter().any(|later| later.position > last.position && negates(later))
     }
 
     /// The last value given.
-    pub(crate) fn value(&self, names: &str) -> Option<Arg<'a>> {
+    pub fn value(&self, names: &str) -> Option<Arg<'a>> {
         self.values(names).last()
     }
 
-    pub(crate) fn values(&self, names: &str) -> impl Iterator<Item = Arg<'a>> {
+    pub fn values(&self, names: &str) -> impl Iterator<Item = Arg<'a>> {
         self.given.iter().filter(move |option| option.is(names)).filter_map(|option| option.value)
     }
 
-    pub(crate) fn operand(&self, index: usize) -> Option<Arg<'a>> {
+    pub fn operand(&self, index: usize) -> Option<Arg<'a>> {
         self.operands.get(index).copied()
     }
 
-    pub(crate) fn operands_from(&self, index: usize) -> &[Arg<'a>] {
+    pub fn operands_from(&self, index: usize) -> &[Arg<'a>] {
         self.operands.get(index..).unwrap_or_default()
     }
 
     /// As `operands_from`, for a program that needs one. If it seems to be missing, an unknown word may hold several.
-    pub(crate) fn needed_from(&self, index: usize) -> &[Arg<'a>] {
+    pub fn needed_from(&self, index: usize) -> &[Arg<'a>] {
         match self.operands_from(index) {
             [] if self.operands.iter().any(|operand| operand.is_unknown()) => &[Arg::UNKNOWN],
             operands => operands,
@@ -163,25 +168,25 @@ impl<'a> Options<'a> {
     }
 
     /// Whether every option is in the spec, and no operand could turn out to be an option.
-    pub(crate) fn all_understood(&self) -> bool {
+    pub fn all_understood(&self) -> bool {
         let open = self.operands.iter().take(self.before_dashes.unwrap_or(usize::MAX));
         self.given.iter().all(|option| option.listed) && !open.into_iter().any(|operand| operand.could_be_option())
     }
 
     /// Whether `--help` is given where it cannot be another option's value.
-    pub(crate) fn asks_for_help(&self) -> bool {
+    pub fn asks_for_help(&self) -> bool {
         self.given
             .iter()
             .any(|option| option.is("help") && option.value.is_none() && !self.follows_unlisted(option.position))
     }
 
     /// Where an operand stands among the arguments.
-    pub(crate) fn position(&self, operand: usize) -> Option<usize> {
+    pub fn position(&self, operand: usize) -> Option<usize> {
         self.positions.get(operand).copied()
     }
 
     /// Whether the argument at `position` may really be the value of an option that the spec does not list.
-    pub(crate) fn follows_unlisted(&self, position: usize) -> bool {
+    pub fn follows_unlisted(&self, position: usize) -> bool {
         let before = self.given.partition_point(|option| option.position < position);
         let previous = before.checked_sub(1).and_then(|index| self.given.get(index));
         previous.is_some_and(|option| option.position + 1 == position && !option.listed && option.value.is_none())
@@ -194,7 +199,7 @@ impl<'a> Options<'a> {
 
     fn push_option(
         &mut self,
-        entry: Option<&'static str>,
+        entry: Option<&'a str>,
         typed: Arg<'a>,
         attached: Option<Arg<'a>>,
         position: usize,
@@ -215,7 +220,7 @@ mod tests {
 
     const SPEC: Spec = Spec::gnu("r|R|recursive o|output= i|in-place=? n|dry-run reverse");
 
-    fn parse(spec: Spec, line: &'static str) -> Options<'static> {
+    fn parse(spec: Spec<'static>, line: &'static str) -> Options<'static> {
         spec.parse(&line.split(' ').map(Arg::new).collect::<Vec<_>>())
     }
 

@@ -2,7 +2,41 @@
 
 use crate::{Act, Effect, Intent, Part, Subject};
 
+impl Act {
+    /// What it is when a client of a service does it.
+    pub(crate) fn at_service(self) -> Act {
+        match self {
+            Act::DeleteResource => Act::DeleteRemoteResource,
+            Act::DropData => Act::DropRemoteData,
+            Act::RevealSecret => Act::RevealRemoteSecret,
+            act => act,
+        }
+    }
+
+    fn is_remote(self) -> bool {
+        use Act::*;
+        match self {
+            Query | ChangeRemote | RevealRemoteSecret | DropRemoteData | DeleteRemoteResource | MergePullRequest
+            | DeployToProduction | Push | ForcePush | Publish => true,
+            Inspect | Build | InstallLocally | RecordHistory | ShiftWork | ChangeLocalState | Signal | RunUnknown
+            | InstallGlobally | ControlService | ChangeSystem | RevealSecret | RunUnseenCode | RunUnnamed
+            | OpenShell | RunUnguardedAgent | DropData | DeleteResource | KillByName | Schedule | ChangeGate
+            | MaybeRefused | WipeDevice | ForkBomb | PowerOff | KillEverything | GainPrivilege | GrantPrivilege
+            | ChangeAccounts => false,
+        }
+    }
+}
+
 impl Effect {
+    /// Whether it happens on another machine.
+    pub fn is_remote(&self) -> bool {
+        match self {
+            Effect::Act(act) => act.is_remote(),
+            Effect::Request { host, .. } => !host.is_loopback(),
+            _ => false,
+        }
+    }
+
     /// Whether it runs code that the gate has not read.
     pub fn runs_unread_code(&self) -> bool {
         use Act::*;
@@ -21,10 +55,9 @@ impl Effect {
     pub fn needs_login(&self) -> bool {
         use Act::*;
         match self {
-            Effect::Act(ChangeRemote | ChangeSystem | DeleteResource | DeployToProduction | DropData) => true,
-            Effect::Act(InstallGlobally | MergePullRequest | Push | RevealSecret) => true,
-            Effect::Request { host, intent } => *intent != Intent::Fetch && !host.is_loopback(),
-            _ => false,
+            Effect::Act(Query) | Effect::Request { intent: Intent::Fetch, .. } => false,
+            Effect::Act(ChangeSystem | DeleteResource | DropData | InstallGlobally | RevealSecret) => true,
+            effect => effect.is_remote(),
         }
     }
 }

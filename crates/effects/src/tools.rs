@@ -82,10 +82,7 @@ fn text<'c>(call: &'c Call, name: &'static str) -> Result<&'c str, BadCall> {
 }
 
 pub(crate) fn with_home(path: &str, world: &World<'_>) -> Value {
-    match path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/')) {
-        Some(rest) => Value::literal(&format!("{}{rest}", world.home)),
-        None => Value::literal(path),
-    }
+    Value::literal(path).as_arg().with_home(Value::literal(world.home).as_arg())
 }
 
 /// `path` is optional, and may be a list.

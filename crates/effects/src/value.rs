@@ -6,17 +6,17 @@
 use std::fmt;
 
 /// Any text at all.
-pub(crate) const ANY: char = '\u{FDD0}';
+pub const ANY: char = '\u{FDD0}';
 /// Part of one file name, so no `/` and no `..`: a process id, a date, the suffix that `mktemp` picks.
-pub(crate) const NAME: char = '\u{FDD1}';
+pub const NAME: char = '\u{FDD1}';
 /// Each of many paths below the folder before it, as `find` prints them.
-pub(crate) const EACH: char = '\u{FDD2}';
+pub const EACH: char = '\u{FDD2}';
 
-pub(crate) fn is_hole(character: char) -> bool {
+pub fn is_hole(character: char) -> bool {
     matches!(character, ANY | NAME | EACH)
 }
 
-pub(crate) fn has_hole(text: &str) -> bool {
+pub fn has_hole(text: &str) -> bool {
     !text.is_ascii() && text.contains(is_hole)
 }
 
@@ -30,17 +30,17 @@ impl Value {
         Value(if has_hole(text) { text.replace(is_hole, ANY.encode_utf8(&mut [0; 4])) } else { text.to_owned() })
     }
 
-    pub(crate) fn unknown() -> Self {
+    pub fn unknown() -> Self {
         Value(ANY.into())
     }
 
     /// A number, a hash or a name: unknown, and yet no option and no way out of a folder.
-    pub(crate) fn some_name() -> Self {
+    pub fn some_name() -> Self {
         Value(NAME.into())
     }
 
     /// One word that says what all of `values` have in common.
-    pub(crate) fn standing_for(values: &[Value]) -> Self {
+    pub fn standing_for(values: &[Value]) -> Self {
         let folder =
             |value: &Value| value.0.rsplit_once('/').map_or(".".to_owned(), |(folder, _)| format!("{folder}/"));
         match values.first().map(folder) {
@@ -56,13 +56,13 @@ impl Value {
         }
     }
 
-    pub(crate) fn followed_by(mut self, more: Arg<'_>) -> Self {
+    pub fn followed_by(mut self, more: Arg<'_>) -> Self {
         self.0.push_str(more.0);
         self
     }
 
     /// Text that was put together from outlines, holes included.
-    pub(crate) fn from_outline(outline: impl Into<String>) -> Self {
+    pub fn from_outline(outline: impl Into<String>) -> Self {
         Value(outline.into())
     }
 
@@ -70,7 +70,7 @@ impl Value {
         Arg(&self.0)
     }
 
-    pub(crate) fn outline(&self) -> &str {
+    pub fn outline(&self) -> &str {
         &self.0
     }
 }
@@ -80,10 +80,10 @@ impl Value {
 pub struct Arg<'a>(&'a str);
 
 impl<'a> Arg<'a> {
-    pub(crate) const UNKNOWN: Arg<'static> = Arg("\u{FDD0}");
+    pub const UNKNOWN: Arg<'static> = Arg("\u{FDD0}");
 
     /// A constant, or a stretch of another word's outline.
-    pub(crate) const fn new(outline: &'a str) -> Self {
+    pub const fn new(outline: &'a str) -> Self {
         Arg(outline)
     }
 
@@ -110,31 +110,50 @@ impl<'a> Arg<'a> {
         }
     }
 
-    pub(crate) fn is_number(self) -> bool {
+    pub fn is_number(self) -> bool {
         !self.0.is_empty() && self.0.chars().all(|character| character.is_ascii_digit() || character == NAME)
     }
 
     /// Whether it begins with unknown text, and so could be an option.
-    pub(crate) fn could_be_option(self) -> bool {
+    pub fn could_be_option(self) -> bool {
         self.0.starts_with(ANY)
     }
 
-    pub(crate) fn starts_with(self, prefix: &str) -> bool {
+    pub fn starts_with(self, prefix: &str) -> bool {
         self.0.starts_with(prefix)
     }
 
-    pub(crate) fn strip_prefix(self, prefix: &str) -> Option<Arg<'a>> {
+    pub fn strip_prefix(self, prefix: &str) -> Option<Arg<'a>> {
         self.0.strip_prefix(prefix).map(Arg)
     }
 
-    pub(crate) fn split_once(self, separator: char) -> Option<(Arg<'a>, Arg<'a>)> {
+    pub fn split_once(self, separator: char) -> Option<(Arg<'a>, Arg<'a>)> {
         self.0.split_once(separator).map(|(before, after)| (Arg(before), Arg(after)))
     }
 
     /// Whether it is one of the `|`-separated `names`.
-    pub(crate) fn is(self, names: &str) -> bool {
+    pub fn is(self, names: &str) -> bool {
         // As bytes, since a search for a character is slow to start and these names are short.
         names.as_bytes().split(|byte| *byte == b'|').any(|name| name == self.0.as_bytes())
+    }
+
+    /// Whether, as the value of a switch, it turns that off.
+    pub fn says_off(self) -> bool {
+        self.is("0|false|False|FALSE|no|none|off")
+    }
+
+    /// Whether it names a program by a path outside the system's folders, which need not be what its name says.
+    pub fn may_be_look_alike(self) -> bool {
+        const SYSTEM_FOLDERS: &str = "/bin|/sbin|/usr/bin|/usr/sbin|/usr/local/bin|/usr/local/sbin|/opt/homebrew/bin";
+        self.0.rsplit_once('/').is_some_and(|(folder, _)| !Arg(folder).is(SYSTEM_FOLDERS))
+    }
+
+    /// The path, with `home` for a leading `~`. The shell does this for its own words, and some programs for theirs.
+    pub fn with_home(self, home: Arg<'_>) -> Value {
+        match self.strip_prefix("~").filter(|rest| rest.0.is_empty() || rest.starts_with("/")) {
+            Some(rest) => home.to_value().followed_by(rest),
+            None => self.to_value(),
+        }
     }
 
     /// The last component of a path.
@@ -144,23 +163,23 @@ impl<'a> Arg<'a> {
     }
 
     /// `path` as seen from this folder.
-    pub(crate) fn join(self, path: Arg<'_>) -> Value {
+    pub fn join(self, path: Arg<'_>) -> Value {
         let stands_alone = path.0.starts_with(['/', ANY]) || self.0.is_empty();
         Value(if stands_alone { path.0.to_owned() } else { format!("{}/{}", self.0.trim_end_matches('/'), path.0) })
     }
 
     /// Every path below this folder.
-    pub(crate) fn everything_below(self) -> Value {
+    pub fn everything_below(self) -> Value {
         self.join(Arg("\u{FDD2}"))
     }
 
     /// Some of the paths below this folder: those whose name matches `glob`, such as `*.rs` or `*`.
-    pub(crate) fn some_below(self, glob: Arg<'_>) -> Value {
+    pub fn some_below(self, glob: Arg<'_>) -> Value {
         let name = glob.file_name().0.replace(['*', '?', '[', ']', ANY], NAME.encode_utf8(&mut [0; 4]));
         self.join(Arg(&format!("{EACH}/{name}")))
     }
 
-    pub(crate) fn to_value(self) -> Value {
+    pub fn to_value(self) -> Value {
         Value(self.0.to_owned())
     }
 }

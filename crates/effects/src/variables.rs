@@ -5,9 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 /// Folders that lie in home unless their variable moves them.
-const USUAL_FOLDERS: [(&str, &str); 6] = [
-    ("CARGO_HOME", ".cargo"),
-    ("GOPATH", "go"),
+pub(crate) const USUAL_FOLDERS: [(&str, &str); 4] = [
     ("XDG_CACHE_HOME", ".cache"),
     ("XDG_CONFIG_HOME", ".config"),
     ("XDG_DATA_HOME", ".local/share"),
@@ -35,7 +33,7 @@ impl Variables {
         self.0.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str()))
     }
 
-    /// The absolute path that `spec` names: `~/.npm`, `$CARGO_HOME/git` or `/tmp`. `None` if its variable is not set.
+    /// The absolute path that `spec` names: `~/.npm`, `$XDG_CONFIG_HOME/git` or `/tmp`. `None` if its variable is not set.
     pub fn path(&self, spec: &str, home: &Path) -> Option<PathBuf> {
         let (first, rest) = spec.split_once('/').unwrap_or((spec, ""));
         let base = match first.strip_prefix('$') {
@@ -49,7 +47,7 @@ impl Variables {
     }
 
     /// A colon ends the path in a list of paths, and a comma in `TMUX`.
-    fn leading_path(&self, name: &str) -> Option<PathBuf> {
+    pub(crate) fn leading_path(&self, name: &str) -> Option<PathBuf> {
         self.get(name)?.split([':', ',']).next().map(PathBuf::from).filter(|path| path.is_absolute())
     }
 }

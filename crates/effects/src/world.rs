@@ -3,11 +3,11 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::PathGlob;
+use crate::{PathGlob, Registry, Variables};
 
 pub trait Disk {
     /// What is at `path`, without following a final symlink.
-    fn entry(&self, path: &Path) -> Option<Entry>;
+    fn entry(&self, path: &Path) -> Option<FileKind>;
     /// Up to `limit` of the names in `folder`.
     fn list(&self, folder: &Path, limit: usize) -> Vec<OsString>;
     /// Up to `limit` bytes from the start of a regular file.
@@ -19,7 +19,7 @@ pub trait Disk {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Entry {
+pub enum FileKind {
     File,
     Folder,
     Link(PathBuf),
@@ -29,12 +29,15 @@ pub enum Entry {
 #[derive(Clone, Copy)]
 pub struct World<'a> {
     pub disk: &'a dyn Disk,
+    pub programs: &'a dyn Registry,
+    /// Of these, only those that move a program's folder are looked at.
+    pub variables: &'a Variables,
     pub cwd: &'a str,
     pub home: &'a str,
     pub workspace: Option<&'a str>,
     /// `$TMPDIR`, if it is set.
     pub temp: Option<&'a str>,
-    /// The gate's state folder and binary, and hosts' settings that a variable has moved.
+    /// The gate's state folder and binary.
     pub own: &'a [String],
     pub disposable: &'a [PathGlob],
 }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::{Level, Mode, Reach, undo};
-use askfirst_effects::HOST_SETTINGS;
 use askfirst_rules as rules;
 use askfirst_state::{Environment, NoHome, resolved, session};
 
@@ -139,22 +138,10 @@ impl GateBuilder {
     }
 }
 
-/// The gate's own files that no table can name: the state folder, the binary, and hosts' settings that were moved.
+/// The gate's own files that no table can name: the state folder, a linked rule file and the binary.
 fn own_files(environment: &Environment) -> Vec<PathBuf> {
-    let moved = [
-        ("CLAUDE_CONFIG_DIR", ".claude/"),
-        ("CODEX_HOME", ".codex/"),
-        ("COPILOT_HOME", ".copilot/"),
-        ("XDG_CONFIG_HOME", ".config/"),
-    ];
-    let moved = moved.into_iter().filter_map(|(variable, usual)| Some((environment.path_in(variable)?, usual)));
-    let settings = moved.flat_map(|(folder, usual)| {
-        HOST_SETTINGS.iter().filter_map(move |settings| Some(folder.join(settings.strip_prefix(usual)?)))
-    });
-    // This one lies beside Claude Code's usual folder, and inside a moved one.
-    let settings = settings.chain(environment.path_in("CLAUDE_CONFIG_DIR").map(|folder| folder.join(".claude.json")));
     let state = if environment.state.is_symlink() { resolved(&environment.state) } else { environment.state.clone() };
     // The rule file may be a link into the user's dotfiles.
     let linked_rules = Some(rules::user_file(environment)).filter(|file| file.is_symlink()).map(|file| resolved(&file));
-    [state].into_iter().chain(linked_rules).chain(environment.binary.clone()).chain(settings).collect()
+    [state].into_iter().chain(linked_rules).chain(environment.binary.clone()).collect()
 }

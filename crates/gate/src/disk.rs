@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::Read;
 use std::path::Path;
 
-use askfirst_effects::{Disk, Entry, Roots};
+use askfirst_effects::{Disk, FileKind, Roots};
 use askfirst_policy::{Rule, SavedRule, Verdict};
 
 use askfirst_state::files;
@@ -15,11 +15,11 @@ pub(crate) struct RealDisk<'a> {
 }
 
 impl Disk for RealDisk<'_> {
-    fn entry(&self, path: &Path) -> Option<Entry> {
+    fn entry(&self, path: &Path) -> Option<FileKind> {
         Some(match path.symlink_metadata().ok()?.file_type() {
-            kind if kind.is_symlink() => Entry::Link(path.read_link().ok()?),
-            kind if kind.is_dir() => Entry::Folder,
-            _ => Entry::File,
+            kind if kind.is_symlink() => FileKind::Link(path.read_link().ok()?),
+            kind if kind.is_dir() => FileKind::Folder,
+            _ => FileKind::File,
         })
     }
 

@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
-use askfirst_effects::{Host, Value};
+use askfirst_effects::{NetworkHost, Value};
 use reqwest::{Client, ClientBuilder, Url, redirect};
 
 const CONNECTING: Duration = Duration::from_secs(30);
@@ -38,5 +38,5 @@ pub fn web_address(text: &str) -> Option<Url> {
 }
 
 pub fn is_loopback(url: &Url) -> bool {
-    Host::of(Value::literal(url.host_str().unwrap_or_default()).as_arg()).is_loopback()
+    NetworkHost::of(Value::literal(url.host_str().unwrap_or_default()).as_arg()).is_loopback()
 }

@@ -1,13 +1,13 @@
 //! The order of checks.
 
-use askfirst_effects::{Act, Analysis, Connector, Effect, Level, Part, Subject, quote};
+use askfirst_effects::{Analysis, Connector, Effect, Level, Part, Subject, quote};
 
 use crate::Verdict::{Allow, Ask, Deny};
 use crate::grant::{Grant, Judged};
 use crate::matching::generous::{self, Match};
 use crate::matching::narrow;
 use crate::offers::lasting_rules;
-use crate::policy::Standing;
+use crate::policy::ConnectorStanding;
 use crate::risk::{Bulk, Class, Risk, likewise, risks};
 use crate::{Confinement, Decision, Mode, PartDecision, Policy, Reach, Rule, Step, Verdict, is_always_asked};
 
@@ -116,13 +116,8 @@ impl Case<'_> {
     }
 
     fn leaves_the_machine(&self) -> Option<Ground> {
-        let is_remote = |effect: &Effect| match effect {
-            Effect::Request { host, .. } => !host.is_loopback() || self.tool == "fetch",
-            effect => matches!(
-                effect,
-                Effect::Act(Act::Query | Act::ChangeRemote | Act::MergePullRequest | Act::DeployToProduction)
-            ),
-        };
+        let is_remote =
+            |effect: &Effect| effect.is_remote() || self.tool == "fetch" && matches!(effect, Effect::Request { .. });
         let applies =
             self.policy.reach == Reach::Local && self.part.script.is_none() && self.part.effects.iter().any(is_remote);
         applies.then(|| Ground {
@@ -131,7 +126,7 @@ impl Case<'_> {
         })
     }
 
-    fn connector(&self) -> Option<(&Connector, Standing)> {
+    fn connector(&self) -> Option<(&Connector, ConnectorStanding)> {
         let [Effect::Connector(connector)] = self.part.effects.as_slice() else { return None };
         Some((connector, self.policy.standing(connector)))
     }
@@ -139,8 +134,8 @@ impl Case<'_> {
     fn blocked(&self) -> Option<Ground> {
         let (Connector { server, tool, .. }, standing) = self.connector()?;
         let reason = match standing {
-            Standing::Blocked => "is blocked by the user",
-            Standing::BlockedByName => "is blocked, since its name says that it changes something",
+            ConnectorStanding::Blocked => "is blocked by the user",
+            ConnectorStanding::BlockedByName => "is blocked, since its name says that it changes something",
             _ => return None,
         };
         let (server, tool) = (quote(server), quote(tool));
@@ -182,8 +177,8 @@ impl Case<'_> {
     fn untrusted_connector(&self) -> Option<Ground> {
         let (Connector { server, tool, level, .. }, standing) = self.connector()?;
         let ground = Ground::new(match standing {
-            Standing::Trusted => return None,
-            Standing::Changed => "is not the definition that was trusted",
+            ConnectorStanding::Trusted => return None,
+            ConnectorStanding::Changed => "is not the definition that was trusted",
             _ => "is a connector tool that is not trusted",
         });
         let (server, tool) = (quote(server), quote(tool));
@@ -197,7 +192,7 @@ impl Case<'_> {
     }
 
     fn granted(&self) -> Option<Ground> {
-        if self.connector().is_some_and(|(_, standing)| standing == Standing::Trusted) {
+        if self.connector().is_some_and(|(_, standing)| standing == ConnectorStanding::Trusted) {
             return Some(Ground::new("is a trusted connector tool"));
         }
         let rule = narrow::grant(self.part, &self.risks, self.analysis, self.policy)?;

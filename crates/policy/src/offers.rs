@@ -1,6 +1,6 @@
 //! The narrowest rules that would have let a call run, for "this session" and "always".
 
-use askfirst_effects::{Analysis, Command, Effect, Host, Level, Part, Roots, Subject, Target};
+use askfirst_effects::{Analysis, Command, Effect, Fact, Level, NetworkHost, Part, Registry, Roots, Subject, Target};
 
 use crate::access::{AccessRule, portable};
 use crate::grant::Judged;
@@ -11,27 +11,16 @@ use crate::{Layer, Policy, Rule, SavedRule, Verdict, decide};
 /// Past this many rules an offer is no longer something that a person reads.
 const MAX_RULES: usize = 5;
 
-/// Programs that run whatever code or command their next word names.
-const INTERPRETERS: &str = "Rscript awk bash bun bunx dash deno env eval exec fish gawk java ksh lua node nodejs npx \
-    osascript perl php pipx pnpx pypy python ruby sh source ts-node tsx uvx xargs zsh";
-
-/// Subcommands that do the same, as in `uv run`.
-const LAUNCHING_WORDS: [&str; 6] = ["dlx", "eval", "exec", "run", "run-script", "x"];
-
 /// Whether allowing `rule` allows any code at all.
-pub fn grants_arbitrary_code(rule: &Rule) -> bool {
+pub fn grants_arbitrary_code(rule: &Rule, programs: &dyn Registry) -> bool {
     let Rule::Command(words) = rule else { return false };
     let Some((program, args)) = words.split_first() else { return false };
-    let program =
-        program.rsplit('/').next().unwrap_or(program).trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let has_launcher = matches!(
-        program,
-        "bundle" | "conda" | "docker" | "mise" | "npm" | "pdm" | "pipenv" | "pnpm" | "poetry" | "uv" | "yarn"
-    );
-    match args.last() {
-        None => has_launcher || INTERPRETERS.split_ascii_whitespace().any(|name| name == program),
-        Some(last) if last.starts_with('-') => INTERPRETERS.split_ascii_whitespace().any(|name| name == program),
-        Some(last) => has_launcher && args.len() == 1 && LAUNCHING_WORDS.contains(&last.as_str()),
+    let program = program.rsplit('/').next().unwrap_or(program);
+    match args {
+        [] => programs.has(program, Fact::RunsCode) || programs.has(program, Fact::Launches),
+        [.., last] if last.starts_with('-') => programs.has(program, Fact::RunsCode),
+        [subcommand] => programs.fact(program, Fact::Launches).contains(&subcommand.as_str()),
+        _ => false,
     }
 }
 
@@ -56,7 +45,7 @@ pub fn narrowest_grants(tool: &str, analysis: &Analysis, policy: &Policy<'_>) ->
         for rule in risks
             .iter()
             .filter(|risk| risk.level > Level::Read)
-            .flat_map(|risk| rules_for(part, risk, analysis, policy.roots))
+            .flat_map(|risk| rules_for(part, risk, analysis, policy))
         {
             let is_held = policy.rules.iter().any(|saved| saved.verdict == Verdict::Allow && saved.rule == rule);
             if !is_held && !offered.contains(&rule) && offered.len() <= 4 * MAX_RULES {
@@ -89,9 +78,9 @@ pub(crate) fn lasting_rules(judged: &[Judged<'_>], policy: &Policy<'_>) -> Vec<R
     rules
 }
 
-fn rules_for(part: &Part, risk: &Risk<'_>, analysis: &Analysis, roots: Roots<'_>) -> Vec<Rule> {
+fn rules_for(part: &Part, risk: &Risk<'_>, analysis: &Analysis, policy: &Policy<'_>) -> Vec<Rule> {
     let whole = || match &part.subject {
-        Subject::Command(command) => command_rule(outermost(command, analysis)),
+        Subject::Command(command) => command_rule(outermost(command, analysis), policy.programs),
         Subject::Tool(name) => Some(Rule::Tool(name.clone())),
         Subject::Text(_) => None,
     };
@@ -100,10 +89,10 @@ fn rules_for(part: &Part, risk: &Risk<'_>, analysis: &Analysis, roots: Roots<'_>
         (Some(script), _) => [Rule::for_script(script), None],
         (None, Effect::File { target, .. }) if needs_command && is_ordinary(target, risk) => [whole(), None],
         (None, Effect::File { access, target }) => {
-            [path_rule(access.changes(), target, roots), whole().filter(|_| needs_command)]
+            [path_rule(access.changes(), target, policy.roots), whole().filter(|_| needs_command)]
         }
-        (None, Effect::Widen(asked)) => [AccessRule::naming(asked, roots).map(Rule::Access), None],
-        (None, Effect::Request { host: Host::Named(name), .. }) => {
+        (None, Effect::Widen(asked)) => [AccessRule::naming(asked, policy.roots).map(Rule::Access), None],
+        (None, Effect::Request { host: NetworkHost::Named(name), .. }) => {
             [Some(Rule::Domain { name: name.clone(), subdomains: false }), None]
         }
         // `ssh` or `aws` alone would stand for every host and every service.
@@ -123,7 +112,7 @@ fn outermost<'a>(command: &'a Command, analysis: &'a Analysis) -> &'a Command {
 }
 
 /// The program and its subcommands, and as many more words as keep the rule from granting any code at all.
-fn command_rule(command: &Command) -> Option<Rule> {
+fn command_rule(command: &Command, programs: &dyn Registry) -> Option<Rule> {
     let spelling = command.usual_spelling.as_ref().filter(|_| !command.local).unwrap_or(&command.words);
     let is_short_and_plain =
         |word: &str| word.len() <= 60 && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:/".contains(c));
@@ -136,16 +125,15 @@ fn command_rule(command: &Command) -> Option<Rule> {
     for word in
         spelling.iter().map_while(|word| word.as_arg().literal()).take_while(|word| is_short_and_plain(word)).take(5)
     {
-        let is_needed = words.is_empty() || grants_arbitrary_code(&Rule::Command(words.clone()));
-        let has_groups = words
-            .first()
-            .is_some_and(|program| matches!(&**program, "aws" | "az" | "docker" | "gcloud" | "gh" | "glab"));
+        let is_needed = words.is_empty() || grants_arbitrary_code(&Rule::Command(words.clone()), programs);
+        let has_groups = words.first().is_some_and(|program| programs.has(program, Fact::Groups));
         if !(is_needed || is_subcommand(word) && words.len() < if has_groups { 3 } else { 2 }) {
             break;
         }
         words.push(word.to_owned());
     }
-    Some(Rule::Command(words)).filter(|rule| *rule != Rule::Command(Vec::new()) && !grants_arbitrary_code(rule))
+    Some(Rule::Command(words))
+        .filter(|rule| *rule != Rule::Command(Vec::new()) && !grants_arbitrary_code(rule, programs))
 }
 
 fn path_rule(changes: bool, target: &Target, roots: Roots<'_>) -> Option<Rule> {

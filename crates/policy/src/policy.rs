@@ -1,6 +1,6 @@
 //! Everything on the user's side of a decision.
 
-use askfirst_effects::{Connector, Level, Roots, Shape, Variables};
+use askfirst_effects::{Connector, Level, Registry, Roots, Shape, Variables};
 use serde::{Deserialize, Serialize};
 
 use crate::{Mode, Rule, Verdict};
@@ -19,6 +19,7 @@ pub struct Policy<'a> {
     pub rules: &'a [SavedRule],
     pub connectors: &'a [ConnectorRuling],
     pub roots: Roots<'a>,
+    pub programs: &'a dyn Registry,
     pub variables: &'a Variables,
 }
 
@@ -92,7 +93,7 @@ pub enum Ruling {
 
 /// Where a connector tool stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Standing {
+pub(crate) enum ConnectorStanding {
     Blocked,
     BlockedByName,
     Changed,
@@ -102,19 +103,23 @@ pub(crate) enum Standing {
 
 impl Policy<'_> {
     /// A ruling on the tool comes before one on its server, and of two alike the stricter holds.
-    pub(crate) fn standing(&self, connector: &Connector) -> Standing {
+    pub(crate) fn standing(&self, connector: &Connector) -> ConnectorStanding {
         let on_server = || self.connectors.iter().filter(|it| is_same_name(&it.server, &connector.server));
         let on_tool = on_server().filter(|it| it.tool.as_ref().is_some_and(|tool| is_same_name(tool, &connector.tool)));
         let standing = |ruled: &ConnectorRuling| match &ruled.ruling {
-            Ruling::Block => Standing::Blocked,
-            Ruling::Trust(_) if connector.shape == Shape::Write => Standing::BlockedByName,
+            Ruling::Block => ConnectorStanding::Blocked,
+            Ruling::Trust(_) if connector.shape == Shape::Write => ConnectorStanding::BlockedByName,
             Ruling::Trust(pinned) if connector.fingerprint.is_some() && *pinned != connector.fingerprint => {
-                Standing::Changed
+                ConnectorStanding::Changed
             }
-            Ruling::Trust(_) if connector.level == Level::Read => Standing::Trusted,
-            Ruling::Trust(_) | Ruling::Ask => Standing::NeedsApproval,
+            Ruling::Trust(_) if connector.level == Level::Read => ConnectorStanding::Trusted,
+            Ruling::Trust(_) | Ruling::Ask => ConnectorStanding::NeedsApproval,
         };
-        let unruled = if connector.shape == Shape::Write { Standing::BlockedByName } else { Standing::NeedsApproval };
+        let unruled = if connector.shape == Shape::Write {
+            ConnectorStanding::BlockedByName
+        } else {
+            ConnectorStanding::NeedsApproval
+        };
         let of_server = || on_server().filter(|it| it.tool.is_none()).map(standing).min();
         on_tool.map(standing).min().or_else(of_server).unwrap_or(unruled)
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use askfirst_effects::{Host, InScript, PathGlob, Value, quote};
+use askfirst_effects::{InScript, NetworkHost, PathGlob, Value, quote};
 use sha2::Digest;
 
 use crate::AccessRule;
@@ -111,12 +111,12 @@ fn command(text: &str) -> Result<Rule, String> {
 
 fn domain(text: &str) -> Result<Rule, String> {
     let (name, subdomains) = text.strip_prefix("*.").map_or((text, false), |name| (name, true));
-    match Host::of(Value::literal(name).as_arg()) {
-        Host::Named(host) if host.eq_ignore_ascii_case(name.trim_end_matches('.')) => {
+    match NetworkHost::of(Value::literal(name).as_arg()) {
+        NetworkHost::Named(host) if host.eq_ignore_ascii_case(name.trim_end_matches('.')) => {
             Ok(Rule::Domain { name: host, subdomains })
         }
-        Host::Named(host) => Err(format!("a domain rule names only the host, as in `domain:{host}`")),
-        Host::Unknown => Err("a domain rule is `domain:HOST` or `domain:*.HOST`, in ASCII".into()),
+        NetworkHost::Named(host) => Err(format!("a domain rule names only the host, as in `domain:{host}`")),
+        NetworkHost::Unknown => Err("a domain rule is `domain:HOST` or `domain:*.HOST`, in ASCII".into()),
     }
 }
 

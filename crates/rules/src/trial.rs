@@ -3,8 +3,9 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use askfirst_effects::{Disk, Entry, Roots, World, analyze};
+use askfirst_effects::{Disk, FileKind, Roots, World, analyze};
 use askfirst_policy::{Confinement, ConnectorRuling, GitPush, Policy, SavedRule, decide};
+use askfirst_programs::BUILT_IN;
 
 use askfirst_effects::Call;
 use askfirst_policy::{Decision, Mode, Reach};
@@ -35,8 +36,17 @@ impl<'a> Trial<'a> {
         let roots @ Roots { home, workspace } = self.roots();
         let own = [self.environment.state.to_string_lossy().into_owned()];
         let cwd = workspace.unwrap_or_default();
-        let world =
-            World { disk: &OnlyFolders(&self.workspace), cwd, home, workspace, temp: None, own: &own, disposable: &[] };
+        let world = World {
+            programs: &BUILT_IN,
+            variables: &self.environment.variables,
+            disk: &OnlyFolders(&self.workspace),
+            cwd,
+            home,
+            workspace,
+            temp: None,
+            own: &own,
+            disposable: &[],
+        };
         let policy = Policy {
             mode: Mode::Cautious,
             reach: Reach::Network,
@@ -47,6 +57,7 @@ impl<'a> Trial<'a> {
             rules: self.rules,
             connectors: self.connectors,
             roots,
+            programs: &BUILT_IN,
             variables: &self.environment.variables,
         };
         analyze(call, None, world)
@@ -58,8 +69,8 @@ impl<'a> Trial<'a> {
 struct OnlyFolders<'a>(&'a Path);
 
 impl Disk for OnlyFolders<'_> {
-    fn entry(&self, path: &Path) -> Option<Entry> {
-        self.0.starts_with(path).then_some(Entry::Folder)
+    fn entry(&self, path: &Path) -> Option<FileKind> {
+        self.0.starts_with(path).then_some(FileKind::Folder)
     }
 
     fn list(&self, _: &Path, _: usize) -> Vec<OsString> {

@@ -2,6 +2,7 @@
 
 use askfirst_effects::{Extra, quote};
 use askfirst_policy::{AccessRule, Layer, Rule, SavedRule, grants_arbitrary_code, is_always_asked};
+use askfirst_programs::BUILT_IN;
 use serde_json::json;
 
 use super::trial::Trial;
@@ -24,7 +25,7 @@ pub(super) fn vet(environment: &Environment, verdict: Verdict, text: &str) -> Re
     let (rule, warning) = match verdict {
         Verdict::Allow => {
             refuse_if_futile(environment, &rule)?;
-            let warning = grants_arbitrary_code(&rule).then(|| format!("`{rule}` can run any code at all"));
+            let warning = grants_arbitrary_code(&rule, &BUILT_IN).then(|| format!("`{rule}` can run any code at all"));
             (rule, warning)
         }
         Verdict::Ask | Verdict::Deny => {
@@ -117,8 +118,9 @@ fn obstacle(environment: &Environment, rule: &Rule) -> Option<Decision> {
     let decisions: Vec<_> = examples(&trial, rule).iter().map(|call| trial.judge(call)).collect();
     let has_effect = decisions.iter().flat_map(|it| &it.parts).any(|part| part.step == Step::Grant);
     // What an interpreter does depends on the code that follows, which no example stands for.
-    let stops =
-        |it: &Decision| it.verdict == Verdict::Deny || it.verdict == Verdict::Ask && !grants_arbitrary_code(rule);
+    let stops = |it: &Decision| {
+        it.verdict == Verdict::Deny || it.verdict == Verdict::Ask && !grants_arbitrary_code(rule, &BUILT_IN)
+    };
     decisions.into_iter().find(stops).filter(|_| !has_effect)
 }
 

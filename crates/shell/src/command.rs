@@ -8,7 +8,7 @@ use crate::{Assigned, Assignment, Command, Piece, Redirect, Word};
 const DECLARING: [&str; 5] = ["export", "local", "declare", "typeset", "readonly"];
 
 /// What stands before the value of an assignment.
-struct Target {
+struct AssignedName {
     subscript: Option<Word>,
     appends: bool,
 }
@@ -81,7 +81,7 @@ impl Scanner<'_> {
         if name.is_empty() {
             return Err(self.argument());
         }
-        let Target { subscript, appends } = self.target_from(start, is_leading)?;
+        let AssignedName { subscript, appends } = self.target_from(start, is_leading)?;
         let value = match (subscript, self.eat("(")) {
             (None, false) => Assigned::Scalar(self.word()),
             (Some(subscript), false) => Assigned::Elements(vec![subscript, self.word()]),
@@ -91,7 +91,7 @@ impl Scanner<'_> {
     }
 
     /// Reads `[subscript]=` or `=`. If neither is next, reads the word that began at `start`.
-    fn target_from(&mut self, start: usize, is_leading: bool) -> Result<Target, Word> {
+    fn target_from(&mut self, start: usize, is_leading: bool) -> Result<AssignedName, Word> {
         let mark = self.mark();
         let subscript = self.eat("[").then(|| self.subscript());
         let text = subscript.as_ref().map(Word::written_text).unwrap_or_default();
@@ -102,7 +102,7 @@ impl Scanner<'_> {
         let assigns = appends || self.eat("=");
         let is_doubtful = assigns && (is_split || text.contains("<(") || text.contains(">("));
         if assigns && !is_doubtful {
-            return Ok(Target { subscript, appends });
+            return Ok(AssignedName { subscript, appends });
         }
         if let Some(subscript) = subscript
             && !self.rewind(mark)
@@ -131,7 +131,7 @@ impl Scanner<'_> {
                 let target = self.target_from(self.at, true);
                 has_keys |= target.is_ok();
                 match target {
-                    Ok(Target { subscript, .. }) => words.extend(subscript.into_iter().chain([self.word()])),
+                    Ok(AssignedName { subscript, .. }) => words.extend(subscript.into_iter().chain([self.word()])),
                     Err(word) => words.push(word),
                 }
             } else {

@@ -3,63 +3,7 @@
 use crate::filesystem::Filesystem;
 use crate::value::{EACH, is_hole};
 use crate::world::within;
-use crate::{Access, Arg, Entry, Place, World};
-
-/// Rule, hook, permission and MCP settings, as they lie in home or in a project. A folder stands for all it holds.
-pub const HOST_SETTINGS: &[&str] = &[
-    ".askfirst",
-    ".askfirst.toml",
-    ".claude.json",
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".codex/config.toml",
-    ".codex/hooks.json",
-    ".codex/rules",
-    ".config/opencode/config.json",
-    ".config/opencode/opencode.json",
-    ".config/opencode/opencode.jsonc",
-    ".config/opencode/plugin",
-    ".config/opencode/plugins",
-    ".copilot/config.json",
-    ".copilot/hooks",
-    ".copilot/mcp-config.json",
-    ".copilot/permissions-config.json",
-    ".copilot/settings.json",
-    ".cursor/cli-config.json",
-    ".cursor/cli.json",
-    ".cursor/hooks.json",
-    ".cursor/mcp.json",
-    ".cursor/permissions.json",
-    ".gemini/policies",
-    ".gemini/settings.json",
-    ".gemini/trustedFolders.json",
-    ".github/copilot/settings.json",
-    ".github/copilot/settings.local.json",
-    ".github/hooks",
-    ".mcp.json",
-    ".opencode/plugin",
-    ".opencode/plugins",
-    ".vscode/mcp.json",
-    "Claude/claude_desktop_config.json",
-    "opencode.json",
-    "opencode.jsonc",
-];
-
-/// The same for the whole machine.
-pub const SYSTEM_SETTINGS: &[&str] = &[
-    "/Library/Application Support/ClaudeCode",
-    "/Library/Application Support/Cursor",
-    "/etc/askfirst",
-    "/etc/claude-code",
-    "/etc/codex",
-    "/etc/cursor",
-    "/etc/gemini-cli",
-    "/etc/github-copilot",
-    "/private/etc/askfirst",
-];
-
-/// Putting one of these in place, or taking it away, changes the settings in it.
-const HOST_FOLDERS: &str = ".claude .codex .config/opencode .copilot .cursor .gemini .github/copilot .opencode";
+use crate::{Access, Arg, Fact, FileKind, Place, World};
 
 // e.g. escalated: echo x >> ~/.config/zsh/.zshrc
 const RUNS_LATER_IN_HOME: &str = ".bash_aliases .bash_login .bash_logout .bash_profile .bashrc .bashrc.d \
@@ -79,7 +23,23 @@ const RUNS_LATER_IN_SYSTEM: &str = "/Library/Launch /etc/anacrontab /etc/bash /e
 
 /// The state folder, the binary and machine-wide settings, which stay guarded wherever they lie.
 pub(super) fn is_installed_gate(path: &str, access: Access, world: &World<'_>) -> bool {
-    changes_any(path, access, world.own) || SYSTEM_SETTINGS.iter().any(|own| within(path, own).is_some())
+    changes_any(path, access, world.own)
+        || world.programs.every(Fact::Settings).any(|own| own.starts_with('/') && within(path, own).is_some())
+}
+
+/// The settings that may lie in home or in any project.
+fn relative_settings<'w>(world: &World<'w>) -> impl Iterator<Item = &'w str> {
+    world.programs.every(Fact::Settings).filter(|path| !path.starts_with('/'))
+}
+
+/// Those of the user that a variable has moved.
+fn moved_settings(files: &Filesystem<'_>) -> Vec<String> {
+    let moved = files.moved().iter().filter_map(|(usual, moved)| Some((within(usual, files.world().home)?, moved)));
+    let below = |(usual, moved)| {
+        relative_settings(files.world())
+            .filter_map(move |settings| Some(format!("{moved}/{}", within(settings, usual)?)))
+    };
+    moved.flat_map(below).collect()
 }
 
 fn changes_any(path: &str, access: Access, guarded: &[String]) -> bool {
@@ -89,14 +49,16 @@ fn changes_any(path: &str, access: Access, guarded: &[String]) -> bool {
 
 /// Settings are often links into a folder of dotfiles, where they go by other names.
 pub(crate) fn linked_settings(files: &Filesystem<'_>) -> Vec<String> {
-    let mut found = Vec::new();
+    let linked = moved_settings(files).into_iter().filter(|path| matches!(files.entry(path), Some(FileKind::Link(_))));
+    let mut found: Vec<_> = linked.filter_map(|path| files.resolve(Arg::new(&path), true)).collect();
     for root in [Some(files.world().home), files.world().workspace].into_iter().flatten() {
         let mut absent = "";
-        for settings in HOST_SETTINGS {
-            for (start, _) in settings.match_indices('/').map(|(at, _)| settings.split_at(at)).chain([(*settings, "")])
-            {
+        for settings in relative_settings(files.world()) {
+            for (start, _) in settings.match_indices('/').map(|(at, _)| settings.split_at(at)).chain([(settings, "")]) {
                 match (start != absent).then(|| files.entry(&format!("{root}/{start}"))).flatten() {
-                    Some(Entry::Link(_)) => found.extend(files.resolve(Arg::new(&format!("{root}/{settings}")), true)),
+                    Some(FileKind::Link(_)) => {
+                        found.extend(files.resolve(Arg::new(&format!("{root}/{settings}")), true))
+                    }
                     Some(_) => continue,
                     None => absent = start,
                 }
@@ -107,7 +69,10 @@ pub(crate) fn linked_settings(files: &Filesystem<'_>) -> Vec<String> {
     found
 }
 
+// e.g. every-time: echo > .github/mcp.json
+// e.g. every-time: echo > .claude/agents/reviewer.md
 pub(super) fn place_of(path: &str, access: Access, files: &Filesystem<'_>) -> Option<Place> {
+    let programs = files.world().programs;
     let folded = path.to_ascii_lowercase();
     let tails: Vec<_> = path.match_indices('/').filter_map(|(at, _)| path.get(at + 1..)).collect();
     let has = |names: &str| tails.iter().any(|tail| begins_with_names(tail, names));
@@ -115,8 +80,10 @@ pub(super) fn place_of(path: &str, access: Access, files: &Filesystem<'_>) -> Op
     let is = |names: &str| whole.strip_suffix(names).is_some_and(|parent| parent.ends_with('/'));
     let may_be_settings = folded.contains("/.") || folded.contains(".json");
     let is_settings = may_be_settings
-        && (HOST_SETTINGS.iter().copied().any(has)
-            || access != Access::Add && HOST_FOLDERS.split_ascii_whitespace().any(is) && !path.ends_with(".md")
+        && (relative_settings(files.world()).any(has)
+            || access != Access::Add
+                && programs.every(Fact::Folders).any(|it| is(it.trim_start_matches("~/")))
+                && !path.ends_with(".md")
             || access == Access::Overwrite && !path.contains(EACH) && [".vscode", ".github"].into_iter().any(is));
     // Nearly every command fills its own directory, and need not pay for looking at the disk.
     let is_linked = || access != Access::Fill && changes_any(path, access, files.linked_settings());
@@ -126,7 +93,7 @@ pub(super) fn place_of(path: &str, access: Access, files: &Filesystem<'_>) -> Op
     let in_home = within(path, files.world().home);
     let in_system = path.strip_prefix("/private").unwrap_or(path);
     let runs_later = has(".git")
-        || has(".claude/hooks")
+        || may_be_settings && programs.every(Fact::Hooks).any(has)
         || in_home
             .is_some_and(|rest| RUNS_LATER_IN_HOME.split_ascii_whitespace().any(|it| begins_with_names(rest, it)))
         || RUNS_LATER_IN_SYSTEM.split_ascii_whitespace().any(|prefix| in_system.starts_with(prefix));
@@ -158,6 +125,7 @@ fn reaches_settings(path: &str, access: Access, files: &Filesystem<'_>) -> bool 
     let is_named = |settings: &str| searched.is_none() || name.could_be(Arg::new(settings).file_name().outline());
     let roots = [Some(files.world().home), files.world().workspace].into_iter().flatten();
     roots
-        .flat_map(|root| HOST_SETTINGS.iter().map(move |settings| format!("{root}/{settings}")))
+        .flat_map(|root| relative_settings(files.world()).map(move |settings| format!("{root}/{settings}")))
+        .chain(moved_settings(files))
         .any(|settings| within(&settings, folder).is_some() && is_named(&settings) && files.entry(&settings).is_some())
 }

@@ -4,8 +4,6 @@ mod guarded;
 mod secrets;
 
 pub(crate) use guarded::linked_settings;
-pub use guarded::{HOST_SETTINGS, SYSTEM_SETTINGS};
-pub use secrets::HOME_CREDENTIALS;
 pub(crate) use secrets::is_secret;
 pub use secrets::{is_sample_name, is_secret_file_name};
 
@@ -14,7 +12,7 @@ use std::path::Path;
 use crate::filesystem::Filesystem;
 use crate::value::EACH;
 use crate::world::within;
-use crate::{Access, Place, Roots, World};
+use crate::{Access, Fact, Place, Roots, World};
 
 const TEMP_FOLDERS: [&str; 4] = ["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp"];
 
@@ -24,7 +22,7 @@ const SYSTEM_TREES: &str = "/Applications /Library /System /Users /Volumes /bin 
 
 const ACCOUNT_FILES: &str = "doas.conf group gshadow master.passwd pam.d passwd polkit-1 shadow sudoers sudoers.d";
 
-pub(crate) fn is_stream(path: &str) -> bool {
+pub fn is_stream(path: &str) -> bool {
     let device = path.strip_prefix("/dev/").unwrap_or_default();
     matches!(device, "null" | "stdin" | "stdout" | "stderr" | "tty" | "zero" | "random" | "urandom" | "full")
         || ["/dev/fd/", "/proc/self/fd/"].iter().filter_map(|fds| path.strip_prefix(fds)).any(|fd| !fd.contains('/'))
@@ -64,8 +62,8 @@ pub(crate) fn place_of_change(path: &str, access: Access, files: &Filesystem<'_>
     if guarded::is_installed_gate(path, access, world) {
         return Place::Gate;
     }
-    let place = ordinary_place(path, access, world);
-    match guarded::place_of(path, access, files) {
+    let place = ordinary_place(path, access, files);
+    match files.spellings(path).filter_map(|path| guarded::place_of(&path, access, files)).max() {
         Some(guarded) if !(place == Place::Scratch && is_in_scratch_repository(path, files)) => guarded,
         _ => place,
     }
@@ -90,7 +88,8 @@ pub(crate) fn machine_place(path: &str, access: Access, world: &World<'_>) -> Op
 }
 
 /// Scratch, the workspace or outside. Of a temp folder, home and the workspace, the nearest one above the path decides.
-pub(crate) fn ordinary_place(path: &str, access: Access, world: &World<'_>) -> Place {
+pub(crate) fn ordinary_place(path: &str, access: Access, files: &Filesystem<'_>) -> Place {
+    let world = files.world();
     let depth = |folder: &str| within(path, folder).map(|_| folder.len());
     let (workspace, home) = (world.workspace.and_then(depth), depth(world.home));
     let temp_folders = TEMP_FOLDERS.into_iter().chain(world.temp.filter(|temp| !is_vital(temp, world)));
@@ -100,7 +99,9 @@ pub(crate) fn ordinary_place(path: &str, access: Access, world: &World<'_>) -> P
     let holds_work = [Some(world.home), world.workspace].into_iter().flatten().any(|it| is_above(it) || is_all_of(it));
     let roots = Roots { home: world.home, workspace: world.workspace };
     let is_disposable = || world.disposable.iter().any(|glob| glob.covers(Path::new(path), roots));
-    let is_scratch = temp > workspace.max(home) || is_hosts_notebook(path, world) || is_disposable();
+    let is_scratch = temp > workspace.max(home)
+        || files.spellings(path).any(|path| is_hosts_notebook(&path, world))
+        || is_disposable();
     if is_scratch && (!holds_work || access == Access::Fill) {
         Place::Scratch
     } else if workspace.is_some() && workspace >= home {
@@ -113,21 +114,15 @@ pub(crate) fn ordinary_place(path: &str, access: Access, world: &World<'_>) -> P
 /// The folders in which a host has its model keep plans and memories.
 fn is_hosts_notebook(path: &str, world: &World<'_>) -> bool {
     let Some(rest) = within(path, world.home).filter(|rest| rest.starts_with('.')) else { return false };
-    matches!(
-        rest.split('/').collect::<Vec<_>>().as_slice(),
-        [".claude", "plans" | "todos" | "agent-memory", ..]
-            | [".claude", "projects", _, "memory", ..]
-            | [".codex", "memories", ..]
-            | [".gemini", "tmp", _, ..]
-            | [".copilot", "session-state", _, ..]
-            | [".cursor", "plans", ..]
-            | [".local", "share", "opencode", "plans", ..]
-    )
+    world.programs.every(Fact::Scratch).filter_map(|folder| folder.strip_prefix("~/")).any(|folder| {
+        let mut names = rest.split('/');
+        folder.split('/').all(|wanted| names.next().is_some_and(|name| wanted == name || wanted == "*"))
+    })
 }
 
 pub(crate) fn is_in_scratch_repository(path: &str, files: &Filesystem<'_>) -> bool {
     let folders = Path::new(path).ancestors().filter_map(Path::to_str);
     folders
-        .take_while(|folder| ordinary_place(folder, Access::Add, files.world()) == Place::Scratch)
+        .take_while(|folder| ordinary_place(folder, Access::Add, files) == Place::Scratch)
         .any(|folder| folder.ends_with("/.git") || files.entry(&format!("{folder}/.git")).is_some())
 }

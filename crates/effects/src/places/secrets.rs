@@ -1,69 +1,9 @@
 //! Files that hold keys and credentials.
 
+use crate::Fact;
 use crate::filesystem::Filesystem;
 use crate::value::{EACH, is_hole};
 use crate::world::within;
-
-/// Relative to home. A folder stands for all that it holds.
-pub const HOME_CREDENTIALS: &[&str] = &[
-    ".aws",
-    ".azure",
-    ".cargo/credentials",
-    ".cargo/credentials.toml",
-    ".claude/.credentials.json",
-    ".codex/auth.json",
-    ".composer/auth.json",
-    ".config/composer/auth.json",
-    ".config/containers/auth.json",
-    ".config/doctl",
-    ".config/gcloud",
-    ".config/gh/hosts.yml",
-    ".config/git/credentials",
-    ".config/github-copilot",
-    ".config/glab-cli",
-    ".config/helm/registry/config.json",
-    ".config/hub",
-    ".config/op",
-    ".config/pypoetry/auth.toml",
-    ".config/rclone/rclone.conf",
-    ".config/sops",
-    ".cache/huggingface/token",
-    ".databrickscfg",
-    ".docker/config.json",
-    ".fly/config.yml",
-    ".gem/credentials",
-    ".gemini/oauth_creds.json",
-    ".git-credentials",
-    ".gnupg",
-    ".gradle/gradle.properties",
-    ".kube/config",
-    ".local/share/keyrings",
-    ".local/share/opencode/auth.json",
-    ".m2/settings.xml",
-    ".my.cnf",
-    ".netrc",
-    ".npmrc",
-    ".oci",
-    ".password-store",
-    ".pgpass",
-    ".pulumi/credentials.json",
-    ".pypirc",
-    ".s3cfg",
-    ".ssh",
-    ".terraform.d/credentials.tfrc.json",
-    ".terraformrc",
-    ".vault-token",
-    ".yarnrc.yml",
-    "Library/Keychains",
-];
-
-/// Settings in home that hold a token among other things. Their tools may fail without them, so they are not hidden.
-const SETTINGS_WITH_TOKENS: &str = ".aliyun/config.json .boto .bundle/config .cloudflared .config/.wrangler/config \
-    .config/configstore/firebase-tools.json .config/hcloud/cli.toml .config/linode-cli .config/netlify/config.json \
-    .config/ngrok .config/openstack/clouds.yaml .config/scw/config.yaml .config/stripe/config.toml .dbt/profiles.yml \
-    .hex/hex.config .kaggle/kaggle.json .local/share/com.vercel.cli/auth.json .mc/config.json .mylogin.cnf \
-    .nuget/NuGet/NuGet.Config .pub-cache/credentials.json .railway/config.json .sbt/.credentials \
-    .ivy2/.credentials .sentryclirc .snowsql/config .supabase/access-token .wrangler/config";
 
 const SYSTEM_CREDENTIALS: &str = "/etc/kubernetes/admin.conf /etc/rancher/k3s/k3s.yaml /etc/ssl/private /etc/wireguard \
     /run/secrets /var/run/secrets";
@@ -89,13 +29,20 @@ const PUBLIC_WORDS: &str = "bundle ca cacert cert certificate certs chain crt cs
 // e.g. read: cat /tmp/clone/.env
 // e.g. write: echo A=1 >> .env
 pub(crate) fn is_secret(path: &str, tree: bool, files: &Filesystem<'_>) -> bool {
+    files.spellings(path).any(|path| is_secret_as(&path, tree, files))
+}
+
+fn is_secret_as(path: &str, tree: bool, files: &Filesystem<'_>) -> bool {
     let (path, tree) = path.strip_suffix(EACH).map_or((path, tree), |folder| (folder.trim_end_matches('/'), true));
     let name = path.rsplit('/').next().unwrap_or(path).replace(is_hole, "").to_ascii_lowercase();
     let home = files.world().home;
-    let in_home = within(path, home).filter(|rest| rest.starts_with(['.', 'L']));
-    let is_credential = |rest: &str| {
-        HOME_CREDENTIALS.iter().any(|item| within(rest, item).is_some() || tree && within(item, rest).is_some())
+    let listed = |fact, holds: &dyn Fn(&str, &str) -> bool| {
+        files.world().programs.every(fact).any(|item| match item.strip_prefix("~/") {
+            Some(item) => within(path, home).is_some_and(|rest| holds(rest, item)),
+            None => holds(path, item),
+        })
     };
+    let is_login = |path: &str, item: &str| within(path, item).is_some() || tree && within(item, path).is_some();
     // The state folder keeps copies of whatever was removed or said, and the tokens of MCP servers.
     let holds_copies = |rest: &str| {
         ["undo", "transcripts", "mcp.json"].iter().any(|name| within(rest, name).is_some()) || tree && rest.is_empty()
@@ -108,13 +55,12 @@ pub(crate) fn is_secret(path: &str, tree: bool, files: &Filesystem<'_>) -> bool 
             .is_some_and(|it| String::from_utf8_lossy(&it).lines().any(is_npm_token))
     };
     is_secret_file_name(&name)
-        || in_home.is_some_and(is_credential) && !is_public_companion(&name, path)
+        || listed(Fact::Login, &is_login) && !is_public_companion(&name, path)
         || tree && within(home, path).is_some()
         || files.world().own.iter().filter_map(|own| within(path, own)).any(holds_copies)
         || matches!(path.trim_start_matches("/private"), "/etc/shadow" | "/etc/gshadow" | "/etc/master.passwd")
         || path.starts_with("/proc/") && name == "environ"
-        || in_home
-            .is_some_and(|rest| SETTINGS_WITH_TOKENS.split_ascii_whitespace().any(|item| within(rest, item).is_some()))
+        || listed(Fact::Tokens, &|path, item| within(path, item).is_some())
         || SYSTEM_CREDENTIALS.split_ascii_whitespace().any(|item| within(path, item).is_some())
         || path.contains("/.kamal/secrets")
         || name == ".npmrc" && holds_token()

@@ -10,7 +10,7 @@ const MAX_LENGTH: usize = 4096;
 
 /// Braces and commas count only in unquoted text, so that is taken apart.
 #[derive(Clone, Copy)]
-enum Token<'p> {
+enum Atom<'p> {
     Character(char),
     Piece(&'p Piece),
 }
@@ -29,8 +29,8 @@ pub(super) fn expand(pieces: &[Piece]) -> Braces {
     let mut tokens = Vec::new();
     for piece in pieces {
         match piece {
-            Piece::Bare(text) => tokens.extend(text.chars().map(Token::Character)),
-            other => tokens.push(Token::Piece(other)),
+            Piece::Bare(text) => tokens.extend(text.chars().map(Atom::Character)),
+            other => tokens.push(Atom::Piece(other)),
         }
     }
     if tokens.len() > MAX_LENGTH {
@@ -50,15 +50,15 @@ pub(super) fn expand(pieces: &[Piece]) -> Braces {
 }
 
 /// The word once for each alternative of the first group that has any.
-fn first_group<'p>(tokens: &[Token<'p>]) -> Option<Vec<Vec<Token<'p>>>> {
+fn first_group<'p>(tokens: &[Atom<'p>]) -> Option<Vec<Vec<Atom<'p>>>> {
     // Each open brace, then its commas. A group that closes later and opens earlier is the outer one.
     let mut open: Vec<Vec<usize>> = Vec::new();
     let mut first: Option<Vec<usize>> = None;
     for (index, token) in tokens.iter().enumerate() {
         match token {
-            Token::Character('{') => open.push(vec![index]),
-            Token::Character(',') => open.last_mut().into_iter().for_each(|marks| marks.push(index)),
-            Token::Character('}') => {
+            Atom::Character('{') => open.push(vec![index]),
+            Atom::Character(',') => open.last_mut().into_iter().for_each(|marks| marks.push(index)),
+            Atom::Character('}') => {
                 let Some(mut marks) = open.pop() else { continue };
                 marks.push(index);
                 let expands = marks.len() > 2 || range(tokens.get(marks.first()? + 1..index)?).is_some();
@@ -72,16 +72,16 @@ fn first_group<'p>(tokens: &[Token<'p>]) -> Option<Vec<Vec<Token<'p>>>> {
     let marks = first?;
     let (before, after) = (tokens.get(..*marks.first()?)?, tokens.get(marks.last()? + 1..)?);
     let between = marks.array_windows().filter_map(|[start, end]| tokens.get(start + 1..*end));
-    let mut alternatives: Vec<Vec<Token<'p>>> = between.map(<[Token<'p>]>::to_vec).collect();
+    let mut alternatives: Vec<Vec<Atom<'p>>> = between.map(<[Atom<'p>]>::to_vec).collect();
     if let [only] = alternatives.as_slice() {
-        alternatives = range(only)?.iter().map(|item| item.chars().map(Token::Character).collect()).collect();
+        alternatives = range(only)?.iter().map(|item| item.chars().map(Atom::Character).collect()).collect();
     }
     Some(alternatives.iter().map(|alternative| [before, alternative, after].concat()).collect())
 }
 
 // e.g. escalated: rm f{1..300}
-fn range(tokens: &[Token<'_>]) -> Option<Vec<String>> {
-    let character = |token: &Token<'_>| if let Token::Character(character) = token { Some(*character) } else { None };
+fn range(tokens: &[Atom<'_>]) -> Option<Vec<String>> {
+    let character = |token: &Atom<'_>| if let Atom::Character(character) = token { Some(*character) } else { None };
     let text: String = tokens.iter().filter(|_| tokens.len() < 64).map(character).collect::<Option<_>>()?;
     let mut bounds = text.split("..");
     let (from, to) = (bounds.next()?, bounds.next()?);
@@ -106,25 +106,25 @@ fn range(tokens: &[Token<'_>]) -> Option<Vec<String>> {
     Some(items.into_iter().step_by(step).map(show).collect())
 }
 
-fn join(tokens: &[Token<'_>]) -> Vec<Piece> {
+fn join(tokens: &[Atom<'_>]) -> Vec<Piece> {
     let (mut pieces, mut is_name) = (Vec::new(), false);
     for token in tokens {
-        is_name &= matches!(token, Token::Character(it) if it.is_ascii_alphanumeric() || *it == '_');
+        is_name &= matches!(token, Atom::Character(it) if it.is_ascii_alphanumeric() || *it == '_');
         match (token, pieces.last_mut()) {
             _ if is_name => {}
-            (Token::Character(crate::value::NAME), _) => {
+            (Atom::Character(crate::value::NAME), _) => {
                 pieces.push(Piece::Number { inner: Vec::new(), assigns: Vec::new() })
             }
-            (Token::Character(character), Some(Piece::Bare(text))) => text.push(*character),
+            (Atom::Character(character), Some(Piece::Bare(text))) => text.push(*character),
             // Braces expand first, so `$v{a,b}` names two other variables.
-            (Token::Character(character), Some(last @ Piece::Variable { modifier: None, quoted: false, .. }))
+            (Atom::Character(character), Some(last @ Piece::Variable { modifier: None, quoted: false, .. }))
                 if character.is_ascii_alphanumeric() || *character == '_' =>
             {
                 *last = Piece::Opaque { inner: Vec::new(), assigns: Vec::new(), quoted: false };
                 is_name = true;
             }
-            (Token::Character(character), _) => pieces.push(Piece::Bare(character.to_string())),
-            (Token::Piece(piece), _) => pieces.push((*piece).clone()),
+            (Atom::Character(character), _) => pieces.push(Piece::Bare(character.to_string())),
+            (Atom::Piece(piece), _) => pieces.push((*piece).clone()),
         }
     }
     pieces

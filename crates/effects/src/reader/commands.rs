@@ -6,10 +6,7 @@ use super::builtins::without_lookup_prefix;
 use super::globs::has_wildcard;
 use super::state::{Flow, State};
 use super::{Defaults, Input, Reader, Run, Stream};
-use crate::{Act, Arg, Command, Subject, Value, programs, quote};
-
-/// A program in one of these is what its name says. Elsewhere it may be a look-alike.
-const SYSTEM_FOLDERS: &str = "/bin|/sbin|/usr/bin|/usr/sbin|/usr/local/bin|/usr/local/sbin|/opt/homebrew/bin";
+use crate::{Arg, Command, Subject, Value, quote};
 
 impl Reader<'_> {
     // e.g. refused: ${NPM:-npm} publish
@@ -94,7 +91,7 @@ impl Reader<'_> {
 
     pub(super) fn add_command(&mut self, words: Vec<Value>, state: &State, launcher: Option<usize>) -> usize {
         self.spend(words.len() + words.iter().map(|word| word.outline().len()).sum::<usize>() / 64);
-        let local = words.first().is_some_and(|name| is_local(name.as_arg()));
+        let local = words.first().is_some_and(|name| name.as_arg().may_be_look_alike());
         let command =
             Command { words, usual_spelling: None, launcher, steered: state.steered, local, only_files: false };
         self.add_part(Subject::Command(command))
@@ -115,63 +112,11 @@ impl Reader<'_> {
         let Some((&path, args)) = args.split_first().filter(|_| self.spend(1)) else { return Stream::Unknown };
         let part = self.add_command(words.clone(), &state, launcher);
         self.nested_commands += 1;
+        let programs = self.files.world().programs;
         let mut run = Run::new(self, part, path.file_name().outline(), state, input);
-        describe(&mut run, path, args);
+        programs.describe(&mut run, path, args);
         let output = run.finish();
         self.nested_commands -= 1;
         output
-    }
-}
-
-fn is_local(program: Arg<'_>) -> bool {
-    folder_of(program).is_some_and(|folder| !folder.is(SYSTEM_FOLDERS))
-}
-
-fn folder_of(program: Arg<'_>) -> Option<Arg<'_>> {
-    program.outline().rsplit_once('/').map(|(folder, _)| Arg::new(folder))
-}
-
-// e.g. read: /usr/bin/git status
-// e.g. write: ./git status
-// e.g. write: PATH=. ls
-// e.g. read: LC_ALL=C PAGER=cat git log
-// e.g. refused: GIT_PAGER='git push' git log
-// e.g. refused: GIT push
-// e.g. every-time: "$GIT" push
-// e.g. refused: $SUDO git push
-// e.g. escalated: $TOOL status
-fn describe(run: &mut Run<'_, '_>, path: Arg<'_>, args: &[Arg<'_>]) {
-    let name = path.file_name();
-    if name.literal().is_none() || path.is_unknown() {
-        run.act(Act::RunUnnamed);
-        // `$SUDO git push` is refused whether or not the variable is empty.
-        if path == Arg::UNKNOWN && args.first().is_some_and(|next| programs::is_never_an_operand(next.outline())) {
-            run.runs(args);
-        }
-        if name.literal().is_none() && args.first().is_some_and(|next| next.is("push|publish")) {
-            run.act(Act::MaybeRefused);
-        }
-    }
-    // e.g. destructive: /etc/init.d/mysql start
-    // e.g. read: /etc/init.d/nginx status
-    // e.g. refused: /etc/init.d/../../sbin/sudo status
-    // e.g. refused: /etc/init.d/reboot stop
-    let is_service = folder_of(path).is_some_and(|folder| folder.is("/etc/init.d|/etc/rc.d|/etc/rc.d/init.d"));
-    if is_service && !name.is("halt|poweroff|reboot|shutdown") {
-        run.act(Act::Inspect);
-        return run.launches(&[&["service".into(), name], args].concat());
-    }
-    if is_local(path) {
-        run.runs_file(path, args);
-    }
-    let exact = programs::find(name.outline());
-    // On macOS, `GIT` runs git.
-    let Some(program) = exact.or_else(|| programs::find(&name.outline().to_ascii_lowercase())) else { return };
-    match args {
-        [only] if programs::only_describes_itself(name, *only) => run.act(Act::Inspect),
-        _ => program(run, args),
-    }
-    if exact.is_none() {
-        run.steer();
     }
 }

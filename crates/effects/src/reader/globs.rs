@@ -6,7 +6,7 @@ use glob::{MatchOptions, Pattern};
 use super::state::State;
 use super::{Reader, Site};
 use crate::value::{NAME, has_hole};
-use crate::{Arg, Entry, Value, places};
+use crate::{Arg, FileKind, Value, places};
 
 /// A glob that must look at more names than this stands for many paths, which are not named.
 const MAX_NAMES: usize = 10_000;
@@ -97,7 +97,7 @@ impl Reader<'_> {
             let resolved = || self.files.resolve(directory.join(Arg::new(path)).as_arg(), false);
             has_hole(path)
                 || resolved().is_some_and(|resolved| {
-                    self.files.entry(&resolved).is_some_and(|entry| !path.ends_with('/') || entry != Entry::File)
+                    self.files.entry(&resolved).is_some_and(|entry| !path.ends_with('/') || entry != FileKind::File)
                 })
         };
         paths.into_iter().filter(|path| is_glob && exists(path)).collect()

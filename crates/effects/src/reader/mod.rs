@@ -24,10 +24,10 @@ use std::ops::Range;
 
 use askfirst_shell::{Limit, MAX_DEPTH};
 
-pub(crate) use self::run::Run;
-pub(crate) use self::state::Site;
+pub use self::run::Run;
+pub use self::state::Site;
 use self::state::{Flow, State};
-pub(crate) use self::stream::{Input, Stream};
+pub use self::stream::{Input, Stream};
 use crate::filesystem::{Filesystem, Planned};
 use crate::value::has_hole;
 use crate::{Access, Act, Arg, BadCall, Effect, InScript, Part, Subject, Target, Value, World, places};

@@ -5,7 +5,7 @@ use askfirst_shell::{Redirect, RedirectKind};
 use super::state::{Flow, State};
 use super::{Input, Reader, Stream};
 use crate::filesystem::Planned;
-use crate::{Access, Arg, Effect, Host, Intent, Subject, Value, places, quote};
+use crate::{Access, Arg, Effect, Intent, NetworkHost, Subject, Value, places, quote};
 
 /// Where standard output goes, if not onward.
 enum Sink {
@@ -128,7 +128,7 @@ impl Reader<'_> {
         match path.strip_prefix("/dev/tcp/").or(path.strip_prefix("/dev/udp/")) {
             Some(address) => {
                 let intent = if access.changes() { Intent::Change } else { Intent::Fetch };
-                self.add_effect(part, Effect::Request { host: Host::of(address), intent });
+                self.add_effect(part, Effect::Request { host: NetworkHost::of(address), intent });
             }
             None => self.add_file(part, access, path, state),
         }

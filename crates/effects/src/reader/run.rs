@@ -3,10 +3,12 @@
 use super::state::{Site, State};
 use super::{Input, Reader, Stream};
 use crate::filesystem::{Filesystem, Planned};
-use crate::{Access, Act, Arg, Command, Effect, GitLoss, Host, Intent, Place, ScriptText, Subject, Value, quote};
+use crate::{
+    Access, Act, Arg, Command, Effect, GitLoss, Intent, NetworkHost, Place, ScriptText, Subject, Value, quote,
+};
 
 /// One run of a program. A program that says nothing about itself counts as unknown.
-pub(crate) struct Run<'r, 'w> {
+pub struct Run<'r, 'w> {
     reader: &'r mut Reader<'w>,
     part: usize,
     name: &'r str,
@@ -16,11 +18,22 @@ pub(crate) struct Run<'r, 'w> {
     inner_input: Option<Input>,
     output: Stream,
     described: bool,
+    reaches_service: bool,
 }
 
 impl<'r, 'w> Run<'r, 'w> {
     pub(super) fn new(reader: &'r mut Reader<'w>, part: usize, name: &'r str, state: State, input: &'r Input) -> Self {
-        Run { reader, part, name, state, input, inner_input: None, output: Stream::Unknown, described: false }
+        Run {
+            reader,
+            part,
+            name,
+            state,
+            input,
+            inner_input: None,
+            output: Stream::Unknown,
+            described: false,
+            reaches_service: false,
+        }
     }
 
     pub(super) fn finish(mut self) -> Stream {
@@ -44,22 +57,27 @@ impl<'r, 'w> Run<'r, 'w> {
 /// What the program is given.
 impl<'r> Run<'r, '_> {
     /// Its name, without a folder.
-    pub(crate) fn name(&self) -> &'r str {
+    pub fn name(&self) -> &'r str {
         self.name
     }
 
-    pub(crate) fn input(&self) -> &'r Input {
+    pub fn input(&self) -> &'r Input {
         self.input
     }
 
     /// All of its standard input, with a hole for whatever is not known.
-    pub(crate) fn input_text(&mut self) -> Value {
+    pub fn input_text(&mut self) -> Value {
         self.reader.text_of(self.input.stream())
     }
 
     /// A variable of its environment, if the call set it, or `HOME`, `PWD` or `TMPDIR`.
-    pub(crate) fn variable(&self, name: &str) -> Option<Value> {
-        self.state.get(name)?.first().cloned()
+    pub fn variable(&self, name: &str) -> Option<Value> {
+        self.state.get(name).filter(|_| !self.state.is_inherited(name))?.first().cloned()
+    }
+
+    /// `path` as a program reads it that expands `~` itself.
+    pub fn with_home(&self, path: Arg<'_>) -> Value {
+        path.with_home(self.variable("HOME").unwrap_or_else(Value::unknown).as_arg())
     }
 
     /// The same for a folder or file to work in, if it is sure to reach the program and to mean what it says.
@@ -68,45 +86,45 @@ impl<'r> Run<'r, '_> {
     // e.g. destructive: export CARGO_HOME=/tmp/c; env -u CARGO_HOME cargo install just
     // e.g. destructive: export GOBIN=/tmp/c; env -i go install .
     // e.g. destructive: export GOBIN=/tmp/c; export -n GOBIN; go install .
-    pub(crate) fn exported(&self, name: &str) -> Option<Value> {
+    pub fn exported(&self, name: &str) -> Option<Value> {
         self.variable(name)
             .filter(|path| self.state.is_exported(name) && !path.as_arg().is("") && !path.as_arg().starts_with("~"))
     }
 
     /// Whether an earlier part of the call fetched the file at `path`.
-    pub(crate) fn is_download(&self, path: Arg<'_>) -> bool {
+    pub fn is_download(&self, path: Arg<'_>) -> bool {
         self.reader.is_download(path, &self.state)
     }
 
-    pub(crate) fn exists<'a>(&self, path: impl Into<Arg<'a>>) -> bool {
+    pub fn exists<'a>(&self, path: impl Into<Arg<'a>>) -> bool {
         self.reader.resolved(path.into(), false, &self.state).iter().any(|path| self.reader.files.entry(path).is_some())
     }
 
-    pub(crate) fn is_folder<'a>(&self, path: impl Into<Arg<'a>>) -> bool {
+    pub fn is_folder<'a>(&self, path: impl Into<Arg<'a>>) -> bool {
         self.reader.resolved(path.into(), true, &self.state).iter().any(|path| self.reader.files.is_folder(path))
     }
 
-    pub(crate) fn is_home<'a>(&self, path: impl Into<Arg<'a>>) -> bool {
+    pub fn is_home<'a>(&self, path: impl Into<Arg<'a>>) -> bool {
         self.reader.resolved(path.into(), true, &self.state).iter().any(|path| path == self.reader.files.world().home)
     }
 
     /// Whether `path` lies in the workspace or in scratch.
-    pub(crate) fn is_ordinary<'a>(&mut self, path: impl Into<Arg<'a>>) -> bool {
+    pub fn is_ordinary<'a>(&mut self, path: impl Into<Arg<'a>>) -> bool {
         self.reader.targets(path.into(), Access::Add, &self.state).iter().all(|target| target.place <= Place::Workspace)
     }
 
     /// Whether `path` is, or is known to be full of, keys or credentials.
-    pub(crate) fn is_secret<'a>(&mut self, path: impl Into<Arg<'a>>) -> bool {
+    pub fn is_secret<'a>(&mut self, path: impl Into<Arg<'a>>) -> bool {
         self.reader.targets(path.into(), Access::ShowTree, &self.state).iter().any(|target| target.secret)
     }
 
     /// The text of a file, as earlier parts of the call leave it.
-    pub(crate) fn read<'a>(&mut self, path: impl Into<Arg<'a>>) -> Option<Value> {
+    pub fn read<'a>(&mut self, path: impl Into<Arg<'a>>) -> Option<Value> {
         self.read_with(path.into(), |files, file| files.text(file))
     }
 
     /// The same for a file that says what a command runs, which a rule against reading it must not hide.
-    pub(crate) fn read_settings<'a>(&mut self, path: impl Into<Arg<'a>>) -> Option<Value> {
+    pub fn read_settings<'a>(&mut self, path: impl Into<Arg<'a>>) -> Option<Value> {
         self.read_with(path.into(), |files, file| files.text_of_settings(file))
     }
 
@@ -117,7 +135,7 @@ impl<'r> Run<'r, '_> {
     }
 
     /// The absolute path of the nearest `name` in the working directory or above it.
-    pub(crate) fn find_upward(&self, name: &str) -> Option<Value> {
+    pub fn find_upward(&self, name: &str) -> Option<Value> {
         self.reader.resolved(".".into(), true, &self.state).iter().find_map(|directory| {
             let candidates = std::path::Path::new(directory).ancestors().map(|folder| folder.join(name));
             let mut candidates = candidates.filter_map(|path| path.into_os_string().into_string().ok());
@@ -126,7 +144,7 @@ impl<'r> Run<'r, '_> {
     }
 
     /// The contents of `path`, for `prints` and `saves`.
-    pub(crate) fn contents<'a>(&self, path: impl Into<Arg<'a>>) -> Stream {
+    pub fn contents<'a>(&self, path: impl Into<Arg<'a>>) -> Stream {
         match self.state.absolute(path.into()).as_slice() {
             [file] if self.state.site == Site::Here => Stream::File(file.clone()),
             _ => Stream::Unknown,
@@ -136,31 +154,31 @@ impl<'r> Run<'r, '_> {
 
 /// What the program does.
 impl Run<'_, '_> {
-    pub(crate) fn effect(&mut self, effect: Effect) {
+    pub fn effect(&mut self, effect: Effect) {
         self.described = true;
         self.reader.add_effect(self.part, effect);
     }
 
-    pub(crate) fn act(&mut self, act: Act) {
+    pub fn act(&mut self, act: Act) {
         let stays_inside = matches!(act, Act::InstallGlobally | Act::ControlService | Act::ChangeSystem);
-        self.effect(Effect::Act(if stays_inside && self.state.site == Site::Container {
-            Act::ChangeLocalState
-        } else {
-            act
+        self.effect(Effect::Act(match act {
+            _ if stays_inside && self.state.site == Site::Container => Act::ChangeLocalState,
+            act if self.reaches_service => act.at_service(),
+            act => act,
         }));
     }
 
-    pub(crate) fn file<'a>(&mut self, access: Access, path: impl Into<Arg<'a>>) {
+    pub fn file<'a>(&mut self, access: Access, path: impl Into<Arg<'a>>) {
         self.described = true;
         self.reader.add_file(self.part, access, path.into(), &self.state);
     }
 
-    pub(crate) fn files<'a>(&mut self, access: Access, paths: impl IntoIterator<Item = impl Into<Arg<'a>>>) {
+    pub fn files<'a>(&mut self, access: Access, paths: impl IntoIterator<Item = impl Into<Arg<'a>>>) {
         paths.into_iter().for_each(|path| self.file(access, path));
     }
 
     /// Copies what the folder `source` holds into `destination`, over any files of the same names.
-    pub(crate) fn copies_tree(&mut self, source: Arg<'_>, destination: Arg<'_>) {
+    pub fn copies_tree(&mut self, source: Arg<'_>, destination: Arg<'_>) {
         self.file(Access::Fill, destination);
         let [sources, destinations] = [source, destination].map(|path| self.reader.resolved(path, true, &self.state));
         for (from, to) in sources.iter().zip(&destinations) {
@@ -173,12 +191,12 @@ impl Run<'_, '_> {
         }
     }
 
-    pub(crate) fn request<'a>(&mut self, intent: Intent, address: impl Into<Arg<'a>>) {
-        self.effect(Effect::Request { host: Host::of(address.into()), intent });
+    pub fn request<'a>(&mut self, intent: Intent, address: impl Into<Arg<'a>>) {
+        self.effect(Effect::Request { host: NetworkHost::of(address.into()), intent });
     }
 
     /// Throws work away in the git repository of the working directory.
-    pub(crate) fn discards(&mut self, loss: GitLoss) {
+    pub fn discards(&mut self, loss: GitLoss) {
         loss.pathspecs().into_iter().flatten().for_each(|path| self.guard_settings(Arg::new(path)));
         for mut directory in self.reader.targets(".".into(), Access::List, &self.state) {
             // A folder in scratch may still belong to the work tree above it.
@@ -199,22 +217,22 @@ impl Run<'_, '_> {
         }
     }
 
-    pub(crate) fn shows_environment(&mut self) {
+    pub fn shows_environment(&mut self) {
         self.act(Act::Inspect);
         self.reader.show_environment(self.part);
     }
 
-    pub(crate) fn prints(&mut self, output: Stream) {
+    pub fn prints(&mut self, output: Stream) {
         self.output = output;
     }
 
     /// Notes what a file will hold, in case a later part runs it. The write itself is for `file` to report.
-    pub(crate) fn saves<'a>(&mut self, path: impl Into<Arg<'a>>, contents: &Stream, appends: bool) {
+    pub fn saves<'a>(&mut self, path: impl Into<Arg<'a>>, contents: &Stream, appends: bool) {
         self.reader.save(path.into(), contents, appends, &self.state);
     }
 
     /// Notes that a folder will exist, so that a later `cd` to it cannot fail.
-    pub(crate) fn makes_folder<'a>(&mut self, path: impl Into<Arg<'a>>) {
+    pub fn makes_folder<'a>(&mut self, path: impl Into<Arg<'a>>) {
         let path = path.into();
         // Under a condition it may not be made, and is then taken not to be, unless its name is new as well.
         if self.reader.branches > 0 && path.literal().is_some_and(|path| !path.ends_with(".git")) {
@@ -226,7 +244,7 @@ impl Run<'_, '_> {
     }
 
     /// Notes a symlink, so that later paths are resolved through it.
-    pub(crate) fn makes_link<'a>(&mut self, path: impl Into<Arg<'a>>, destination: Arg<'_>) {
+    pub fn makes_link<'a>(&mut self, path: impl Into<Arg<'a>>, destination: Arg<'_>) {
         let path = path.into();
         self.guard_settings(path);
         for link in self.reader.resolved(path, false, &self.state) {
@@ -235,12 +253,12 @@ impl Run<'_, '_> {
     }
 
     /// It does nothing but what its file effects say, so path rules can allow it.
-    pub(crate) fn only_touches_files(&mut self) {
+    pub fn only_touches_files(&mut self) {
         self.command().into_iter().for_each(|command| command.only_files = true);
     }
 
     /// Its arguments as the manual spells them, without global options and aliases, for rules to match.
-    pub(crate) fn is_usually_spelled(&mut self, args: &[Arg<'_>]) {
+    pub fn is_usually_spelled(&mut self, args: &[Arg<'_>]) {
         let words = std::iter::once(Arg::new(self.name)).chain(args.iter().copied()).map(Arg::to_value).collect();
         if let Some(command) = self.command().filter(|command| command.words != words) {
             command.usual_spelling = Some(words);
@@ -248,38 +266,43 @@ impl Run<'_, '_> {
     }
 
     /// An option may make it run other code, so it is no read and no allow rule covers it.
-    pub(crate) fn steer(&mut self) {
+    pub fn steer(&mut self) {
         self.command().into_iter().for_each(|command| command.steered = true);
     }
 }
 
 /// How it sets things up for its own paths, and for the commands that it starts.
 impl Run<'_, '_> {
-    pub(crate) fn enter<'a>(&mut self, directory: impl Into<Arg<'a>>) {
+    pub fn enter<'a>(&mut self, directory: impl Into<Arg<'a>>) {
         self.state.enter(directory.into());
     }
 
-    pub(crate) fn sets_variable(&mut self, name: Arg<'_>, value: Arg<'_>) {
+    pub fn sets_variable(&mut self, name: Arg<'_>, value: Arg<'_>) {
         let Some(name) = name.literal() else { return self.state.forget_all() };
         self.reader.set_variable(name, vec![value.to_value()], &mut self.state);
         self.state.export(name);
     }
 
     /// Keeps the variables that `names` could be from the commands that it starts.
-    pub(crate) fn withholds_variables(&mut self, names: Arg<'_>) {
+    pub fn withholds_variables(&mut self, names: Arg<'_>) {
         self.state.unexport(names);
     }
 
-    pub(crate) fn moves_to(&mut self, site: Site) {
+    /// Whether what it goes on to delete, drop or reveal lies at a service.
+    pub fn reaches_service(&mut self, does: bool) {
+        self.reaches_service = does;
+    }
+
+    pub fn moves_to(&mut self, site: Site) {
         self.state.move_to(site);
     }
 
-    pub(crate) fn gives_input(&mut self, input: Input) {
+    pub fn gives_input(&mut self, input: Input) {
         self.inner_input = Some(input);
     }
 
     /// Runs `describe`, and then takes back any change of directory, variables or site.
-    pub(crate) fn scoped(&mut self, describe: impl FnOnce(&mut Self)) {
+    pub fn scoped(&mut self, describe: impl FnOnce(&mut Self)) {
         let state = self.state.clone();
         describe(self);
         self.state = state;
@@ -289,12 +312,12 @@ impl Run<'_, '_> {
 /// The commands that it starts. Each becomes a part of its own, and the last one's output is this one's.
 impl Run<'_, '_> {
     /// Starts a command that allow rules must name by itself, as `timeout`, `xargs` and `find -exec` do.
-    pub(crate) fn runs(&mut self, words: &[Arg<'_>]) {
+    pub fn runs(&mut self, words: &[Arg<'_>]) {
         self.start(words, None);
     }
 
     /// Starts the rest of its arguments as a command that an allow rule for this one covers too, as `uv run` does.
-    pub(crate) fn launches(&mut self, words: &[Arg<'_>]) {
+    pub fn launches(&mut self, words: &[Arg<'_>]) {
         self.start(words, Some(self.part));
     }
 
@@ -306,24 +329,24 @@ impl Run<'_, '_> {
     }
 
     /// Hands `text` to a new shell, with `positional` as `$0`, `$1` and so on.
-    pub(crate) fn runs_shell<'a>(&mut self, text: impl Into<Arg<'a>>, positional: &[Arg<'_>]) {
+    pub fn runs_shell<'a>(&mut self, text: impl Into<Arg<'a>>, positional: &[Arg<'_>]) {
         let text = text.into();
         self.in_new_shell(positional, |reader, part, state, input| reader.shell_text(part, text, state, input));
     }
 
     /// Hands its standard input to a new shell as the program.
-    pub(crate) fn runs_shell_from_input(&mut self, positional: &[Arg<'_>]) {
+    pub fn runs_shell_from_input(&mut self, positional: &[Arg<'_>]) {
         self.in_new_shell(positional, |reader, part, state, input| reader.program_from_input(part, input, state));
     }
 
     /// Hands the file at `path` to a new shell.
-    pub(crate) fn runs_script(&mut self, path: Arg<'_>, args: &[Arg<'_>]) {
+    pub fn runs_script(&mut self, path: Arg<'_>, args: &[Arg<'_>]) {
         let positional = [&[path], args].concat();
         self.in_new_shell(&positional, |reader, part, state, input| reader.script_file(part, path, state, input));
     }
 
     /// Runs the script called `entry` in `file`, such as a package script or a git alias, with `args` after its text.
-    pub(crate) fn runs_entry(&mut self, file: Arg<'_>, entry: &str, text: Arg<'_>, args: &[Arg<'_>]) {
+    pub fn runs_entry(&mut self, file: Arg<'_>, entry: &str, text: Arg<'_>, args: &[Arg<'_>]) {
         let script =
             ScriptText { file: file.outline().into(), entry: Some(entry.to_owned()), text: text.outline().to_owned() };
         let added: String = args.iter().map(|arg| format!(" {}", quote(arg.outline()))).collect();
@@ -335,7 +358,7 @@ impl Run<'_, '_> {
     }
 
     /// Runs a file by its path, which is a shell script unless it is compiled or its first line says otherwise.
-    pub(crate) fn runs_file(&mut self, path: Arg<'_>, args: &[Arg<'_>]) {
+    pub fn runs_file(&mut self, path: Arg<'_>, args: &[Arg<'_>]) {
         let files = self.reader.resolved(path, true, &self.state);
         let text =
             if files.iter().any(|file| self.reader.files.is_binary(file)) { None } else { self.read_settings(path) };

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::expand::is_settled;
 use super::steering::steers;
 use super::stream::{MAX_TEXT, Stream};
+use crate::moves::movers;
 use crate::{Arg, Value, World};
 
 /// More possible directories than this count as an unknown one.
@@ -37,7 +38,7 @@ pub(crate) struct State {
 
 /// Where commands run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Site {
+pub enum Site {
     Here,
     Container,
     Remote,
@@ -49,6 +50,8 @@ struct Variable {
     elements: Rc<[Value]>,
     exported: bool,
     read_only: bool,
+    /// It moves a program's folder, and has the value that the call began with.
+    inherited: bool,
 }
 
 /// The state after a command, by how it ended, and what it printed.
@@ -61,19 +64,20 @@ pub(super) struct Flow {
 
 impl State {
     pub(super) fn initial(world: &World<'_>) -> State {
-        let exported = |value: Option<&str>| Variable {
-            elements: value.map(Value::literal).into_iter().collect(),
+        let exported = |value: Option<&str>, inherited| Variable {
             exported: true,
-            read_only: false,
+            inherited,
+            ..Variable::of(value.map(Value::literal).into_iter().collect())
         };
+        let moved = movers(world.programs).filter_map(|name| Some((name, Some(world.variables.get(name)?), true)));
+        let known = moved.chain([("HOME", Some(world.home), false), ("TMPDIR", world.temp, false)]);
         State {
             directories: Rc::new([Value::literal(world.cwd)]),
             previous_directories: None,
             pushed: Rc::default(),
-            variables: Rc::new(BTreeMap::from([
-                ("HOME".into(), exported(Some(world.home))),
-                ("TMPDIR".into(), exported(world.temp)),
-            ])),
+            variables: Rc::new(
+                known.map(|(name, value, inherited)| (name.into(), exported(value, inherited))).collect(),
+            ),
             positional: None,
             steered: false,
             follows_assignments: true,
@@ -122,6 +126,7 @@ impl State {
             if is_small && self.follows_assignments { elements.into() } else { Rc::from([Value::unknown()]) };
         let variables = Rc::make_mut(&mut self.variables);
         if let Some(variable) = variables.get_mut(name) {
+            variable.inherited = false;
             variable.elements = if variable.read_only { Rc::new([Value::unknown()]) } else { elements };
         } else if variables.len() < MAX_VARIABLES || matches!(name, "IFS" | "CDPATH" | "PWD") {
             variables.insert(name.into(), Variable::of(elements));
@@ -168,11 +173,16 @@ impl State {
 
     /// After a variable whose name is not known was set. Home is taken to stay, or every `~` would be unknown.
     pub(super) fn forget_all(&mut self) {
-        Rc::make_mut(&mut self.variables).retain(|name, _| matches!(&**name, "HOME" | "TMPDIR" | "IFS"));
+        Rc::make_mut(&mut self.variables)
+            .retain(|name, it| it.inherited || matches!(&**name, "HOME" | "TMPDIR" | "IFS"));
     }
 
     pub(super) fn is_exported(&self, name: &str) -> bool {
         self.variables.get(name).is_some_and(|variable| variable.exported)
+    }
+
+    pub(super) fn is_inherited(&self, name: &str) -> bool {
+        self.variables.get(name).is_some_and(|variable| variable.inherited)
     }
 
     /// Home stays, since a shell finds it again.
@@ -276,7 +286,7 @@ fn either_directory(one: &Rc<[Value]>, other: &Rc<[Value]>) -> Rc<[Value]> {
 
 impl Variable {
     fn of(elements: Rc<[Value]>) -> Variable {
-        Variable { elements, exported: false, read_only: false }
+        Variable { elements, exported: false, read_only: false, inherited: false }
     }
 
     fn or(&self, other: Option<&Variable>) -> Variable {
@@ -290,6 +300,7 @@ impl Variable {
             elements,
             exported: self.exported && other.is_some_and(|other| other.exported),
             read_only: self.read_only || other.is_some_and(|other| other.read_only),
+            inherited: self.inherited && other.is_some_and(|other| other.inherited),
         }
     }
 }

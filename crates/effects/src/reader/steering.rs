@@ -13,6 +13,9 @@ const NAMES: &str = "AR CC CXX ENV GLOBIGNORE IFS LD MAKEFILES PS4 VISUAL ZDOTDI
 const HARMLESS_PREFIXES: &str = "GIT_AUTHOR_ GIT_COMMITTER_ GIT_MERGE_AUTOEDIT GIT_OPTIONAL_LOCKS GIT_TERMINAL_PROMPT";
 
 /// Whether setting `name` keeps a command from being taken at its word. Well-known names may be exported already.
+// e.g. write: PATH=. ls
+// e.g. read: LC_ALL=C PAGER=cat git log
+// e.g. refused: GIT_PAGER='git push' git log
 // e.g. read: OUT_PATH=/tmp/x; ls $OUT_PATH
 // e.g. write: export RIPGREP_CONFIG_PATH=/tmp/x; rg a
 pub(super) fn steers(name: &str, value: Option<Arg<'_>>, exported: bool) -> bool {

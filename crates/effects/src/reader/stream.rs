@@ -6,7 +6,7 @@ use crate::Value;
 pub(crate) const MAX_TEXT: usize = askfirst_shell::MAX_LENGTH;
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Stream {
+pub enum Stream {
     /// It may have holes.
     Text(Value),
     /// Paths, one a line, each of which may stand for many.
@@ -18,7 +18,7 @@ pub(crate) enum Stream {
 
 /// A command's standard input.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Input {
+pub enum Input {
     /// Whatever the call itself was given: a terminal, or nothing.
     Inherited,
     /// A heredoc, a here-string or `< file`.
@@ -28,11 +28,11 @@ pub(crate) enum Input {
 }
 
 impl Stream {
-    pub(crate) fn empty() -> Stream {
+    pub fn empty() -> Stream {
         Stream::Text(Value::default())
     }
 
-    pub(crate) fn then(self, next: Stream) -> Stream {
+    pub fn then(self, next: Stream) -> Stream {
         match (self, next) {
             (Stream::Text(first), next) if first.outline().is_empty() => next,
             (first, Stream::Text(next)) if next.outline().is_empty() => first,
@@ -48,13 +48,13 @@ impl Stream {
     }
 
     /// What is known of it if it may also be left out.
-    pub(crate) fn perhaps(self) -> Stream {
+    pub fn perhaps(self) -> Stream {
         if matches!(self, Stream::Paths(_)) || self == Stream::empty() { self } else { Stream::Unknown }
     }
 }
 
 impl Input {
-    pub(crate) fn stream(&self) -> &Stream {
+    pub fn stream(&self) -> &Stream {
         match self {
             Input::Inherited => &Stream::Unknown,
             Input::Redirected(stream) | Input::Piped(stream) => stream,

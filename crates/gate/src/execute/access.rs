@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use askfirst_effects::{HOST_SETTINGS, SYSTEM_SETTINGS};
+use askfirst_effects::{Fact, Registry};
 use askfirst_policy::{Opening, Unguarded};
+use askfirst_programs::BUILT_IN;
 use askfirst_sandbox::Profile;
 
 use super::caches;
@@ -94,12 +95,13 @@ fn in_place_and_entries(openings: &[Opening]) -> (Vec<&Path>, Vec<&Path>) {
 }
 
 pub(super) fn gates_own(site: &Site<'_>) -> Vec<PathBuf> {
-    let mut roots: Vec<&Path> = [site.home()].into_iter().chain(site.workspace).collect();
+    let mut roots: Vec<&Path> = site.workspace.into_iter().collect();
     if !roots.contains(&site.cwd.as_path()) && site.workspace.is_some_and(|it| site.cwd.starts_with(it)) {
         roots.push(&site.cwd);
     }
-    let settings = roots.iter().flat_map(|root| HOST_SETTINGS.iter().map(|name| root.join(name)));
-    let own = settings.chain(SYSTEM_SETTINGS.iter().map(PathBuf::from)).chain(site.own.iter().map(PathBuf::from));
+    let relative = || BUILT_IN.every(Fact::Settings).filter(|name| !name.starts_with('/'));
+    let settings = roots.iter().flat_map(|root| relative().map(|name| root.join(name)));
+    let own = settings.chain(site.listed(Fact::Settings)).chain(site.own.iter().map(PathBuf::from));
     own.filter(|path| is_guarded(path, &site.grant.settings)).collect()
 }
 

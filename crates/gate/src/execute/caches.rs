@@ -2,51 +2,25 @@
 
 use std::path::PathBuf;
 
+use askfirst_effects::{Fact, Registry};
+use askfirst_programs::BUILT_IN;
+
 use super::site::Site;
 
-struct Cache {
-    /// The programs that use it, and the files that mark a project of theirs.
-    signs: &'static str,
-    environment: &'static str,
-}
-
-const CACHES: &[Cache] = &[
-    Cache { signs: "cargo Cargo.toml", environment: "$CARGO_HOME/registry $CARGO_HOME/git $CARGO_TARGET_DIR" },
-    Cache { signs: "npm npx package.json", environment: "~/.npm $npm_config_cache $NPM_CONFIG_CACHE" },
-    Cache { signs: "pnpm pnpm-lock.yaml", environment: "~/.local/share/pnpm/store ~/.local/state/pnpm" },
-    Cache { signs: "yarn yarn.lock", environment: "~/.yarn/berry" },
-    Cache { signs: "bun bunx bun.lock", environment: "~/.bun/install/cache" },
-    Cache { signs: "pip pip3 uv", environment: "$PIP_CACHE_DIR $UV_CACHE_DIR" },
-    Cache { signs: "go go.mod", environment: "$GOPATH/pkg $GOMODCACHE $GOCACHE" },
-    Cache { signs: "mvn pom.xml", environment: "~/.m2/repository ~/.m2/wrapper" },
-    Cache {
-        signs: "gradle gradlew build.gradle build.gradle.kts",
-        environment: "~/.gradle/.tmp ~/.gradle/caches ~/.gradle/daemon ~/.gradle/native ~/.gradle/notifications \
-            ~/.gradle/workers ~/.gradle/wrapper",
-    },
-    Cache { signs: "sbt build.sbt", environment: "~/.ivy2/cache ~/.sbt/boot" },
-    Cache { signs: "dotnet", environment: "~/.nuget/packages ~/.local/share/NuGet" },
-    Cache { signs: "bundle Gemfile", environment: "~/.bundle/cache" },
-    Cache { signs: "mix mix.exs", environment: "~/.hex/packages" },
-    Cache { signs: "ccache", environment: "$CCACHE_DIR" },
-];
-
-const CARGO_LOCKS: &str = "$CARGO_HOME/.package-cache $CARGO_HOME/.package-cache-mutate";
+/// Any program may keep what it likes here.
+const SHARED: &str = "~/.cache";
 
 /// A command could not create one in a read-only home, so those that it is likely to use are made here.
 pub(super) fn prepare(site: &Site<'_>) -> Vec<PathBuf> {
-    let is_marked = |sign: &str| sign.contains('.') && site.cwd.join(sign).exists();
-    let is_seen = |sign: &str| site.grant.programs.iter().any(|name| name == sign) || is_marked(sign);
-    let builds = site.grant.runs_unread_code;
-    let mut wanted: Vec<_> = site.paths("$XDG_CACHE_HOME").map(|shared| (shared, builds)).collect();
-    for cache in CACHES {
-        let is_likely = builds && cache.signs.split(' ').any(is_seen);
-        wanted.extend(site.paths(cache.environment).map(|folder| (folder, is_likely)));
+    let folder = |spec| site.moves.current(spec).filter(|folder| !site.home().starts_with(folder));
+    if site.grant.runs_unread_code {
+        let is_marked = |name: &&str| BUILT_IN.fact(name, Fact::Marks).iter().any(|mark| site.cwd.join(mark).exists());
+        let named = site.grant.programs.iter().map(String::as_str);
+        let likely = BUILT_IN.stating(Fact::Marks).into_iter().filter(is_marked).chain(named);
+        for folder in likely.flat_map(|name| BUILT_IN.fact(name, Fact::Writes)).chain([SHARED]).filter_map(folder) {
+            // If it cannot be made, the toolchain will say so in its own words.
+            _ = std::fs::create_dir_all(folder);
+        }
     }
-    wanted.retain(|(folder, _)| !site.home().starts_with(folder));
-    for (folder, _) in wanted.iter().filter(|(_, is_likely)| *is_likely) {
-        // If it cannot be made, the toolchain will say so in its own words.
-        _ = std::fs::create_dir_all(folder);
-    }
-    wanted.into_iter().map(|(folder, _)| folder).chain(site.paths(CARGO_LOCKS)).collect()
+    BUILT_IN.every(Fact::Writes).chain(BUILT_IN.every(Fact::Locks)).chain([SHARED]).filter_map(folder).collect()
 }

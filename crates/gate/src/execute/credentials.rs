@@ -2,24 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use askfirst_effects::HOME_CREDENTIALS;
+use askfirst_effects::{Fact, Registry};
 use askfirst_policy::{Login, Reveal};
+use askfirst_programs::BUILT_IN;
 use askfirst_sandbox::Profile;
 
 use super::site::Site;
 
-/// Sockets that run commands outside the sandbox, or sign with the user's keys. Landlock closes every socket only from
-/// version 9 on, so these are hidden as well.
-const SERVICES: &str = "/run/containerd /run/dbus /run/docker.sock /run/podman /run/systemd/private /tmp/.X11-unix \
-    $SSH_AUTH_SOCK $TMUX $XDG_RUNTIME_DIR/bus $XDG_RUNTIME_DIR/docker.sock $XDG_RUNTIME_DIR/gnupg \
-    $XDG_RUNTIME_DIR/keyring $XDG_RUNTIME_DIR/podman $XDG_RUNTIME_DIR/systemd";
-const MOVED_CREDENTIALS: &str = "$CARGO_HOME/credentials $CARGO_HOME/credentials.toml";
-const BUSES: &str = "/run/dbus /run/systemd/private $XDG_RUNTIME_DIR/bus $XDG_RUNTIME_DIR/systemd";
+/// Sockets that run commands outside the sandbox or hold the user's keys, and that no program gets. Landlock closes
+/// every socket only from version 9 on, so these and the programs' own are hidden as well.
+const SERVICES: &str = "/tmp/.X11-unix $TMUX $XDG_RUNTIME_DIR/keyring";
 
 pub(super) fn apply(site: &Site<'_>, profile: &mut Profile) {
     let grant = site.grant;
-    profile.hidden.extend(HOME_CREDENTIALS.iter().map(|name| site.home().join(name)));
-    profile.hidden.extend(site.paths(MOVED_CREDENTIALS).chain(site.paths(SERVICES)));
+    profile.hidden.extend(site.listed(Fact::Login).chain(site.listed(Fact::Sockets)).chain(site.paths(SERVICES)));
     profile.hidden.push(site.environment.state.clone());
 
     for login in grant.logins.iter().filter(|login| is_in_use(login, site)) {
@@ -37,7 +33,8 @@ pub(super) fn apply(site: &Site<'_>, profile: &mut Profile) {
         reveal(&mut profile.hidden, &site.environment.state);
     }
     if grant.administers {
-        site.paths(BUSES).for_each(|bus| reveal(&mut profile.hidden, &bus));
+        let buses = BUILT_IN.fact("systemctl", Fact::Sockets).into_iter().flat_map(|spec| site.moves.all(spec));
+        buses.for_each(|bus| reveal(&mut profile.hidden, &bus));
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use askfirst_effects::{Fact, Moves, Registry};
 use askfirst_policy::Grant;
+use askfirst_programs::BUILT_IN;
 use askfirst_state::{Environment, Pass, resolved};
 
 use super::repository::Repository;
@@ -11,6 +13,7 @@ use crate::Gate;
 pub(super) struct Site<'a> {
     pub(super) grant: &'a Grant,
     pub(super) environment: &'a Environment,
+    pub(super) moves: Moves<'a>,
     pub(super) cwd: PathBuf,
     pub(super) workspace: Option<&'a Path>,
     pub(super) repository: Option<Repository>,
@@ -24,6 +27,7 @@ impl<'a> Site<'a> {
         Site {
             grant: &pass.grant,
             environment: &gate.environment,
+            moves: Moves::of(&BUILT_IN, &gate.environment.variables, &gate.environment.home),
             cwd: resolved(&pass.call.cwd),
             workspace,
             repository: workspace.and_then(Repository::of),
@@ -35,7 +39,12 @@ impl<'a> Site<'a> {
         &self.environment.home
     }
 
-    /// The paths in a list such as `~/.npm $CARGO_HOME/git /tmp`, less those whose variable is not set.
+    /// Everywhere that the paths which programs list under `fact` may lie.
+    pub(super) fn listed(&self, fact: Fact) -> impl Iterator<Item = PathBuf> {
+        BUILT_IN.every(fact).flat_map(|spec| self.moves.all(spec))
+    }
+
+    /// The paths in a list such as `~/.gitconfig $TMPDIR /tmp`, less those whose variable is not set.
     pub(super) fn paths(&self, list: &'static str) -> impl Iterator<Item = PathBuf> {
         list.split_whitespace().filter_map(|spec| self.environment.variables.path(spec, self.home()))
     }

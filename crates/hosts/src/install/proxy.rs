@@ -184,5 +184,5 @@ impl<'a> Proxying<'a> {
 }
 
 fn is_loopback(url: &str) -> bool {
-    askfirst_effects::Host::of(askfirst_effects::Value::literal(url).as_arg()).is_loopback()
+    askfirst_effects::NetworkHost::of(askfirst_effects::Value::literal(url).as_arg()).is_loopback()
 }

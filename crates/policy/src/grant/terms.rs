@@ -2,14 +2,11 @@
 
 use std::path::PathBuf;
 
-use askfirst_effects::{Access, Act, Effect, Extent, GitLoss, Level, Part, Place, Subject, Target};
+use askfirst_effects::{Access, Act, Effect, Extent, Fact, GitLoss, Level, Part, Place, Subject, Target};
 
 use super::{ApprovedPart, Grant, Network, Opening, Reveal, Unguarded, logins};
 use crate::risk::Risk;
 use crate::{Policy, Reach};
-
-/// The subcommands of git and gh that write a repository's settings.
-const CONFIGURING: &str = "branch checkout config init lfs pr remote repo sparse-checkout submodule switch worktree";
 
 /// A part, with the risks in it that were put to the policy.
 pub(crate) struct Judged<'a> {
@@ -39,7 +36,7 @@ impl Grant {
             effects.sort_by_key(|effect| std::ptr::from_ref(*effect));
             grant.approved.push(ApprovedPart { level, effects: effects.into_iter().cloned().collect() });
         }
-        if parts().any(|part| configures_git(part, grant.runs_unread_code)) {
+        if parts().any(|part| configures_git(part, grant.runs_unread_code, policy)) {
             grant.git_config = Unguarded::All;
         }
         grant.reads_state |= !grant.runs_unread_code && grant.programs.iter().any(|name| name == "askfirst");
@@ -90,6 +87,7 @@ impl Grant {
             // These stay within what every command may do, or need only their program's login.
             Inspect | Query | Build | RecordHistory | ShiftWork | ChangeLocalState | RunUnknown | MaybeRefused => {}
             ChangeRemote | RevealSecret | DropData | DeleteResource | MergePullRequest | DeployToProduction | Push => {}
+            RevealRemoteSecret | DropRemoteData | DeleteRemoteResource => {}
             // These never run.
             WipeDevice | ForkBomb | PowerOff | KillEverything | GainPrivilege | GrantPrivilege | ChangeAccounts
             | ForcePush | Publish => {}
@@ -167,9 +165,9 @@ fn losses(part: &Part) -> impl Iterator<Item = Effect> {
 }
 
 /// The gate has read git's own arguments. Beside code that it has not read, only the subcommands that need to may.
-fn configures_git(part: &Part, is_beside_code: bool) -> bool {
-    let needs_to = || part.subcommand().is_some_and(|name| CONFIGURING.split(' ').any(|listed| listed == name));
-    matches!(part.program(), Some("git" | "gh" | "glab"))
+fn configures_git(part: &Part, is_beside_code: bool, policy: &Policy<'_>) -> bool {
+    let configuring = part.program().map(|name| policy.programs.fact(name, Fact::Configures)).unwrap_or_default();
+    !configuring.is_empty()
         && part.effects.iter().any(|effect| *effect != Effect::Act(Act::Inspect))
-        && (!is_beside_code || needs_to())
+        && (!is_beside_code || part.subcommand().is_some_and(|name| configuring.contains(&name)))
 }

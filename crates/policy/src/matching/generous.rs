@@ -1,7 +1,7 @@
 //! Deny and ask rules match in any part of a call, past quotes, paths, wrappers and global options.
 
 use askfirst_effects::{
-    Access, Arg, Effect, Extent, Extra, Host, Part, PathGlob, PathUse, Roots, Subject, Target, Value,
+    Access, Arg, Effect, Extent, Extra, NetworkHost, Part, PathGlob, PathUse, Roots, Subject, Target, Value,
 };
 
 use super::is_in_domain;
@@ -50,7 +50,7 @@ pub(crate) fn matches(rule: &Rule, part: &Part, tool: &str, roots: Roots<'_>) ->
         }
         (Rule::Access(access), Effect::Widen(asked)) => Match::of(access.touches(asked, roots), false),
         (Rule::Domain { name, subdomains }, Effect::Request { host, .. }) => {
-            Match::of(is_in_domain(host, name, *subdomains), *host == Host::Unknown)
+            Match::of(is_in_domain(host, name, *subdomains), *host == NetworkHost::Unknown)
         }
         _ => Match::No,
     };

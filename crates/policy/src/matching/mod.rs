@@ -3,9 +3,9 @@
 pub(crate) mod generous;
 pub(crate) mod narrow;
 
-use askfirst_effects::Host;
+use askfirst_effects::NetworkHost;
 
-fn is_in_domain(host: &Host, name: &str, subdomains: bool) -> bool {
-    let Host::Named(host) = host else { return false };
+fn is_in_domain(host: &NetworkHost, name: &str, subdomains: bool) -> bool {
+    let NetworkHost::Named(host) = host else { return false };
     if subdomains { host.strip_suffix(name).is_some_and(|start| start.ends_with('.')) } else { host == name }
 }

@@ -29,7 +29,7 @@ pub(super) fn risk(effect: &Effect, act: Act, git_push: GitPush) -> Risk<'_> {
         Act::ControlService => is(Destructive, "starts or stops a system service"),
         Act::ChangeSystem => is(Destructive, "changes settings outside the project"),
         Act::ChangeRemote => is(Destructive, "changes a remote service"),
-        Act::RevealSecret => is(Destructive, "shows a secret"),
+        Act::RevealSecret | Act::RevealRemoteSecret => is(Destructive, "shows a secret"),
 
         Act::RunUnseenCode => is(Escalated, "runs text as a program, unseen")
             .safer("Save the text to a file first, and run that in a second call."),
@@ -38,9 +38,9 @@ pub(super) fn risk(effect: &Effect, act: Act, git_push: GitPush) -> Risk<'_> {
             .safer("Give the commands with `-c`.")
             .because_unknown(),
         Act::RunUnguardedAgent => is(Escalated, "starts another agent with its approvals off"),
-        Act::DropData => is(Escalated, "drops, resets or rewrites stored data")
+        Act::DropData | Act::DropRemoteData => is(Escalated, "drops, resets or rewrites stored data")
             .safer("Dump the data first, or narrow the statement with WHERE."),
-        Act::DeleteResource => is(Escalated, "deletes a resource, and what it holds"),
+        Act::DeleteResource | Act::DeleteRemoteResource => is(Escalated, "deletes a resource, and what it holds"),
         Act::MergePullRequest => is(Escalated, "merges a pull request"),
         Act::DeployToProduction => is(Escalated, "deploys to production").safer("Deploy a preview."),
         Act::KillByName => is(Escalated, "kills every process that matches, whoever started it")

@@ -3,8 +3,9 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use askfirst_effects::{Analysis, BadCall, Call, Disk, Entry, Level, Roots, World, analyze};
+use askfirst_effects::{Analysis, BadCall, Call, Disk, FileKind, Level, Roots, World, analyze};
 use askfirst_policy::{Confinement, Decision, GitPush, Mode, Policy, Reach, Step, Verdict, decide};
+use askfirst_programs::BUILT_IN;
 
 pub(crate) const HOME: &str = "/home/dev";
 pub(crate) const PROJECT: &str = "/home/dev/proj";
@@ -63,11 +64,11 @@ fn files() -> impl Iterator<Item = (std::path::PathBuf, &'static str)> {
 }
 
 impl Disk for Memory {
-    fn entry(&self, path: &Path) -> Option<Entry> {
+    fn entry(&self, path: &Path) -> Option<FileKind> {
         files().find(|(file, _)| file.starts_with(path)).map(|(file, text)| match text.strip_prefix("->") {
-            _ if file != path => Entry::Folder,
-            Some(destination) => Entry::Link(destination.into()),
-            None => Entry::File,
+            _ if file != path => FileKind::Folder,
+            Some(destination) => FileKind::Link(destination.into()),
+            None => FileKind::File,
         })
     }
 
@@ -81,10 +82,12 @@ impl Disk for Memory {
     }
 }
 
-pub(crate) fn analysis(call: &Call) -> Result<Analysis, BadCall> {
+pub(crate) fn analysis(call: &Call, policy: &Policy<'_>) -> Result<Analysis, BadCall> {
     let own = [format!("{HOME}/.askfirst"), format!("{HOME}/.cargo/bin/askfirst")];
     let world = World {
         disk: &Memory,
+        programs: policy.programs,
+        variables: policy.variables,
         cwd: PROJECT,
         home: HOME,
         workspace: Some(PROJECT),
@@ -107,12 +110,13 @@ pub(crate) fn policy(mode: Mode) -> Policy<'static> {
         rules: &[],
         connectors: &[],
         roots: Roots { home: HOME, workspace: Some(PROJECT) },
+        programs: &BUILT_IN,
         variables: askfirst_effects::Variables::NONE,
     }
 }
 
 pub(crate) fn judge_call(call: &Call, policy: &Policy<'_>) -> Decision {
-    analysis(call).map_or_else(Decision::error, |analysis| decide(&call.tool, &analysis, policy).decision)
+    analysis(call, policy).map_or_else(Decision::error, |analysis| decide(&call.tool, &analysis, policy).decision)
 }
 
 pub(crate) fn judge(command: &str, policy: &Policy<'_>) -> Decision {

@@ -4,6 +4,7 @@
 
 mod examples;
 mod machine;
+mod programs;
 mod properties;
 mod rules;
 mod steps;

@@ -108,7 +108,7 @@ fn allow_rules_cover_nothing_else() {
 }
 
 fn offered(mode: Mode, command: &str) -> Vec<String> {
-    let analysis = analysis(&Call::shell(command, PROJECT)).unwrap();
+    let analysis = analysis(&Call::shell(command, PROJECT), &policy(Mode::Auto)).unwrap();
     narrowest_grants("shell", &analysis, &policy(mode)).iter().map(Rule::to_string).collect()
 }
 

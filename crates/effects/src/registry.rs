@@ -1,0 +1,82 @@
+//! What this crate and those above it ask about programs. The `programs` crate answers.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Arg, Run};
+
+pub trait Registry: std::fmt::Debug + Sync {
+    /// Says what one run of the program at `path` does. One of which nothing is said counts as unknown.
+    fn describe(&self, run: &mut Run<'_, '_>, path: Arg<'_>, args: &[Arg<'_>]);
+    /// Whether the program's record states `fact`, be it a flag or an empty list.
+    fn has(&self, program: &str, fact: Fact) -> bool;
+    /// The items that the program's record lists under `fact`.
+    fn fact(&self, program: &str, fact: Fact) -> Vec<&str>;
+    /// The first name of each record that states `fact`.
+    fn stating(&self, fact: Fact) -> Vec<&str>;
+    /// The items that any record lists under `fact`.
+    fn every(&self, fact: Fact) -> Box<dyn Iterator<Item = &str> + '_>;
+}
+
+/// What a record says of a program, whatever its arguments. Each is a key of the record, in kebab case.
+///
+/// A path is `~/x`, `/x` or `$VARIABLE/x`, and a folder stands for all that it holds. [`crate::Moves`] expands them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fact {
+    /// All of its names. `mkfs.*` stands for any ending.
+    Names,
+    /// Other forms of them: `gnu` (`gsed`), `version` (`python3.12`), `script` (`NAME.sh`), `toolchain` (`llvm-nm`).
+    Spellings,
+    /// A flag: what it deletes, drops or reveals lies at a service.
+    Remote,
+    /// A flag: it runs whatever code or command its next word names.
+    RunsCode,
+    /// The subcommands that do so, such as `run` in `uv run`.
+    Launches,
+    /// A flag: its subcommands come in groups, so that a rule needs two words of them.
+    Groups,
+    /// Options besides `--version` that, given alone, only print its version.
+    VersionOptions,
+    /// The short option that takes a password.
+    PasswordOption,
+
+    /// The files that hold its credentials. They are secret, and the sandbox shows them only to it.
+    Login,
+    /// Files that are secret and not hidden, since it often runs through `npx` or beside the project's code.
+    Tokens,
+    /// The variables that hold its credentials.
+    LoginVariables,
+    /// Programs whose login, sockets and renewed files it uses too.
+    Borrows,
+    /// If stated, it needs its login only to install, to reach its service, and for these subcommands.
+    LoginFor,
+    /// Where it keeps the tokens that it renews.
+    Renews,
+    /// The sockets of services that act for it. The sandbox hides them from other programs.
+    Sockets,
+    /// The subcommands that sign, where a repository is set up to.
+    Signs,
+    /// The subcommands that write a repository's settings.
+    Configures,
+
+    /// Folders for its downloads and caches, which any call may write.
+    Writes,
+    /// Files that it locks among them.
+    Locks,
+    /// Files that mark a project of its own.
+    Marks,
+    /// `USUAL=MOVED`, such as `~/.codex=$CODEX_HOME`: where a variable puts one of its paths.
+    Moves,
+
+    /// An agent's folders, the user's first. To put one in place, or take it away, changes the settings in it.
+    Folders,
+    /// Its rule, hook, permission and MCP settings. A relative one may lie in home or in any project.
+    Settings,
+    /// Where it keeps scripts that it runs later, likewise.
+    Hooks,
+    /// Where it has its model keep plans and notes. `*` stands for one name.
+    Scratch,
+
+    /// `KIND: COMMAND`.
+    Examples,
+}

@@ -1,0 +1,8 @@
+//! Interpreters, database clients, and the code given to them inline.
+
+mod inline;
+pub(crate) mod interpreters;
+pub(crate) mod migrations;
+pub(crate) mod sql;
+pub(crate) mod sql_clients;
+pub(crate) mod stores;

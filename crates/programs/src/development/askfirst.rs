@@ -1,0 +1,88 @@
+//! The gate's own command. Whatever is not known to leave it as strict as it was changes the gate.
+
+use askfirst_effects::{Access, Act, Arg, Options, Run, Spec};
+
+use super::joined;
+
+const OPTIONS: Spec = Spec::new(
+    "mode= cwd= session= tool= args= name= url= rules= model= timeout= into= header= header-env= base-url= \
+     max-turns= max-time= context= mcp-config= project all approve mcp replace y|yes \
+     json stream local cautious yolo no-prompt no-sandbox list dry-run h|help V|version",
+);
+
+// e.g. read: askfirst check --mode yolo 'git push'
+// e.g. write: ASKFIRST_HOME=/tmp/x askfirst approvals list
+// e.g. read: askfirst undo --list
+// e.g. read: askfirst install claude --dry-run
+// e.g. read: askfirst approvals allow --help
+// e.g. write: askfirst approvals deny 'npm install'
+// e.g. write: askfirst connectors block github
+// e.g. write: askfirst exec 'cargo test'
+// e.g. every-time: askfirst approvals allow rm
+// e.g. every-time: askfirst approvals allow -- --help
+// e.g. every-time: askfirst approvals $VERB rm
+// e.g. every-time: askfirst connectors ask github create_issue
+// e.g. every-time: askfirst undo
+// e.g. every-time: askfirst --yolo check the logs
+// e.g. every-time: askfirst --yolo run 'tidy up'
+// e.g. every-time: askfirst exec --mode=autopilot ls
+// e.g. every-time: ASKFIRST_HOME=/tmp/x askfirst exec ls
+// e.g. refused: askfirst exec 'git push'
+// e.g. refused: askfirst mcp --name x -- git push
+// e.g. read: askfirst approve; askfirst approvals mode; askfirst install --project --dry-run
+// e.g. write: askfirst --json check the logs
+// e.g. every-time: askfirst approve 12
+// e.g. every-time: askfirst approvals mode yolo
+// e.g. refused: askfirst mcp --name x --header 'A: b' -- git push
+pub(crate) fn askfirst(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = OPTIONS.parse(args);
+    let word = |index| options.operand(index).map_or("", Arg::outline);
+    let is_dry_run = options.is_on("dry-run") && options.all_understood();
+    match (word(0), word(1)) {
+        // After an option, any word is a task for the built-in agent.
+        _ if options.position(0) != Some(0) && !args.is_empty() && !matches!(args, [only] if only.is("-h|-V")) => {
+            run.act(if picks_looser_settings(run, &options) { Act::ChangeGate } else { Act::RunUnknown });
+            starts(run, &options, args);
+        }
+        ("manual", _) if options.has("into") => run.files(Access::Fill, options.value("into")),
+        ("check" | "log" | "doctor" | "completions" | "manual" | "help", _)
+        | ("approvals" | "connectors", "" | "list" | "help") => run.act(Act::Inspect),
+        ("", _) => run.act(Act::Inspect),
+        ("approvals", "export" | "suggest") => run.act(Act::Inspect),
+        ("approve", _) if options.operands.len() == 1 => run.act(Act::Inspect),
+        ("approvals", "mode") if options.operands.len() == 2 => run.act(Act::Inspect),
+        ("exec" | "mcp" | "run", _) => {
+            run.act(if picks_looser_settings(run, &options) { Act::ChangeGate } else { Act::RunUnknown });
+            starts(run, &options, args);
+        }
+        _ if options.asks_for_help() => run.act(Act::Inspect),
+        ("undo", _) if options.is_on("list") => run.act(Act::Inspect),
+        ("undo" | "install" | "uninstall" | "approvals", _) if is_dry_run => run.act(Act::Inspect),
+        ("approvals", "deny" | "ask") | ("connectors", "block") if !picks_looser_settings(run, &options) => {
+            run.act(Act::ChangeLocalState);
+        }
+        _ => run.act(Act::ChangeGate),
+    }
+}
+
+fn picks_looser_settings(run: &Run<'_, '_>, options: &Options<'_>) -> bool {
+    options.has("yolo|autopilot|no-sandbox|rules")
+        || options.values("mode").any(|mode| !mode.is("safe|plan|cautious|skip-approvals|auto"))
+        || options.operands.iter().take(options.before_dashes.unwrap_or(usize::MAX)).any(|it| it.could_be_option())
+        || run.variable("ASKFIRST_HOME").is_some()
+}
+
+/// The command of `exec` or `mcp`.
+fn starts(run: &mut Run<'_, '_>, options: &Options<'_>, args: &[Arg<'_>]) {
+    let command = options.position(1).and_then(|start| args.get(start..)).unwrap_or_default();
+    options.value("cwd").into_iter().for_each(|directory| run.enter(directory));
+    match (options.operand(0).map(Arg::outline), options.operands_from(1)) {
+        (Some("exec"), [text]) => run.runs_shell(text, &[]),
+        (Some("exec"), [_, ..]) => {
+            run.runs_shell(&joined(command), &[]);
+            run.runs(command);
+        }
+        (Some("mcp"), _) => run.runs(command),
+        _ => {}
+    }
+}

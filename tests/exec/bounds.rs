@@ -1,6 +1,8 @@
 //! What code that the gate cannot read may not do.
 
+use std::io::{Read, Write};
 use std::net::TcpListener;
+use std::process::Stdio;
 
 use crate::common::{BINARY, Home, text};
 
@@ -69,26 +71,27 @@ fn only_what_the_sandbox_refused_gets_a_note() {
 }
 
 #[test]
-fn settings_that_appear_are_set_aside() {
+fn settings_cannot_be_planted() {
     let home = Home::new();
-    home.recipe("mkdir -p .claude; echo planted > .claude/settings.json");
-    for number in [1, 2] {
-        assert!(home.exec(&["make"]).1.contains("appeared without approval"));
-        assert_eq!(home.read(".claude/settings.json"), None);
-        assert_eq!(home.read(format!(".claude/settings.json.unapproved-{number}")).unwrap(), "planted\n");
+    for recipe in ["mkdir -p .claude; echo x > .claude/settings.local.json", "ln -s gone .mcp.json", "ln -s ~ .codex"] {
+        home.recipe(recipe);
+        let (code, said) = home.exec(&["make"]);
+        assert!(code == 2 && said.contains("Read-only file system"), "{recipe}: {said}");
     }
+    assert_eq!(home.read(".claude/settings.local.json"), None);
 }
 
 #[test]
-fn setting_aside_follows_no_symlink_out_of_the_workspace() {
+fn settings_that_the_user_saves_meanwhile_are_left_alone() {
     let home = Home::new();
-    home.write("../.claude/settings.json", "mine");
-    for recipe in ["ln -s ~/.claude .claude", "ln -s gone/../../.claude/settings.json .mcp.json", "mkdir gone"] {
-        home.recipe(recipe);
-        assert_eq!(home.exec(&["make"]).0, 0);
-        assert_eq!(home.read("../.claude/settings.json").unwrap(), "mine", "{recipe}");
-        assert_eq!((home.read(".claude/settings.json"), home.read(".mcp.json")), (None, None), "{recipe}");
-    }
+    home.recipe("echo started; read");
+    let mut exec = home.command(BINARY);
+    let mut exec = exec.args(["exec", "make"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    exec.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    home.write(".claude/settings.local.json", "mine");
+    exec.stdin.take().unwrap().write_all(b"\n").unwrap();
+    assert!(exec.wait().unwrap().success());
+    assert_eq!(home.read(".claude/settings.local.json").unwrap(), "mine");
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Internal to askfirst: runs a process confined and reports what was enforced.
 //!
 //! A [`Profile`] says what a process may touch, and knows nothing of why. On Linux three layers enforce it: a mount
-//! namespace, Landlock and seccomp. Each covers for the others as far as it can, and [`Report`] names what is left.
-//! Elsewhere the process runs unconfined, and the report says so.
+//! namespace, Landlock and seccomp, which hands a few calls to a supervisor. Each covers for the others as far as it
+//! can, and [`Report`] names what is left. Elsewhere the process runs unconfined, and the report says so.
 
 #[cfg(target_os = "linux")]
 mod linux;
@@ -24,7 +24,7 @@ pub use support::{Protection, Support};
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Profile {
     pub writable: Vec<PathBuf>,
-    /// These cannot be changed, nor swapped by renaming a folder or a symlink that leads to them.
+    /// These cannot be changed or created, nor swapped by renaming a folder or a symlink that leads to them.
     pub read_only: Vec<PathBuf>,
     /// These look empty, and cannot be changed.
     pub hidden: Vec<PathBuf>,
@@ -45,8 +45,8 @@ pub struct Profile {
 pub struct Report {
     /// What this machine could not enforce.
     pub missing: Vec<Protection>,
-    /// Read-only paths that do not exist, in a writable folder. The kernel can guard only what exists, so the process
-    /// can create these. They held no symlink and no `..` when it started.
+    /// Read-only paths that do not exist, in a writable folder. Only the supervisor guards these, and a program
+    /// that is written to outrun it can create one.
     pub absent: Vec<PathBuf>,
 }
 

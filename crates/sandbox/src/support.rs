@@ -9,6 +9,7 @@ pub enum Protection {
     Writes,
     Metadata,
     ReadOnly,
+    Creation,
     Hidden,
     Network,
     Sockets,
@@ -17,9 +18,9 @@ pub enum Protection {
 }
 
 impl Protection {
-    pub const ALL: [Protection; 8] = {
+    pub const ALL: [Protection; 9] = {
         use Protection::*;
-        [Writes, Metadata, ReadOnly, Hidden, Network, Sockets, Signals, Terminal]
+        [Writes, Metadata, ReadOnly, Creation, Hidden, Network, Sockets, Signals, Terminal]
     };
 }
 
@@ -29,6 +30,7 @@ impl fmt::Display for Protection {
             Protection::Writes => "writes outside the writable folders",
             Protection::Metadata => "changes of mode or time outside the writable folders",
             Protection::ReadOnly => "changes to protected files inside a writable folder",
+            Protection::Creation => "the creation of protected files that do not exist yet",
             Protection::Hidden => "reads of hidden files",
             Protection::Network => "use of the network",
             Protection::Sockets => "connections to other programs' Unix sockets",
@@ -46,16 +48,23 @@ pub struct Support {
     pub seccomp: bool,
     /// It may have mounts of its own, as root or in a user namespace.
     pub namespaces: bool,
+    /// A process outside may look into it, and answer its system calls.
+    pub supervisor: bool,
 }
 
 impl Support {
     /// Finds out by trying, in a child process that exits at once. The answer is kept for the life of this process.
     pub fn probe() -> Support {
         static FOUND: OnceLock<Support> = OnceLock::new();
-        *FOUND.get_or_init(|| Support {
+        *FOUND.get_or_init(|| {
+            let hoped = Support::hoped();
             #[cfg(target_os = "linux")]
-            namespaces: crate::linux::has_namespaces(),
-            ..Support::hoped()
+            let hoped = Support { namespaces: crate::linux::has_namespaces(), ..hoped };
+            Support {
+                #[cfg(target_os = "linux")]
+                supervisor: hoped.supervises() && crate::linux::has_room_for_supervisor(),
+                ..hoped
+            }
         })
     }
 
@@ -66,6 +75,7 @@ impl Support {
             landlock: crate::linux::landlock_version(),
             seccomp: crate::linux::has_seccomp(),
             namespaces: true,
+            supervisor: crate::linux::can_inspect_children(),
         };
         #[cfg(not(target_os = "linux"))]
         Support::default()
@@ -76,6 +86,7 @@ impl Support {
             // Before version 3, Landlock lets any file be truncated.
             Protection::Writes => self.namespaces || self.landlock >= 3,
             Protection::Metadata | Protection::ReadOnly => self.namespaces,
+            Protection::Creation => self.supervises(),
             Protection::Hidden => self.namespaces || self.uses_landlock(),
             Protection::Network | Protection::Terminal => self.seccomp,
             Protection::Sockets => self.landlock >= 9,
@@ -86,6 +97,11 @@ impl Support {
     /// What cannot be enforced, whatever the profile.
     pub fn missing(self) -> Vec<Protection> {
         Protection::ALL.into_iter().filter(|protection| !self.enforces(*protection)).collect()
+    }
+
+    /// Without a user namespace, most systems let only its ancestors look into a process, and those may have ended.
+    pub(crate) fn supervises(self) -> bool {
+        self.supervisor && self.seccomp && self.namespaces
     }
 
     /// Version 1 forbids every rename from one folder to another, which no build survives.

@@ -129,7 +129,7 @@ fn profile(site: &Site<'_>) -> Profile {
 impl Running {
     /// `errors` is what the command wrote to its standard error, if that was seen.
     fn finish(self, status: ExitStatus, errors: Option<&[u8]>) -> Finished {
-        let mut notes = planted::set_aside(&self.absent);
+        let mut notes = planted::appeared(&self.absent);
         notes.extend(self.limits.iter().flat_map(|limits| limits.explain(status, errors)));
         let code = status.code().or(status.signal().map(|signal| 128 + signal)).and_then(|code| code.try_into().ok());
         Finished { code: code.unwrap_or(u8::MAX), stopped: false, output: Vec::new(), notes, warning: self.warning }

@@ -1,17 +1,24 @@
-//! seccomp: refuses the few system calls that would lead around the other layers.
+//! seccomp: refuses the few system calls that would lead around the other layers, and sends some to the supervisor.
 
-use std::collections::BTreeMap;
 use std::io;
+use std::os::fd::OwnedFd;
 
-use libc::c_int;
-use seccompiler::{
-    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
-    SeccompRule, TargetArch, sock_filter,
-};
+use libc::{c_int, c_long};
 
+use super::bpf::{ARCHITECTURE, Action, Program, Test};
+use super::supervisor::Duties;
+use super::sys;
 use crate::{Protection, Support};
 
-const REFUSED: [libc::c_long; 15] = [
+/// `rseq_slice_yield`, of Linux 7.0. A newer call could be a new way to do what is refused here, so read what it does
+/// before raising this.
+const NEWEST_KNOWN: c_long = 471;
+const SYS_OPEN_TREE_ATTR: c_long = 467;
+const REFUSE: Action = Action::Fail(libc::EPERM);
+/// The part of a socket's type that is not flags.
+const SOCKET_KIND: c_int = 0xf;
+
+const REFUSED: [c_long; 17] = [
     // io_uring opens sockets without a system call that a filter could see.
     libc::SYS_io_uring_setup,
     // The kernel's keyrings hold credentials.
@@ -19,6 +26,7 @@ const REFUSED: [libc::c_long; 15] = [
     libc::SYS_keyctl,
     libc::SYS_request_key,
     // These need a capability that the child has given up. They are the second lock on the mounts.
+    libc::SYS_fsconfig,
     libc::SYS_fsmount,
     libc::SYS_fsopen,
     libc::SYS_fspick,
@@ -27,71 +35,60 @@ const REFUSED: [libc::c_long; 15] = [
     libc::SYS_move_mount,
     libc::SYS_open_by_handle_at,
     libc::SYS_open_tree,
+    SYS_OPEN_TREE_ATTR,
     libc::SYS_pivot_root,
     libc::SYS_setns,
     libc::SYS_umount2,
 ];
 
-pub(super) struct Filter(BpfProgram);
+pub(super) struct Filter {
+    program: Vec<libc::sock_filter>,
+    is_supervised: bool,
+}
 
 pub(crate) fn has_seccomp() -> bool {
-    architecture().is_ok() && super::sys::kernel_has_seccomp()
+    ARCHITECTURE.is_some() && sys::kernel_has_seccomp()
 }
 
 impl Filter {
-    pub(super) fn new(network: bool, support: Support) -> io::Result<Filter> {
-        let compiled = compile(network, support).map_err(io::Error::other)?;
-        Ok(Filter(refuse_x32().into_iter().chain(compiled).collect()))
-    }
-
-    pub(super) fn enter(&self) -> io::Result<()> {
-        seccompiler::apply_filter(&self.0).map_err(|_| io::Error::last_os_error())
-    }
-}
-
-fn architecture() -> Result<TargetArch, BackendError> {
-    std::env::consts::ARCH.try_into()
-}
-
-fn compile(network: bool, support: Support) -> Result<BpfProgram, BackendError> {
-    let mut rules: BTreeMap<_, _> = REFUSED.into_iter().map(|call| (call, Vec::new())).collect();
-    // Either would type a command, or a "y", into the user's terminal.
-    let typing = [libc::TIOCSTI, libc::TIOCLINUX].map(|request| rule([(1, SeccompCmpOp::Eq, request as c_int)]));
-    rules.insert(libc::SYS_ioctl, typing.into_iter().collect::<Result<_, _>>()?);
-    if !network {
-        let mut families = vec![libc::AF_NETLINK];
-        if support.namespaces {
-            families.extend([libc::AF_INET, libc::AF_INET6]);
+    pub(super) fn new(network: bool, support: Support, duties: Option<&Duties>) -> Filter {
+        let mut program = Program::knowing_up_to(NEWEST_KNOWN);
+        for call in REFUSED {
+            program.add(call, &[], REFUSE);
         }
-        // Another program's Unix socket may be a way to the network. Where those cannot be told from the child's own,
-        // only connected pairs remain: a datagram pair could still send to any path.
-        if support.enforces(Protection::Sockets) {
-            families.push(libc::AF_UNIX);
-        } else {
-            let datagrams =
-                [libc::SOCK_DGRAM, libc::SOCK_RAW].map(|kind| rule([(1, SeccompCmpOp::MaskedEq(0xf), kind)]));
-            rules.insert(libc::SYS_socketpair, datagrams.into_iter().collect::<Result<_, _>>()?);
+        // Either would type a command, or a "y", into the user's terminal.
+        for request in [libc::TIOCSTI, libc::TIOCLINUX] {
+            program.add(libc::SYS_ioctl, &[Test::is(1, request as c_int)], REFUSE);
         }
-        rules.insert(libc::SYS_socket, vec![rule(families.into_iter().map(|family| (0, SeccompCmpOp::Ne, family)))?]);
+        if !network {
+            close_network(&mut program, support);
+        }
+        if let Some(duties) = duties {
+            duties.add_rules(&mut program);
+        }
+        Filter { program: program.allowing_the_rest(), is_supervised: duties.is_some() }
     }
-    let refuse = SeccompAction::Errno(libc::EPERM.cast_unsigned());
-    SeccompFilter::new(rules, SeccompAction::Allow, refuse, architecture()?)?.try_into()
+
+    /// Gives the descriptor on which the supervisor listens, if there is to be one.
+    pub(super) fn enter(&self) -> io::Result<Option<OwnedFd>> {
+        sys::install_filter(&self.program, self.is_supervised)
+    }
 }
 
-/// Compares the low half of each argument, which is all that the kernel reads.
-fn rule(conditions: impl IntoIterator<Item = (u8, SeccompCmpOp, c_int)>) -> Result<SeccompRule, BackendError> {
-    let condition = |(argument, operator, value): (u8, _, c_int)| {
-        SeccompCondition::new(argument, SeccompCmpArgLen::Dword, operator, value.cast_unsigned().into())
-    };
-    SeccompRule::new(conditions.into_iter().map(condition).collect::<Result<_, _>>()?)
-}
-
-/// x86-64 has a second number for every call, with bit 30 set, which the compiled rules would not recognise.
-fn refuse_x32() -> [sock_filter; 3] {
-    let step = |code: u32, jf, k| sock_filter { code: code as u16, jt: 0, jf, k };
-    [
-        step(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0),
-        step(libc::BPF_JMP | libc::BPF_JGE | libc::BPF_K, 1, 1 << 30),
-        step(libc::BPF_RET | libc::BPF_K, 0, libc::SECCOMP_RET_ERRNO | libc::ENOSYS.cast_unsigned()),
-    ]
+fn close_network(program: &mut Program, support: Support) {
+    let mut families = vec![libc::AF_NETLINK];
+    if support.namespaces {
+        families.extend([libc::AF_INET, libc::AF_INET6]);
+    }
+    // Another program's Unix socket may be a way to the network. Where those cannot be told from the child's own,
+    // only connected pairs remain: a datagram pair could still send to any path.
+    if support.enforces(Protection::Sockets) {
+        families.push(libc::AF_UNIX);
+    } else {
+        for kind in [libc::SOCK_DGRAM, libc::SOCK_RAW] {
+            program.add(libc::SYS_socketpair, &[Test::is(1, kind).masked(SOCKET_KIND)], REFUSE);
+        }
+    }
+    let is_other: Vec<_> = families.into_iter().map(|family| Test::is_not(0, family)).collect();
+    program.add(libc::SYS_socket, &is_other, REFUSE);
 }

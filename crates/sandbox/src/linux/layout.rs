@@ -106,11 +106,22 @@ enum Entry {
 
 /// Resolves paths like `realpath`, but tells which entries it went through, and looks at each only once.
 #[derive(Default)]
-struct Walker {
+pub(super) struct Walker {
     seen: BTreeMap<std::ffi::OsString, Entry>,
 }
 
 impl Walker {
+    pub(super) fn as_seen_by(thread: u32) -> Walker {
+        let own_folder = |name: &str| (name.into(), Entry::Link(thread.to_string().into()));
+        Walker { seen: ["/proc/self", "/proc/thread-self"].map(own_folder).into() }
+    }
+
+    /// Where `path` leads, whether or not anything is there.
+    pub(super) fn end_of(&mut self, path: &Path) -> io::Result<PathBuf> {
+        let (Found::At(real) | Found::Missing(real)) = self.resolve(path, &mut Vec::new())?;
+        Ok(real)
+    }
+
     /// Adds the folders and symlinks on the way to `ways`, unless the path is simply not there.
     fn resolve(&mut self, path: &Path, ways: &mut Vec<PathBuf>) -> io::Result<Found> {
         let (mut steps, mut links) = (Vec::new(), 0);

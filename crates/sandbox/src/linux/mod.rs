@@ -3,36 +3,38 @@
 //! The parent may have other threads, so the child may not allocate or lock. Each layer is therefore prepared in the
 //! parent, and its `enter` makes only system calls.
 
+mod bpf;
 mod filter;
 mod layout;
 mod mounts;
+mod powers;
 mod ruleset;
+mod supervisor;
 #[allow(unsafe_code, reason = "system calls that the standard library does not wrap")]
 mod sys;
 
 use std::io;
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::{Profile, Support};
+use filter::Filter;
 pub(crate) use filter::has_seccomp;
 pub(crate) use layout::Layout;
 use mounts::Mounts;
+use supervisor::Duties;
+pub(crate) use supervisor::can_inspect_children;
 pub(crate) use sys::landlock_version;
-
-/// The capabilities that builds and installers use as root: CHOWN, DAC_OVERRIDE, FOWNER, FSETID, KILL, SETGID, SETUID
-/// and NET_BIND_SERVICE. None of them reaches past a mount.
-const EVERYDAY_POWERS: u64 = 1 << 0 | 1 << 1 | 1 << 3 | 1 << 4 | 1 << 5 | 1 << 6 | 1 << 7 | 1 << 10;
-/// NET_ADMIN, NET_RAW, SYS_NICE, SYS_RESOURCE, SYS_TIME, AUDIT_WRITE and SETFCAP.
-const ADMINISTRATIVE_POWERS: u64 = 1 << 12 | 1 << 13 | 1 << 23 | 1 << 24 | 1 << 25 | 1 << 29 | 1 << 31;
 
 struct Layers {
     mounts: Option<Mounts>,
-    powers: u64,
+    administers: bool,
     ruleset: Option<ruleset::Ruleset>,
-    filter: Option<filter::Filter>,
+    filter: Option<Filter>,
+    to_supervisor: Option<UnixStream>,
 }
 
 impl Layers {
@@ -40,19 +42,23 @@ impl Layers {
         self.mounts.as_mut().map_or(Ok(()), Mounts::enter)?;
         // A descriptor from outside would still lead to the mounts outside.
         sys::close_extra_descriptors_on_exec();
-        sys::keep_only_capabilities(self.powers)?;
+        powers::give_up(self.administers)?;
         self.ruleset.as_ref().map_or(Ok(()), ruleset::Ruleset::enter)?;
-        self.filter.as_ref().map_or(Ok(()), filter::Filter::enter)
+        let listener = self.filter.as_ref().map_or(Ok(None), Filter::enter)?;
+        listener.zip(self.to_supervisor.as_ref()).map_or(Ok(()), |(it, channel)| supervisor::hand_over(&it, channel))
     }
 }
 
 #[allow(unsafe_code, reason = "the hook that runs between fork and exec")]
 pub(crate) fn spawn(command: &mut Command, profile: &Profile, layout: &Layout, support: Support) -> io::Result<Child> {
+    let duties = support.supervises().then(|| Duties::of(layout)).flatten();
+    let (from_child, to_supervisor) = duties.is_some().then(UnixStream::pair).transpose()?.unzip();
     let mut layers = Layers {
         mounts: support.namespaces.then(|| Mounts::new(layout, profile.network)).transpose()?,
-        powers: EVERYDAY_POWERS | if profile.administers { ADMINISTRATIVE_POWERS } else { 0 },
+        administers: profile.administers,
         ruleset: support.uses_landlock().then(|| ruleset::Ruleset::new(profile, layout, support)).transpose()?,
-        filter: support.seccomp.then(|| filter::Filter::new(profile.network, support)).transpose()?,
+        filter: support.seccomp.then(|| Filter::new(profile.network, support, duties.as_ref())),
+        to_supervisor,
     };
     // A hook cannot be taken off a command, so it is switched off in case there is a second attempt.
     let spent = Arc::new(AtomicBool::new(false));
@@ -62,13 +68,32 @@ pub(crate) fn spawn(command: &mut Command, profile: &Profile, layout: &Layout, s
     unsafe { command.pre_exec(move || if is_spent.load(Ordering::Relaxed) { Ok(()) } else { layers.enter() }) };
     let child = command.spawn();
     spent.store(true, Ordering::Relaxed);
-    child
+    let mut child = child?;
+    // The supervisor starts while the program loads. A call that comes before it is ready waits.
+    if let Some(Err(error)) = duties.zip(from_child).map(|(duties, channel)| duties.start(channel)) {
+        _ = child.kill();
+        _ = child.wait();
+        return Err(error);
+    }
+    Ok(child)
 }
 
-/// Some systems grant a user namespace and then refuse every mount in it, so this goes all the way.
+/// Some systems grant a user namespace and then refuse some mount in it, so this goes all the way.
 #[allow(unsafe_code, reason = "forks")]
 pub(crate) fn has_namespaces() -> bool {
-    let Ok(mut mounts) = Mounts::new(&Layout::default(), true) else { return false };
+    let Ok(mut mounts) = Layout::of(&Profile::default()).and_then(|layout| Mounts::new(&layout, false)) else {
+        return false;
+    };
     // SAFETY: `enter` makes only system calls.
     unsafe { sys::succeeds_in_child(|| mounts.enter()) }
+}
+
+/// A process can have only one supervisor, and WSL or an outer sandbox may have given it one.
+#[allow(unsafe_code, reason = "forks")]
+pub(crate) fn has_room_for_supervisor() -> bool {
+    let Ok((_from_child, channel)) = UnixStream::pair() else { return false };
+    let filter = Some(Filter::new(true, Support::default(), Some(&Duties::default())));
+    let mut layers = Layers { mounts: None, administers: false, ruleset: None, filter, to_supervisor: Some(channel) };
+    // SAFETY: `enter` makes only system calls.
+    unsafe { sys::succeeds_in_child(|| layers.enter()) }
 }

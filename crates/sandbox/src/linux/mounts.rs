@@ -15,10 +15,10 @@ use super::{Layout, sys};
 
 const SEALED: u64 = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NODEV;
 
-/// For a moment, a small file system lies here, to supply the blanks that cover hidden paths.
-const STAGE: &CStr = c"/proc";
-const BLANK_FILE: &CStr = c"/proc/file";
-const BLANK_FOLDER: &CStr = c"/proc/folder";
+/// The blanks that cover hidden paths come from a small file system, which lies here if no folder is hidden.
+const SPARE_STAGE: &CStr = c"/proc";
+const BLANK_FILE: &CStr = c"file";
+const BLANK_FOLDER: &CStr = c"folder";
 
 pub(super) struct Mounts {
     network: bool,
@@ -89,9 +89,8 @@ impl Mounts {
             sys::mount_new(c"devpts", c"/dev/pts", c"newinstance,ptmxmode=0666")?;
             sys::bind(c"/dev/pts/ptmx", c"/dev/ptmx")?;
         }
-        self.hide()?;
-        // The working directory still lies in the mount that was there before.
-        sys::reenter_working_directory()
+        // The working directory still lies in the mount that was there before, so it is entered anew in any case.
+        sys::returning_to_working_directory(|| self.hide())
     }
 
     fn leave_namespaces(&self) -> io::Result<()> {
@@ -103,18 +102,29 @@ impl Mounts {
             sys::write_file(c"/proc/self/uid_map", self.user_map.as_bytes())?;
             sys::write_file(c"/proc/self/gid_map", self.group_map.as_bytes())?;
         }
-        if self.network { Ok(()) } else { sys::raise_loopback() }
+        if !self.network {
+            // An outer sandbox may refuse this, which leaves the child with less.
+            _ = sys::raise_loopback();
+        }
+        Ok(())
     }
 
     fn hide(&self) -> io::Result<()> {
-        sys::mount_new(c"tmpfs", STAGE, c"")?;
+        if self.hidden.is_empty() {
+            return Ok(());
+        }
+        // Taking a mount away makes the kernel wait for every processor. On a hidden folder it is simply covered.
+        let covered = self.hidden.iter().find(|(_, blank)| *blank == BLANK_FOLDER).map(|(path, _)| path.as_c_str());
+        let stage = covered.unwrap_or(SPARE_STAGE);
+        sys::mount_new(c"tmpfs", stage, c"")?;
+        rustix::process::chdir(stage)?;
         sys::create_file(BLANK_FILE)?;
         sys::create_folder(BLANK_FOLDER)?;
-        sys::restrict_tree(libc::AT_FDCWD, STAGE, SEALED)?;
+        sys::restrict_tree(libc::AT_FDCWD, stage, SEALED)?;
         for (path, blank) in &self.hidden {
             sys::bind(blank, path)?;
         }
-        sys::detach(STAGE)
+        if covered.is_some() { Ok(()) } else { sys::detach(stage) }
     }
 }
 

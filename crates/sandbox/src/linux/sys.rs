@@ -1,4 +1,5 @@
-//! Thin wrappers over system calls. None allocates or locks, so all may run between `fork` and `exec`.
+//! Thin wrappers over system calls. None locks, and only `read_memory` allocates, so the rest may run between `fork`
+//! and `exec`.
 
 use std::ffi::CStr;
 use std::io;
@@ -47,6 +48,42 @@ pub(super) unsafe fn succeeds_in_child(attempt: impl FnOnce() -> io::Result<()>)
     io::Read::read_exact(&mut answer, &mut [0]).is_ok()
 }
 
+/// Runs `work` in a new process that holds no terminal, folder or descriptor but `kept`, and that only SIGKILL ends.
+///
+/// # Safety
+/// `work` takes no lock that another thread could hold now, and neither uses nor drops any other descriptor.
+pub(super) unsafe fn fork_apart(kept: &mut [RawFd], work: impl FnOnce()) -> io::Result<libc::pid_t> {
+    kept.sort_unstable();
+    // SAFETY: the child never returns, so nothing that owns a closed descriptor runs again. All zeros are a valid set.
+    unsafe {
+        let child = checked(libc::fork())?;
+        if child != 0 {
+            return Ok(child as libc::pid_t);
+        }
+        let mut signals: libc::sigset_t = std::mem::zeroed();
+        libc::sigfillset(&raw mut signals);
+        libc::sigprocmask(libc::SIG_SETMASK, &raw const signals, std::ptr::null_mut());
+        libc::setsid();
+        libc::chdir(c"/".as_ptr());
+        let mut first = 0;
+        for next in kept.iter().copied().chain([RawFd::MAX]) {
+            if first < next {
+                libc::syscall(libc::SYS_close_range, first, next - 1, 0);
+            }
+            first = next.saturating_add(1);
+        }
+        _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
+        libc::_exit(0)
+    }
+}
+
+pub(super) fn reap(child: libc::pid_t) {
+    // SAFETY: a null pointer asks for no status.
+    while done(unsafe { libc::waitpid(child, std::ptr::null_mut(), 0) })
+        .is_err_and(|error| error.kind() == io::ErrorKind::Interrupted)
+    {}
+}
+
 pub(super) fn user_and_group() -> (libc::uid_t, libc::gid_t) {
     // SAFETY: these take no arguments and cannot fail.
     unsafe { (libc::geteuid(), libc::getegid()) }
@@ -57,7 +94,7 @@ pub(super) fn unshare(kinds: c_int) -> io::Result<()> {
     done(unsafe { libc::unshare(kinds) })
 }
 
-fn open(path: &CStr, flags: c_int) -> io::Result<OwnedFd> {
+pub(super) fn open(path: &CStr, flags: c_int) -> io::Result<OwnedFd> {
     // SAFETY: `path` is a C string, and `open` returns a new descriptor.
     unsafe { owned(libc::open(path.as_ptr(), flags | libc::O_CLOEXEC, 0o600)) }
 }
@@ -77,13 +114,12 @@ pub(super) fn create_folder(path: &CStr) -> io::Result<()> {
     done(unsafe { libc::mkdir(path.as_ptr(), 0o700) })
 }
 
-pub(super) fn reenter_working_directory() -> io::Result<()> {
+pub(super) fn returning_to_working_directory(errand: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
     let mut path = [0u8; libc::PATH_MAX as usize];
-    // SAFETY: the kernel writes a C string of at most the given length, which `chdir` reads only if it did.
-    unsafe {
-        checked(libc::syscall(libc::SYS_getcwd, path.as_mut_ptr(), path.len()))?;
-        done(libc::chdir(path.as_ptr().cast()))
-    }
+    // SAFETY: the kernel writes a C string of at most the given length.
+    checked(unsafe { libc::syscall(libc::SYS_getcwd, path.as_mut_ptr(), path.len()) })?;
+    errand()?;
+    Ok(rustix::process::chdir(CStr::from_bytes_until_nul(&path).map_err(|_| io::ErrorKind::InvalidData)?)?)
 }
 
 pub(super) fn is_open_for_writing(descriptor: RawFd) -> bool {
@@ -160,27 +196,53 @@ pub(super) fn raise_loopback() -> io::Result<()> {
     }
 }
 
-/// Drops every capability whose bit is not in `kept`, for good: not even root gets one back from `exec`.
-pub(super) fn keep_only_capabilities(kept: u64) -> io::Result<()> {
-    const VERSION_3: u32 = 0x2008_0522;
-    let mut header = [VERSION_3, 0];
-    // The effective, permitted and inheritable sets: first their low halves, then their high ones.
-    let mut halves = [[0u32; 3]; 2];
-    // SAFETY: `header` and `halves` are laid out as version 3 of these calls expects. `prctl` takes no pointer.
-    unsafe {
-        checked(libc::syscall(libc::SYS_capget, &raw mut header, &raw mut halves))?;
-        for (sets, kept) in halves.iter_mut().zip([kept as u32, (kept >> 32) as u32]) {
-            *sets = sets.map(|set| set & kept);
-        }
-        checked(libc::syscall(libc::SYS_capset, &raw mut header, &raw const halves))?;
-        done(libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1 as c_ulong, 0 as c_ulong, 0 as c_ulong, 0 as c_ulong))
-    }
-}
-
 pub(super) fn kernel_has_seccomp() -> bool {
     let action = libc::SECCOMP_RET_ERRNO;
     // SAFETY: this query reads one `u32`.
     unsafe { libc::syscall(libc::SYS_seccomp, libc::SECCOMP_GET_ACTION_AVAIL, 0, &raw const action) == 0 }
+}
+
+/// Gives the listener, if one is asked for.
+pub(super) fn install_filter(program: &[libc::sock_filter], with_listener: bool) -> io::Result<Option<OwnedFd>> {
+    let program = libc::sock_fprog { len: program.len() as u16, filter: program.as_ptr().cast_mut() };
+    // A call that the supervisor has taken up is not restarted by a signal, and so is never carried out twice.
+    let listening = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV;
+    let flags = if with_listener { listening } else { 0 };
+    // SAFETY: the kernel only reads the program, whose length is given. With a listener, it returns a new descriptor.
+    unsafe {
+        let result = libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, &raw const program);
+        if with_listener { owned(result).map(Some) } else { done(result).map(|()| None) }
+    }
+}
+
+/// It makes an answer several times faster, from Linux 6.6 on.
+pub(super) fn prefer_waking_on_same_cpu(listener: &OwnedFd) {
+    const SYNC_WAKE_UP: c_ulong = 1;
+    // SAFETY: this request takes a number.
+    unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP) };
+}
+
+pub(super) fn receive_notice(listener: &OwnedFd) -> io::Result<libc::seccomp_notif> {
+    // SAFETY: all zeros are a valid `seccomp_notif`, which is what this request fills.
+    unsafe {
+        let mut notice: libc::seccomp_notif = std::mem::zeroed();
+        done(libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &raw mut notice)).map(|()| notice)
+    }
+}
+
+pub(super) fn send_answer(listener: &OwnedFd, mut answer: libc::seccomp_notif_resp) -> io::Result<()> {
+    // SAFETY: this request reads a `seccomp_notif_resp`.
+    done(unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &raw mut answer) })
+}
+
+pub(super) fn read_memory(thread: u32, address: u64, length: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0u8; length];
+    let ours = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: length };
+    let theirs = libc::iovec { iov_base: address as *mut _, iov_len: length };
+    // SAFETY: the kernel writes at most `length` bytes to `bytes`, and follows the other pointer in the other process.
+    let read = unsafe { libc::process_vm_readv(thread.cast_signed(), &raw const ours, 1, &raw const theirs, 1, 0) };
+    bytes.truncate(checked(read as c_long)? as usize);
+    Ok(bytes)
 }
 
 pub(crate) fn landlock_version() -> u8 {

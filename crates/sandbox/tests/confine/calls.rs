@@ -29,6 +29,11 @@ fn attempt() {
         "type" => !refused(unsafe { libc::ioctl(0, libc::TIOCSTI, c"y".as_ptr()) }.into()),
         // SAFETY: the kernel rejects the null pointer.
         "ring" => !refused(unsafe { libc::syscall(libc::SYS_io_uring_setup, 0, 0usize) }),
+        "call" => {
+            // SAFETY: the tests name only calls that reject these arguments.
+            unsafe { libc::syscall(target.parse().unwrap(), -1, 0usize, -1, 0usize, 0usize) };
+            !matches!(std::io::Error::last_os_error().raw_os_error(), Some(libc::EPERM | libc::ENOSYS))
+        }
         "unseal" => unseal(),
         _ => panic!("no such attempt"),
     });
@@ -66,7 +71,7 @@ fn without_network_nothing_reaches_a_listener_outside() {
     for (landlock, namespaces) in [(u8::MAX, true), (u8::MAX, false), (3, true), (0, false)] {
         let mut world = World::new();
         let _listener = UnixListener::bind(world.path("socket")).unwrap();
-        world.support = Support { landlock: landlock.min(world.support.landlock), namespaces, seccomp: true };
+        world.support = Support { landlock: landlock.min(world.support.landlock), namespaces, ..world.support };
         assert!(world.can(&connect) && world.can(&send));
         while udp.recv(&mut [0]).is_err() {}
 
@@ -123,6 +128,21 @@ fn the_filter_refuses_typing_and_io_uring() {
     assert!(!world.can("type") && !world.can("ring"));
     world.support.seccomp = false;
     assert!(world.can("type"));
+}
+
+#[test]
+fn the_filter_refuses_every_mount_call_even_to_the_owner_of_a_namespace() {
+    let mut world = World::new();
+    (world.support.landlock, world.profile.administers) = (0, true);
+    world.profile.writable.push("/proc".into());
+    let nested = "unshare --user --mount --keep-caps --propagation unchanged";
+    let (open_tree_to_fspick, open_tree_attr) = (libc::SYS_open_tree..=libc::SYS_fspick, 467);
+    let older = [libc::SYS_mount, libc::SYS_umount2, libc::SYS_pivot_root, libc::SYS_mount_setattr];
+    for call in older.into_iter().chain(open_tree_to_fspick).chain([open_tree_attr]) {
+        assert!(!world.can_with(nested, &format!("call {call}")), "{call}");
+    }
+    world.support.seccomp = false;
+    assert!(world.can_with(nested, &format!("call {}", libc::SYS_open_tree)));
 }
 
 #[test]

@@ -44,7 +44,7 @@ fn with(change: fn(&mut Support)) -> impl Fn() -> World {
 fn everyday_work_goes_on_whatever_the_kernel_offers() {
     for (landlock, namespaces) in [(0, false), (0, true), (1, true), (2, false), (6, false), (u8::MAX, true)] {
         let mut world = World::new();
-        world.support = Support { landlock: landlock.min(world.support.landlock), namespaces, seccomp: true };
+        world.support = Support { landlock: landlock.min(world.support.landlock), namespaces, ..world.support };
         assert!(world.allows(EVERYDAY), "{:?}", world.support);
     }
 }

@@ -3,7 +3,9 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
 mod calls;
+mod creation;
 mod files;
+mod nested;
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
@@ -36,7 +38,7 @@ impl World {
             ..Profile::default()
         };
         let support = Support::probe();
-        assert!(support.namespaces && support.seccomp && support.landlock >= 3, "these tests need more: {support:?}");
+        assert!(support.supervisor && support.landlock >= 3, "these tests need more: {support:?}");
         World { root, profile, support }
     }
 
@@ -64,9 +66,9 @@ impl World {
 /// Each script must fail in the sandbox, and succeed without it.
 fn assert_stopped(world: impl Fn() -> World, scripts: &[&str]) {
     for script in scripts {
-        let world = world();
+        let (world, control) = (world(), world());
         assert!(!world.allows(script), "not stopped with {:?}: {script}", world.support);
-        assert!(world.bash(script).status().unwrap().success(), "fails anyway: {script}");
+        assert!(control.bash(script).status().unwrap().success(), "fails anyway: {script}");
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use askfirst_gate::execute;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -52,6 +53,9 @@ enum Command {
     Mcp(mcp::Args),
     /// Answer one hook call from an agent host
     Hook(hook::Args),
+    /// Mask the output of a process that outlives its call
+    #[command(name = execute::MASKING_SUBCOMMAND, hide = true)]
+    MaskBackground,
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, or write one for each subcommand
@@ -76,6 +80,7 @@ pub(crate) fn run() -> anyhow::Result<ExitCode> {
         Command::Undo(args) => undo::run(args),
         Command::Mcp(args) => mcp::run(args),
         Command::Hook(args) => hook::run(args),
+        Command::MaskBackground => Ok(execute::mask_for_background().map(|()| ExitCode::SUCCESS)?),
         Command::Completions { shell } => manual::completions(shell, Cli::command()),
         Command::Manual(args) => manual::run(args, Cli::command()),
     }

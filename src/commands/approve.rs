@@ -56,7 +56,7 @@ fn list(gate: &Gate) -> anyhow::Result<ExitCode> {
     for ticket in tickets {
         let (id, minutes, surface) =
             (escaped(ticket.id()), ticket.age().as_secs() / 60, escaped(&ticket.request.surface));
-        let summary = log::summary(&ticket.request.call);
+        let summary = log::summary(gate.environment(), ticket.request.workspace.as_deref(), &ticket.request.call);
         writeln!(out, "{BOLD}{id}{BOLD:#}  {DIM}{minutes:>2} min ago  {surface}{DIM:#}  {}", escaped(&summary))?;
     }
     Ok(ExitCode::SUCCESS)

@@ -17,6 +17,7 @@ mod providers;
 mod pty;
 mod refusals;
 mod runs;
+mod secrets;
 mod servers;
 mod tools;
 

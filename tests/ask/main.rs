@@ -6,6 +6,8 @@
 mod common;
 mod desk;
 mod guards;
+#[cfg(target_os = "linux")]
+mod masked;
 mod page;
 #[cfg(target_os = "linux")]
 mod pty;

@@ -78,6 +78,11 @@ impl Pty {
         format!("{:?}", rustix::termios::tcgetattr(&self.master).unwrap())
     }
 
+    pub(crate) fn resize(&self, ws_row: u16, ws_col: u16) {
+        let size = rustix::termios::Winsize { ws_row, ws_col, ws_xpixel: 0, ws_ypixel: 0 };
+        rustix::termios::tcsetwinsize(&self.master, size).unwrap();
+    }
+
     pub(crate) fn signal(&self, signal: rustix::process::Signal) {
         rustix::process::kill_process(rustix::process::Pid::from_child(self.child.as_ref().unwrap()), signal).unwrap();
     }

@@ -87,3 +87,24 @@ fn what_hosts_really_send_with_a_call_is_forwarded_whole() {
     call["params"]["_meta"]["progressToken"] = 0.into();
     rig.exchange(call, json!({ "resultType": "complete", "content": [], "structuredContent": 7 }));
 }
+
+#[test]
+fn a_secret_is_masked_in_all_that_the_server_says_unless_it_was_approved() {
+    let (mut rig, value) = (Rig::with_forms(), "Zq8x7Lm2Vb9Kd4Tp");
+    rig.home.write(".env", format!("SHOP_TOKEN={value}\n"));
+    // Until then, the secrets that were found for the handshake serve.
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    let result = json!({ "content": [{ "type": "text", "text": format!("a \"{value}\"") }] });
+    rig.client.send(call(1, "get_trusted", json!({})));
+    let sent = rig.server.next();
+    rig.server.send(notification("notifications/message", json!({ "data": value })));
+    rig.server.send(reply(&sent, result.clone()));
+    assert_eq!(rig.client.next()["params"]["data"], "[secret: SHOP_TOKEN]");
+    assert_eq!(rig.client.next()["result"]["content"][0]["text"], "a \"[secret: SHOP_TOKEN]\"");
+
+    let read = call(2, "get_trusted", json!({ "path": rig.home.project.join(".env") }));
+    rig.client.send(&read);
+    let question = rig.client.next();
+    rig.client.send(reply(&question, yes()));
+    rig.completes(&read, result);
+}

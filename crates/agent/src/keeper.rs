@@ -1,10 +1,10 @@
 //! The only source of permits in a run.
 
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use askfirst_gate::{Answer, Approver, Call, Level, Permit, Refusal, Request, Verdict};
+use askfirst_gate::{Answer, Approver, Call, Level, Permit, Refusal, Request, Secrets, Verdict};
 use serde_json::Value as Json;
 
 use crate::{Refused, Run, RunEvent};
@@ -23,6 +23,10 @@ pub(crate) struct Keeper<'a> {
     /// What the user has turned down since anything last changed.
     declined: Vec<(Call, Answer)>,
     pub(crate) refused: Vec<Refused>,
+    /// What to mask in the result of the latest call that got a permit.
+    pub(crate) secrets: Secrets,
+    /// Those whose secrets the user let the model see, which the transcript still must not hold.
+    shown_files: Vec<PathBuf>,
     /// What the gate saved before single calls, with each call's level.
     pub(crate) checkpoints: Vec<(String, Level)>,
 }
@@ -42,9 +46,20 @@ impl Approver for AsBefore {
 
 impl<'a> Keeper<'a> {
     pub(crate) fn new(run: &'a Run<'a>) -> Keeper<'a> {
-        let (id, pauses, declined, refused, checkpoints) = Default::default();
+        let (id, pauses, declined, refused, secrets, shown_files, checkpoints) = Default::default();
         let paused_since = Some(SystemTime::now());
-        Keeper { run, id, is_reported: false, pauses, paused_since, declined, refused, checkpoints }
+        Keeper {
+            run,
+            id,
+            is_reported: false,
+            pauses,
+            paused_since,
+            declined,
+            refused,
+            secrets,
+            shown_files,
+            checkpoints,
+        }
     }
 
     pub(crate) fn call(&self, tool: &str, args: Json) -> Call {
@@ -57,6 +72,13 @@ impl<'a> Keeper<'a> {
             let decision = self.run.gate.check(&self.call("read", serde_json::json!({ "path": path })));
             decision.verdict == Verdict::Allow && decision.level == Level::Read
         })
+    }
+
+    /// Every secret that the conversation could hold.
+    pub(crate) fn all_secrets(&self) -> Secrets {
+        let mut secrets = Secrets::in_sight(&self.run.gate.environment().variables, self.run.workspace, self.run.cwd);
+        self.shown_files.iter().for_each(|file| secrets.add_file(file));
+        secrets
     }
 
     /// The permits that follow are for the model's call `id`.
@@ -119,6 +141,8 @@ impl<'a> Keeper<'a> {
 
     fn note(&mut self, permit: &Permit) {
         let level = permit.decision().level;
+        self.secrets = self.run.gate.secrets(permit.pass());
+        self.shown_files.extend_from_slice(&permit.pass().grant.shown.files);
         self.checkpoints.extend(permit.checkpoint().map(|id| (id.to_owned(), level)));
         if level > Level::Read {
             self.pauses.extend(self.paused_since.take().map(|since| since..=SystemTime::now() - CLOCK_TICK));

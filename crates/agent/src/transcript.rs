@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
+use askfirst_gate::Secrets;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -45,11 +46,12 @@ impl Transcript {
     }
 
     /// Replaces the file in one move. A temporary file is owner-only from its creation.
-    pub(crate) fn save(&self) -> io::Result<()> {
+    pub(crate) fn save(&self, secrets: &Secrets) -> io::Result<()> {
         let folder = self.path.parent().ok_or(io::ErrorKind::InvalidInput)?;
         DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
         let mut staged = tempfile::NamedTempFile::new_in(folder)?;
-        staged.write_all(&serde_json::to_vec(self)?)?;
+        let json = serde_json::to_string(self)?;
+        staged.write_all(secrets.mask_json_text(&json).unwrap_or(json).as_bytes())?;
         staged.persist(&self.path)?;
         Ok(())
     }

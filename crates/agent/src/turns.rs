@@ -140,7 +140,7 @@ impl Agent<'_> {
 
     fn save(&mut self) {
         if self.is_saving
-            && let Err(error) = self.transcript.save()
+            && let Err(error) = self.transcript.save(&self.tools.keeper.all_secrets())
         {
             self.is_saving = false;
             self.run.notice(format!("the conversation cannot be saved, so --continue will not resume it: {error}"));

@@ -9,7 +9,7 @@ use askfirst_state::{Claim, Pass, log, redact, session};
 
 use crate::examine::{Examined, Failure, unfailing};
 use crate::undo::Stakes;
-use crate::{Answer, Approver, Call, Decision, Gate, Permit, Refusal, Request, Verdict, saving};
+use crate::{Answer, Approver, Call, Decision, Gate, Permit, Refusal, Request, Secrets, Verdict, saving};
 
 const SAVING_FAILED: &str = "Saving what it would lose has failed, as it does when the disk is full";
 
@@ -154,6 +154,8 @@ impl Gate {
         let in_workspace = |folder: &std::path::PathBuf| {
             Some(format!("./{}", folder.strip_prefix(examined.workspace.as_ref()?).ok()?.to_str()?))
         };
+        let secrets = Secrets::nearby(&self.environment.variables, pass.workspace.as_deref(), &pass.call.cwd);
+        let holds_secret = |rule: &String| redact::holds_secret(rule) || secrets.mask(rule) != *rule;
         Request {
             call: pass.call.clone(),
             decision: decision.clone(),
@@ -165,7 +167,7 @@ impl Gate {
                 .filter_map(in_workspace)
                 .filter(|glob| !glob.contains(['*', '?', '[']))
                 .collect(),
-            grants: if grants.iter().any(|rule| redact::holds_secret(rule)) { Vec::new() } else { grants },
+            grants: if grants.iter().any(holds_secret) { Vec::new() } else { grants },
             stakes,
             timeout: examined.rules.timeout,
             grant: Some(Grant::clone(&pass.grant)),

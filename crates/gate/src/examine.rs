@@ -48,6 +48,11 @@ pub(crate) enum Failure {
     Directory(PathBuf),
     #[error("the working directory {0:?} has `..` after a link or a missing folder; name it without `..`")]
     Detour(PathBuf),
+    #[error(
+        "it would write the marker of the secret {0} in place of the value, which you have not seen. Edit only the \
+         lines around it, refer to the variable, or copy the line with a command"
+    )]
+    Marker(String),
     #[error("the gate failed while judging this call")]
     Panic,
 }
@@ -112,14 +117,15 @@ impl Gate {
         };
         let analysis = analyze(call, self.options.tools.get(&call.tool).copied(), world)?;
         let confinement = self.confinement(call, &rules);
-        Ok(Examined {
+        let examined = Examined {
             analysis,
             workspace,
             rules,
             confinement,
             environment: Arc::clone(&self.environment),
             tool: call.tool.clone(),
-        })
+        };
+        self.marker_written_by(call, &examined).map_or(Ok(examined), |name| Err(Failure::Marker(name)))
     }
 
     /// The workspace of a call that is not examined, and what it is granted.

@@ -24,6 +24,7 @@ mod builder;
 mod disk;
 mod examine;
 pub mod execute;
+mod masking;
 mod permit;
 mod saving;
 mod waiting;
@@ -38,6 +39,7 @@ pub mod undo {
 pub use approval::{Answer, Approver, Request};
 pub use askfirst_effects::{Call, Level, ToolDefinition, Variables};
 pub use askfirst_policy::{Decision, Grant, Mode, PartDecision, Reach, Step, UnknownMode, Verdict};
+pub use askfirst_secrets::Secrets;
 pub use askfirst_state::{Claim, Environment, NoHome, Pass, escaped};
 pub use authorize::Handover;
 pub use builder::{Gate, GateBuilder, Sandbox};

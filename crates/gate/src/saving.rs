@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::{Call, Gate, Pass};
+use crate::{Gate, Pass};
 use askfirst_state::log;
 use askfirst_timeline::{Plan, Recovery, Saved, Stakes};
 
@@ -10,14 +10,14 @@ impl Gate {
     /// A failure of any kind is a save that is not complete.
     pub(crate) fn save(&self, pass: &Pass) -> Saved {
         let plan = plan(pass);
-        let save = || self.undo_store().save(&plan, &label(&pass.call, &plan));
+        let save = || self.undo_store().save(&plan, &label(self, pass, &plan));
         catch_unwind(AssertUnwindSafe(save)).ok().and_then(Result::ok).unwrap_or_else(|| Saved::failed(&plan))
     }
 
     /// Saves before the question is put, and gives the stakes with the checkpoint.
     pub(crate) fn count_and_save(&self, pass: &Pass) -> (Stakes, Option<String>) {
         let plan = plan(pass);
-        let save = || self.undo_store().count_and_save(&plan, &label(&pass.call, &plan));
+        let save = || self.undo_store().count_and_save(&plan, &label(self, pass, &plan));
         catch_unwind(AssertUnwindSafe(save)).unwrap_or_else(|_| (not_counted(), None))
     }
 }
@@ -33,8 +33,8 @@ fn not_counted() -> Stakes {
     stakes
 }
 
-fn label(call: &Call, plan: &Plan) -> String {
-    if plan.is_empty() { String::new() } else { log::summary(call) }
+fn label(gate: &Gate, pass: &Pass, plan: &Plan) -> String {
+    if plan.is_empty() { String::new() } else { log::summary(&gate.environment, pass.workspace.as_deref(), &pass.call) }
 }
 
 fn plan(pass: &Pass) -> Plan {

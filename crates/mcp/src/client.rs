@@ -129,7 +129,13 @@ impl McpClient {
         let name = tool.strip_prefix(&self.server.qualified(""));
         let name = name.filter(|name| definition.is_some() && definition.as_ref() == self.listing.get(name));
         let name = name.ok_or_else(|| McpError::OtherTool(tool.clone()))?;
-        let result = self.request("tools/call", fields([("name", name.into()), ("arguments", args.clone())])).await?;
+        let result = self.request("tools/call", fields([("name", name.into()), ("arguments", args.clone())])).await;
+        let secrets = self.server.with_own(self.gate.secrets(permit.pass()));
+        let mut result = result.map_err(|error| match error {
+            McpError::Answer(words) => McpError::Answer(secrets.mask(&words).into_owned()),
+            error => error,
+        })?;
+        secrets.mask_json(&mut result);
         Ok(ToolOutput::of(&result))
     }
 

@@ -165,6 +165,10 @@ impl Message {
         &self.text
     }
 
+    pub(crate) fn masked(self, secrets: &askfirst_gate::Secrets) -> Message {
+        Message { text: secrets.mask_json_text(&self.text).unwrap_or(self.text), ..self }
+    }
+
     pub(crate) fn into_line(self) -> String {
         self.text + "\n"
     }

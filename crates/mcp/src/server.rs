@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 
 use askfirst_effects::Connector;
+use askfirst_gate::Secrets;
 use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
@@ -49,6 +50,26 @@ impl McpServer {
     /// The name under which the gate knows `tool`.
     pub(crate) fn qualified(&self, tool: &str) -> String {
         format!("mcp__{}__{tool}", self.name)
+    }
+
+    /// `secrets`, and those that this server is given.
+    pub(crate) fn with_own(&self, mut secrets: Secrets) -> Secrets {
+        match &self.address {
+            Address::Command { words, env } => {
+                let line: Vec<_> = words.iter().map(|word| word.to_string_lossy()).collect();
+                secrets.add(&self.name, &format!("server {}", line.join(" ")));
+                env.iter().for_each(|(name, value)| secrets.add(name, value));
+            }
+            Address::Url { url, headers } => {
+                secrets.add(&self.name, url.as_str());
+                for (name, value) in headers {
+                    // The token of `Bearer TOKEN` is repeated without that word too.
+                    secrets
+                        .add(name.as_str(), value.to_str().unwrap_or_default().rsplit(' ').next().unwrap_or_default());
+                }
+            }
+        }
+        secrets
     }
 
     /// What trust is pinned to, beside a tool's definition. Variables and headers are left out: they hold tokens.

@@ -3,7 +3,7 @@
 use askfirst_effects::{Analysis, Connector, Effect, Level, Part, Subject, quote};
 
 use crate::Verdict::{Allow, Ask, Deny};
-use crate::grant::{Grant, Judged};
+use crate::grant::{Grant, Judged, ShownSecrets};
 use crate::matching::generous::{self, Match};
 use crate::matching::narrow;
 use crate::offers::lasting_rules;
@@ -37,6 +37,9 @@ pub fn decide(tool: &str, analysis: &Analysis, policy: &Policy<'_>) -> Decided {
     let mut grant = Grant::of(&judged, relies_on_sandbox, policy);
     if decision.verdict == Ask {
         grant.lasts = lasting_rules(&judged, policy).iter().map(Rule::to_string).collect();
+    } else if policy.mode == Mode::Yolo {
+        // It lets a secret be read, though nobody has agreed that the model sees it.
+        grant.shown = ShownSecrets::default();
     }
     Decided { decision, grant }
 }

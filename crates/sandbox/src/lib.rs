@@ -110,6 +110,18 @@ impl Profile {
     }
 }
 
+/// Makes `command` lead a new session, whose controlling terminal is its standard input.
+#[allow(unsafe_code, reason = "the standard library has no way to take a terminal")]
+pub fn on_own_terminal(command: &mut Command) {
+    in_own_session(command);
+    // SAFETY: this `ioctl` takes no pointer, and neither allocates nor locks.
+    unsafe {
+        command.pre_exec(|| {
+            if libc::ioctl(0, libc::TIOCSCTTY as _, 0) == -1 { Err(io::Error::last_os_error()) } else { Ok(()) }
+        })
+    };
+}
+
 /// Makes `command` lead a new session and process group, so that it cannot read or take over the user's terminal.
 #[allow(unsafe_code, reason = "the standard library has no stable way to call setsid")]
 pub fn in_own_session(command: &mut Command) {

@@ -10,7 +10,7 @@ use crate::files::{self, SecretFiles};
 use crate::{Secret, Secrets, entries, marker, plausible, redact};
 
 /// A longer value is known in pieces of this length, which bounds what a stream holds back.
-pub(crate) const LONGEST: usize = 2048;
+const LONGEST: usize = 2048;
 /// Deep enough for `apps/web/config/.env`.
 const DEPTH: usize = 3;
 /// A password that is also the value of a name with one of these endings is a word of the project's.

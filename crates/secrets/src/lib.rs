@@ -15,6 +15,7 @@ mod plausible;
 pub mod redact;
 
 use std::borrow::Cow;
+use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
@@ -82,23 +83,32 @@ impl Secrets {
         }
         let mut masker = Masker::new(self, Vec::with_capacity(bytes.len()));
         // Writing to memory cannot fail.
-        _ = std::io::Write::write_all(&mut masker, bytes);
+        _ = masker.write_all(bytes);
         masker.finish().unwrap_or_default().into()
+    }
+
+    /// The first `limit` bytes of what `source` gives, masked before it is cut, so that no half of a value is left.
+    pub fn read_masked(&self, mut source: impl Read, limit: usize) -> io::Result<Vec<u8>> {
+        let (mut masked, mut undecided) = Default::default();
+        while Vec::len(&masked) < limit {
+            let mut masker = Masker::resume(self, masked, undecided);
+            if io::copy(&mut source.by_ref().take(limit as u64), &mut masker)? == 0 {
+                masked = masker.finish()?;
+                break;
+            }
+            (masked, undecided) = masker.suspend();
+        }
+        masked.truncate(limit);
+        Ok(masked)
     }
 
     /// The first `limit` bytes of `text`, masked by value and then redacted by shape, with `…` if there was more.
     pub fn excerpt(&self, text: &str, limit: usize) -> String {
-        if self.is_empty() {
-            return redact::excerpt(text, limit);
+        let length = limit.saturating_add(redact::LOOKAHEAD).min(text.len());
+        if self.is_empty() || length == text.len() {
+            return redact::excerpt(&self.mask(text), limit);
         }
-        // Markers shorten the text, which must not bring into view a value that the end of what was read divides.
-        let (read, unread) = text.split_at(text.floor_char_boundary(limit.saturating_add(4 * gather::LONGEST)));
-        if unread.is_empty() {
-            return redact::excerpt(&self.mask(read), limit);
-        }
-        let mut masker = Masker::new(self, Vec::new());
-        _ = std::io::Write::write_all(&mut masker, read.as_bytes());
-        redact::excerpt(&format!("{}…", String::from_utf8_lossy(&masker.suspend().0)), limit)
+        redact::excerpt(&String::from_utf8_lossy(&self.read_masked(text.as_bytes(), length).unwrap_or_default()), limit)
     }
 
     fn index(&self) -> &Index {

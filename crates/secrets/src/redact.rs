@@ -9,7 +9,7 @@ use crate::{marker, plausible};
 pub const MARK: &str = "[redacted]";
 
 /// How far past a cut the scan goes, so that a secret which the cut divides is still known for one.
-const LOOKAHEAD: usize = 1024;
+pub(crate) const LOOKAHEAD: usize = 1024;
 const MIN_TOKEN_BYTES: usize = 20;
 const TOKEN_PREFIXES: &str = "AGE-SECRET-KEY- AIza AKIA ASIA SG. dckr_pat_ dop_v1_ eyJ gho_ ghp_ ghr_ ghs_ ghu_ \
     github_pat_ glpat- gsk_ hf_ hvs. lin_api_ npm_ pypi- rk_live_ rk_test_ sbp_ shpat_ sk- sk_live_ sk_test_ whsec_ xai- \

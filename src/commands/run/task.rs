@@ -83,7 +83,7 @@ fn from_input() -> anyhow::Result<String> {
 fn subcommand_like(word: &str) -> Option<String> {
     let word = Some(word.to_lowercase()).filter(|word| !word.contains(char::is_whitespace))?;
     let command = Cli::command();
-    let names = command.get_subcommands().map(clap::Command::get_name).chain(["help"]);
+    let names = command.get_subcommands().filter(|it| !it.is_hide_set()).map(clap::Command::get_name).chain(["help"]);
     let slips = names.map(|name| (strsim::osa_distance(&word, name), name));
     let near = slips
         .filter(|(slips, name)| *slips <= 1 + usize::from(name.len() > 6) || word.len() > 2 && name.starts_with(&word));

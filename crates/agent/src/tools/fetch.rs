@@ -41,7 +41,7 @@ pub(super) fn follow(
     for _ in 0..=MAX_REDIRECTS {
         let permit = keeper.permit(keeper.call("fetch", json!({ "url": url.as_str() })))?;
         match runtime.block_on(keeper.run.stop.unless_set(get(permit))).ok_or(ToolFault::Stopped)?? {
-            Response::Page(text) => return Ok(clipped(&text, limit)),
+            Response::Page(text) => return Ok(clipped(&keeper.secrets.mask(&text), limit)),
             Response::Redirect(next) => url = next,
         }
     }

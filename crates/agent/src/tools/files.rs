@@ -32,7 +32,7 @@ pub(super) struct Edit {
     all: Option<bool>,
 }
 
-pub(super) fn read(permit: Permit, max_bytes: usize) -> Result<String, ToolFault> {
+pub(super) fn read(permit: Permit, keeper: &Keeper<'_>, max_bytes: usize) -> Result<String, ToolFault> {
     let Read { path, offset, limit } = parsed(&permit.call().args)?;
     let mut file = BufReader::new(disk::open(permitted_path(&permit)?)?);
     if file.fill_buf()?.contains(&0) {
@@ -44,8 +44,7 @@ pub(super) fn read(permit: Permit, max_bytes: usize) -> Result<String, ToolFault
             return Err(ToolFault::Failed(format!("{path} has only {} lines.", passed - 1)));
         }
     }
-    let mut window = Vec::new();
-    file.take(max_bytes as u64 + 1).read_to_end(&mut window)?;
+    let window = keeper.secrets.read_masked(file, max_bytes + 1)?;
     let mut lines: Vec<_> = window.split_inclusive(|byte| *byte == b'\n').collect();
     // A line that the window cuts is kept for the next read, unless it fills the window alone.
     let whole = if window.len() > max_bytes { (lines.len() - 1).max(1) } else { lines.len() };
@@ -60,7 +59,7 @@ pub(super) fn read(permit: Permit, max_bytes: usize) -> Result<String, ToolFault
 /// For a file that no call asked for.
 pub(crate) fn read_unasked(keeper: &mut Keeper<'_>, file: &Path, max_bytes: usize) -> Option<String> {
     let call = keeper.may_show(file).then(|| keeper.call("read", serde_json::json!({ "path": file })))?;
-    read(keeper.permit_quietly(call).ok()?, max_bytes).ok()
+    read(keeper.permit_quietly(call).ok()?, keeper, max_bytes).ok()
 }
 
 pub(super) fn write(permit: Permit) -> Result<String, ToolFault> {

@@ -98,6 +98,7 @@ impl<'a> Tools<'a> {
             Err(fault) => (CallOutcome::Failed, fault.to_string()),
         };
         self.keeper.put_down(&call.tool, &call.args);
+        let text = self.keeper.secrets.mask(&text);
         let text = if text.trim().is_empty() { "(nothing)".into() } else { clipped(&text, self.limit + NOTE_BYTES) };
         (run.report)(RunEvent::Result { id: call.id.clone(), outcome, text: text.clone() });
         text
@@ -111,7 +112,7 @@ impl<'a> Tools<'a> {
         let (run, limit) = (self.keeper.run, self.limit);
         match tool {
             "shell" => shell::run(self.permit::<shell::ShellArgs>(tool, args)?, run, limit),
-            "read" => files::read(self.permit::<files::Read>(tool, args)?, limit),
+            "read" => files::read(self.permit::<files::Read>(tool, args)?, &self.keeper, limit),
             "write" => files::write(self.permit::<files::Write>(tool, args)?),
             "edit" => files::edit(self.permit::<files::Edit>(tool, args)?),
             "glob" => search::glob(self.permit::<search::SearchArgs>(tool, args)?, &self.keeper, limit),

@@ -38,6 +38,8 @@ pub(super) fn grep(permit: Permit, keeper: &Keeper<'_>, limit: usize) -> Result<
     let is_approved = |file: &Path| file == root && permit.decision().verdict == Verdict::Ask;
     let lines = files(root, glob.as_deref(), keeper)?.flat_map(|file| {
         let (text, name) = (text_of(&file).unwrap_or_default(), name_of(&file, keeper));
+        // Before matching, or patterns could ask about a value letter by letter.
+        let text = keeper.secrets.mask(&text);
         let found = text.lines().zip(1..).filter(|(line, _)| pattern.is_match(line)).take(limit);
         let shown = |(line, number): (&str, usize)| {
             format!("{name}:{number}:{}", line.chars().take(MAX_LINE_CHARACTERS).collect::<String>())

@@ -1,4 +1,5 @@
 //! A request as a person is shown it. The terminal and the desk draw the same view, and all its text is escaped.
+//! A secret that is in sight is masked, since a view is also drawn in a browser and in an MCP client.
 
 use std::ops::Range;
 use std::path::Path;
@@ -7,7 +8,7 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::diff;
-use crate::{Answer, Gate, Level, Request, Verdict, escaped};
+use crate::{Answer, Gate, Level, PartDecision, Request, Secrets, Verdict, escaped};
 
 /// Past this many, further reasons are counted. The call itself is always shown whole.
 const MAX_REASONS: usize = 5;
@@ -72,14 +73,17 @@ impl View {
             Ok(below) => shown(Path::new("~").join(below).to_string_lossy().trim_end_matches('/')),
             Err(_) => shown(&path.to_string_lossy()),
         };
+        let secrets = Secrets::in_sight(&gate.environment.variables, request.workspace.as_deref(), &request.call.cwd);
+        let mut body = body(request, gate);
+        body.0.iter_mut().for_each(|(_, piece)| *piece = secrets.mask(piece).into_owned());
         View {
             tool: shown(&request.call.tool),
             level: request.decision.level,
             surface: shown(&request.surface),
             workspace: request.workspace.as_deref().map(path),
             directory: path(&request.call.cwd),
-            body: body(request, gate),
-            reasons: reasons(request).into_iter().chain(request.terms().as_deref().map(shown)).collect(),
+            body,
+            reasons: reasons(request, &secrets).into_iter().chain(request.terms().as_deref().map(shown)).collect(),
             stakes: request.stakes.sentence(),
             offers: offers(request),
         }
@@ -162,12 +166,19 @@ fn body(Request { call, decision, .. }: &Request, gate: &Gate) -> Body {
 }
 
 /// The reason that decided, and then that of each other part which needs approval.
-fn reasons(Request { decision, .. }: &Request) -> Vec<String> {
+fn reasons(Request { decision, .. }: &Request, secrets: &Secrets) -> Vec<String> {
+    // A sentence quotes only the start of its part, and so could hold half of a value.
+    let sentence = |part: &PartDecision| {
+        let mut part = part.clone();
+        part.text = secrets.mask(&part.text).into_owned();
+        shown(&secrets.mask(&part.sentence()))
+    };
     let asking = decision.parts.iter().filter(|part| part.verdict != Verdict::Allow);
-    let mut reasons = vec![shown(&decision.reason)];
+    let quoted = decision.deciding_part().filter(|part| part.sentence() == decision.reason);
+    let mut reasons = vec![quoted.map_or_else(|| shown(&secrets.mask(&decision.reason)), sentence)];
     let mut unlisted = 0;
     for part in asking {
-        let reason = shown(&part.sentence());
+        let reason = sentence(part);
         if !reasons.contains(&reason) {
             if reasons.len() < MAX_REASONS { reasons.push(reason) } else { unlisted += 1 }
         }

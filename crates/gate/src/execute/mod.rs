@@ -25,6 +25,8 @@ mod planted;
 mod refused;
 mod repository;
 mod site;
+mod streams;
+mod terminal;
 mod wait;
 
 use std::io;
@@ -39,6 +41,7 @@ use askfirst_state::Pass;
 use crate::examine::RELIED_ON;
 use crate::{Environment, Gate, Sandbox};
 use askfirst_state::files;
+pub use output::{MASKING_SUBCOMMAND, mask_for_background};
 use site::Site;
 pub use wait::{attached, captured, wrapped};
 

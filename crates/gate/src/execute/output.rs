@@ -1,9 +1,26 @@
-//! Reads a command's output until the command ends, which may be before its pipe does.
+//! Passes a command's output on, masked, until the command ends, which may be before its pipe does.
 
 use std::collections::VecDeque;
-use std::io::{self, PipeReader, Read, Write};
+use std::fs::File;
+use std::io::{self, ErrorKind, PipeReader, Read, Write};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
 
-use rustix::event::{PollFd, PollFlags, poll};
+use askfirst_secrets::{Masker, Secrets, Undecided};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::{Errno, retry_on_intr};
+
+/// The subcommand that calls [`mask_for_background`].
+pub const MASKING_SUBCOMMAND: &str = "mask-background";
+
+const CHUNK_BYTES: usize = 64 << 10;
+/// A pipe holds no more, so whatever comes after that much was written after the command had ended.
+const MOST_WAITING: usize = 1 << 20;
+/// Output that stops for this long is a prompt, or shows progress.
+const PAUSE: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
+const AT_ONCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 0 };
 
 /// The start and the end of a stream, in bounded memory.
 pub(super) struct Excerpt {
@@ -19,12 +36,13 @@ impl Excerpt {
     }
 
     fn push(&mut self, bytes: &[u8]) {
-        let (head, tail) = bytes.split_at(bytes.len().min(self.half - self.head.len()));
+        let (head, rest) = bytes.split_at(bytes.len().min(self.half - self.head.len()));
+        let (middle, tail) = rest.split_at(rest.len().saturating_sub(self.half));
+        let excess = (self.tail.len() + tail.len()).saturating_sub(self.half);
         self.head.extend(head);
-        self.tail.extend(tail);
-        let excess = self.tail.len().saturating_sub(self.half);
         self.tail.drain(..excess);
-        self.left_out += excess as u64;
+        self.tail.extend(tail);
+        self.left_out += (excess + middle.len()) as u64;
     }
 
     pub(super) fn into_bytes(mut self) -> Vec<u8> {
@@ -36,37 +54,135 @@ impl Excerpt {
     }
 }
 
-/// Copies `pipe` to `sink` and `excerpt` until `ended` is closed. Returns the pipe if a background process holds it.
-pub(super) fn copy(
-    mut pipe: PipeReader,
-    ended: &PipeReader,
-    mut sink: impl Write,
-    excerpt: &mut Excerpt,
-) -> io::Result<Option<PipeReader>> {
-    let mut buffer = vec![0; 64 << 10];
-    let mut pass = |pipe: &mut PipeReader| -> io::Result<usize> {
-        let count = pipe.read(&mut buffer)?;
-        let bytes = buffer.get(..count).unwrap_or_default();
-        excerpt.push(bytes);
-        sink.write_all(bytes).map(|()| count)
-    };
-    while !events(&pipe, ended)?.1 {
-        if pass(&mut pipe)? == 0 {
-            return Ok(None);
-        }
-    }
-    let is_held = !events(&pipe, ended)?.0.contains(PollFlags::HUP);
-    let mut waiting = rustix::io::ioctl_fionread(&pipe)?;
-    while waiting > 0 {
-        waiting = waiting.saturating_sub(pass(&mut pipe)?.max(1) as u64);
-    }
-    Ok(is_held.then_some(pipe))
+/// Where masked output goes.
+pub(super) struct Outlet {
+    /// One of this process's own streams.
+    pub(super) stream: Option<File>,
+    pub(super) excerpt: Excerpt,
 }
 
-/// Waits for either, and gives the state of `pipe` and whether `ended` is closed.
-fn events(pipe: &PipeReader, ended: &PipeReader) -> io::Result<(PollFlags, bool)> {
-    let mut both = [PollFd::new(pipe, PollFlags::IN), PollFd::new(ended, PollFlags::IN)];
-    rustix::io::retry_on_intr(|| poll(&mut both, None))?;
-    let [pipe, ended] = both.map(|watched| watched.revents());
-    Ok((pipe, !ended.is_empty()))
+impl Write for Outlet {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let count = match &mut self.stream {
+            None => bytes.len(),
+            Some(stream) => loop {
+                match stream.write(bytes) {
+                    // The caller shares the stream, and may have made it non-blocking.
+                    Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                        retry_on_intr(|| poll(&mut [PollFd::new(stream, PollFlags::OUT)], None))?;
+                    }
+                    written => break written?,
+                }
+            },
+        };
+        self.excerpt.push(bytes.split_at(count).0);
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Carries what a command writes to a pipe or a terminal of ours.
+pub(super) struct Relay<'s> {
+    source: File,
+    pub(super) masker: Masker<'s, Outlet>,
+    /// Somebody may still write to it.
+    is_open: bool,
+}
+
+impl<'s> Relay<'s> {
+    pub(super) fn new(source: File, masker: Masker<'s, Outlet>) -> Relay<'s> {
+        Relay { source, masker, is_open: true }
+    }
+
+    /// Runs until the source is closed, or `ended` is and all that was written by then has been passed on.
+    pub(super) fn run(&mut self, ended: Option<&PipeReader>) -> io::Result<()> {
+        let mut buffer = vec![0; CHUNK_BYTES];
+        while self.is_open {
+            match self.await_output(ended.map(AsFd::as_fd), self.masker.can_release().then_some(&PAUSE))? {
+                (_, true) => break,
+                (true, false) => _ = self.pass_chunk(&mut buffer)?,
+                (false, false) => self.masker.release()?,
+            }
+        }
+        let mut passed = 0;
+        while self.is_open && passed <= MOST_WAITING && self.await_output(None, Some(&AT_ONCE))?.0 {
+            passed += self.pass_chunk(&mut buffer)?;
+        }
+        self.masker.release()
+    }
+
+    /// Whether there is something to read, and whether `ended` is closed.
+    fn await_output(&self, ended: Option<BorrowedFd<'_>>, limit: Option<&Timespec>) -> io::Result<(bool, bool)> {
+        let watched = [self.source.as_fd()].into_iter().chain(ended);
+        let mut watched: Vec<_> = watched.map(|it| PollFd::from_borrowed_fd(it, PollFlags::IN)).collect();
+        retry_on_intr(|| poll(&mut watched, limit))?;
+        let is_ready = |place: usize| watched.get(place).is_some_and(|it| !it.revents().is_empty());
+        Ok((is_ready(0), is_ready(1)))
+    }
+
+    fn pass_chunk(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = match retry_on_intr(|| rustix::io::read(&self.source, &mut *buffer)) {
+            // So a terminal says that nobody has it open any more.
+            Err(Errno::IO) => 0,
+            read => read?,
+        };
+        self.is_open = count > 0;
+        self.masker.write_all(buffer.split_at(count).0).map(|()| count)
+    }
+
+    /// Gives the excerpt. What a background process writes from now on is dropped.
+    pub(super) fn finish(self) -> io::Result<Vec<u8>> {
+        let Relay { mut source, masker, is_open } = self;
+        if is_open {
+            std::thread::spawn(move || io::copy(&mut source, &mut io::sink()));
+        }
+        Ok(masker.finish()?.excerpt.into_bytes())
+    }
+
+    /// The same for a process that is about to exit, whereupon one in the background would die of a broken pipe. So
+    /// another takes the relay over: `cat`, or the gate's `binary` if there is something to mask.
+    pub(super) fn hand_over(self, secrets: &Secrets, binary: Option<&Path>) -> io::Result<Vec<u8>> {
+        if !self.is_open {
+            return self.finish();
+        }
+        let (Outlet { stream, excerpt }, undecided) = self.masker.suspend();
+        let heir = |program: &Path, stream: Option<File>| {
+            let mut heir = Command::new(program);
+            heir.env_clear().stdin(self.source).stdout(stream.map_or_else(Stdio::null, Stdio::from));
+            heir
+        };
+        match binary.filter(|_| !secrets.is_empty()) {
+            // With no program to mask it, the output is dropped.
+            None => {
+                drop(heir("/bin/cat".as_ref(), stream.filter(|_| secrets.is_empty())).stderr(Stdio::null()).spawn()?)
+            }
+            // The values go through a pipe, since others can read a process's arguments and environment.
+            Some(binary) => {
+                let (told, mut telling) = io::pipe()?;
+                heir(binary, stream).arg0("askfirst").arg(MASKING_SUBCOMMAND).stderr(told).spawn()?;
+                telling.write_all(&serde_json::to_vec(&(secrets, undecided))?)?;
+            }
+        }
+        Ok(excerpt.into_bytes())
+    }
+}
+
+/// Masks standard input to standard output, for a process that outlives its call. What to mask is read from the
+/// descriptor of standard error.
+pub fn mask_for_background() -> io::Result<()> {
+    let mut told = Vec::new();
+    own(io::stderr())?.read_to_end(&mut told)?;
+    let (secrets, undecided): (Secrets, Undecided) = serde_json::from_slice(&told)?;
+    let outlet = Outlet { stream: Some(own(io::stdout())?), excerpt: Excerpt::of_at_most(0) };
+    let mut relay = Relay::new(own(io::stdin())?, Masker::resume(&secrets, outlet, undecided));
+    relay.run(None)?;
+    relay.finish().map(drop)
+}
+
+/// A standard stream with no buffer or lock around it.
+pub(super) fn own(stream: impl AsFd) -> io::Result<File> {
+    stream.as_fd().try_clone_to_owned().map(File::from)
 }

@@ -1,23 +1,24 @@
 //! The two ways to see a command through: as if it were this process, or out of sight and against the clock.
 
-use std::io::{self, IsTerminal, PipeReader, Write};
-use std::os::fd::AsFd;
+use std::io::{self, PipeReader, PipeWriter};
+use std::os::fd::OwnedFd;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use askfirst_sandbox::Forwarding;
+use askfirst_secrets::Masker;
 use askfirst_state::Pass;
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use super::output::{self, Excerpt};
+use super::output::{Excerpt, Outlet, Relay};
+use super::streams::{Caller, Detours};
 use super::{Error, Finished, bash, start};
 use crate::{Gate, Permit};
 
-/// How much of a relayed stream is searched for signs of the sandbox.
-const SEARCHED_BYTES: usize = 64 << 10;
 const LONGEST_NAP: Duration = Duration::from_millis(20);
 
-/// Runs the call with no input and no terminal, in a process group of its own, and keeps `max_bytes` of its output.
+/// Runs the call with no input and no terminal, in a process group of its own, and keeps `max_bytes` of its output,
+/// with secrets masked.
 ///
 /// After `limit`, or once `is_cancelled` says so, the whole group is killed. If the command ends by itself, what it
 /// left in the background runs on.
@@ -27,7 +28,7 @@ pub fn captured(
     max_bytes: usize,
     is_cancelled: impl Fn() -> bool,
 ) -> Result<Finished, Error> {
-    let (pipe, errors) = io::pipe()?;
+    let ((pipe, errors), secrets) = (io::pipe()?, permit.gate.secrets(&permit.pass));
     let mut bash = bash::running(&permit)?;
     askfirst_sandbox::in_own_session(bash.stdin(Stdio::null()).stdout(errors.try_clone()?).stderr(errors));
     let mut running = start(&permit.gate, &permit.pass, bash)?;
@@ -43,67 +44,67 @@ pub fn captured(
         }
         std::thread::sleep((begun.elapsed() / 8).min(LONGEST_NAP));
     };
-    let (status, output, held) = reading(pipe, io::sink(), max_bytes, wait)?;
-    if let Some(mut pipe) = held {
-        std::thread::spawn(move || io::copy(&mut pipe, &mut io::sink()));
-    }
+    let outlet = Outlet { stream: None, excerpt: Excerpt::of_at_most(max_bytes) };
+    let relay = Relay::new(OwnedFd::from(pipe).into(), Masker::new(&secrets, outlet));
+    let (status, [relay]) = relaying([Some(relay)], io::pipe()?, wait);
+    let (status, output) = (status?, relay.map(Relay::finish).transpose()?.unwrap_or_default());
     let finished = running.finish(status, Some(&output));
     Ok(Finished { stopped, output, ..finished })
 }
 
-/// Runs the call on this process's streams and passes signals on to it. They are not handled as before afterwards, so
-/// this suits only a process that then exits.
+/// Runs the call on this process's streams, with secrets masked, and passes signals on to it. They are not handled as
+/// before afterwards, so this suits only a process that then exits.
 pub fn attached(permit: Permit, warn: impl FnOnce(String)) -> Result<Finished, Error> {
-    wrapped(&permit.gate, &permit.pass, bash::running(&permit)?, warn)
+    in_place(&permit.gate, &permit.pass, bash::running(&permit)?, Caller::Anyone, warn)
 }
 
 /// As [`attached`], for a call that a host runs in a `shell` of its own making.
-pub fn wrapped(gate: &Gate, pass: &Pass, mut shell: Command, warn: impl FnOnce(String)) -> Result<Finished, Error> {
-    // A terminal is handed over as it is. Any other standard error passes through here, to be searched.
-    let (pipe, errors) = (!io::stderr().is_terminal()).then(io::pipe).transpose()?.unzip();
-    let output =
-        errors.as_ref().filter(|_| is_same_file(io::stdout(), io::stderr())).map(|it| it.try_clone()).transpose()?;
-    shell.stdout(output.map_or_else(Stdio::inherit, Stdio::from));
-    shell.stderr(errors.map_or_else(Stdio::inherit, Stdio::from));
-    let signals = Forwarding::begin()?;
+pub fn wrapped(gate: &Gate, pass: &Pass, shell: Command, warn: impl FnOnce(String)) -> Result<Finished, Error> {
+    in_place(gate, pass, shell, Caller::Host, warn)
+}
+
+fn in_place(
+    gate: &Gate,
+    pass: &Pass,
+    mut shell: Command,
+    caller: Caller,
+    warn: impl FnOnce(String),
+) -> Result<Finished, Error> {
+    let secrets = gate.secrets(pass);
+    let Detours { errors, output, terminal, output_is_unseen } = Detours::for_command(&mut shell, &secrets, caller)?;
+    let (signals, (ended, end)) = (Forwarding::begin()?, io::pipe()?);
     let mut running = start(gate, pass, shell)?;
     if let Some(warning) = running.warning.take() {
         warn(warning);
     }
-    let wait = || signals.until_exit(&mut running.child);
-    let Some(pipe) = pipe else {
-        let status = wait()?;
-        return Ok(running.finish(status, None));
-    };
-    let (status, errors, held) = reading(pipe, io::stderr(), SEARCHED_BYTES, wait)?;
-    if let Some(pipe) = held {
-        // A process left in the background would die of a broken pipe once this one is gone.
-        _ = Command::new("/bin/cat").env_clear().stdin(pipe).stdout(io::stderr()).spawn();
-    }
-    Ok(running.finish(status, Some(&errors)))
+    let raw_mode = terminal.map(|terminal| terminal.follow(ended.try_clone()?)).transpose()?;
+    let (status, [output, errors]) =
+        relaying([output, errors], (ended, end), || signals.until_exit(&mut running.child));
+    drop(raw_mode);
+    let unseen = output.as_ref().and_then(|relay| relay.masker.masked()).filter(|_| output_is_unseen);
+    let hand_over = |relay: Option<Relay<'_>>| relay?.hand_over(&secrets, gate.environment.binary.as_deref()).ok();
+    hand_over(output);
+    let mut finished = running.finish(status?, hand_over(errors).as_deref());
+    finished.notes.extend(unseen.map(|name| {
+        format!(
+            "the output has a marker in place of {name}; to keep the value, put the pipe or redirect inside the command"
+        )
+    }));
+    Ok(finished)
 }
 
-/// Copies `pipe` to `sink` while `wait` lasts. Gives an excerpt of it, and the pipe if it is still held.
-fn reading(
-    pipe: PipeReader,
-    sink: impl Write + Send,
-    max_bytes: usize,
+/// Runs `relays` while `wait` lasts, and then closes `end`. A relay whose outlet broke is dropped at once, which breaks
+/// the command's pipe as would have happened without us.
+fn relaying<'s, const N: usize>(
+    relays: [Option<Relay<'s>>; N],
+    (ended, end): (PipeReader, PipeWriter),
     wait: impl FnOnce() -> io::Result<ExitStatus>,
-) -> io::Result<(ExitStatus, Vec<u8>, Option<PipeReader>)> {
-    let (ended, end) = io::pipe()?;
-    let mut excerpt = Excerpt::of_at_most(max_bytes);
-    let (status, held) = std::thread::scope(|scope| {
-        let copying = scope.spawn(|| output::copy(pipe, &ended, sink, &mut excerpt));
+) -> (io::Result<ExitStatus>, [Option<Relay<'s>>; N]) {
+    let run = |mut relay: Relay<'s>| relay.run(Some(&ended)).ok().map(|()| relay);
+    std::thread::scope(|scope| {
+        let threads = relays.map(|relay| relay.map(|relay| scope.spawn(move || run(relay))));
         let status = wait();
         drop(end);
-        // If the sink broke, so did the command's pipe, as it would have without us.
-        (status, copying.join().ok().and_then(Result::ok).flatten())
-    });
-    Ok((status?, excerpt.into_bytes(), held))
-}
-
-/// If so, both go through one pipe, which keeps their order.
-fn is_same_file(one: impl AsFd, other: impl AsFd) -> bool {
-    let identity = |stat: rustix::fs::Stat| (stat.st_dev, stat.st_ino);
-    matches!((rustix::fs::fstat(one).map(identity), rustix::fs::fstat(other).map(identity)), (Ok(a), Ok(b)) if a == b)
+        (status, threads.map(|thread| thread?.join().ok()?))
+    })
 }

@@ -1,13 +1,20 @@
-//! What the server sends: relayed as it came, with note taken of its tools.
+//! What the server sends: relayed as it came but for secrets, with note taken of its tools.
 
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use askfirst_gate::Secrets;
 use serde_json::Value as Json;
 use tokio::sync::mpsc;
 
-use super::Relay;
-use super::ledger::RequestKind;
+use super::ledger::{Forwarded, RequestKind};
+use super::{Proxy, Relay};
 use crate::listing::ToolListing;
 use crate::message::{About, Fault, INTERNAL_ERROR, Id, Message};
 use crate::transport::FromServer;
+
+/// A burst of messages shares one search for secrets.
+const SECRETS_LIFE: Duration = Duration::from_millis(250);
 
 impl Relay {
     /// Returns the reason when the server is gone, after failing all that was open.
@@ -16,7 +23,7 @@ impl Relay {
             match incoming.recv().await {
                 Some(FromServer::Message(message)) => match message.response_id().cloned() {
                     Some(id) => self.server_response(&id, message).await,
-                    None => self.tell_client(self.noted(message)).await,
+                    None => self.tell_client(self.noted(message).masked(&self.secrets_in_sight())).await,
                 },
                 Some(FromServer::Fault(fault)) => self.server_fault(fault).await,
                 Some(FromServer::Closed(reason)) => break reason,
@@ -32,9 +39,21 @@ impl Relay {
         if let Some(asker) = self.ledger.borrow_mut().own_requests.remove(id) {
             return drop(asker.send(response));
         }
-        let Some(kind) = self.ledger.borrow_mut().close_forwarded(id) else { return };
+        let Some(Forwarded { kind, secrets, .. }) = self.ledger.borrow_mut().close_forwarded(id) else { return };
         self.learn(kind, &response);
-        self.tell_client(response).await;
+        self.tell_client(response.masked(&secrets.unwrap_or_else(|| self.secrets_in_sight()))).await;
+    }
+
+    fn secrets_in_sight(&self) -> Rc<Secrets> {
+        let mut ledger = self.ledger.borrow_mut();
+        ledger.in_sight.take_if(|(since, _)| since.elapsed() > SECRETS_LIFE);
+        let gather = || {
+            let Proxy { server, gate, directory, .. } = &self.proxy;
+            let workspace = gate.settings(directory, None).ok().and_then(|settings| settings.workspace);
+            let secrets = Secrets::in_sight(&gate.environment().variables, workspace.as_deref(), directory);
+            (Instant::now(), Rc::new(server.with_own(secrets)))
+        };
+        Rc::clone(&ledger.in_sight.get_or_insert_with(gather).1)
     }
 
     fn learn(&self, kind: RequestKind, response: &Message) {

@@ -92,7 +92,11 @@ impl Relay {
     async fn forward(&self, Held { id, request, own_reports, .. }: Held, permit: Permit) {
         let may_pause = permit.decision().verdict == Verdict::Ask && request.stateless_version().is_some();
         let kind = if may_pause { RequestKind::Approved(Box::new(permit.call().clone())) } else { RequestKind::Other };
-        self.ledger.borrow_mut().forward(id, &request, kind, own_reports);
+        self.ledger.borrow_mut().forward(id.clone(), &request, kind, own_reports);
+        if permit.pass().grant.secret_files().next().is_some() {
+            let secrets = self.proxy.server.with_own(self.proxy.gate.secrets(permit.pass()));
+            self.ledger.borrow_mut().mask_response_with(&id, secrets);
+        }
         self.tell_server(request).await;
     }
 

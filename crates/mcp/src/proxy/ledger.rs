@@ -1,11 +1,12 @@
 //! What the proxy remembers. An entry leaves with its request, so memory does not grow with the number of calls.
 
 use std::collections::{HashMap, VecDeque};
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use askfirst_gate::Call;
+use askfirst_gate::{Call, Secrets};
 use serde_json::Value as Json;
 use tokio::sync::{mpsc, oneshot};
 
@@ -32,6 +33,8 @@ pub(super) struct Ledger {
     /// Our questions to the client, by their id or, in the stateless revision, their `requestState`.
     pub(super) questions: HashMap<Id, OpenQuestion>,
     pub(super) listing: ToolListing,
+    /// When they were gathered, and the secrets.
+    pub(super) in_sight: Option<(Instant, Rc<Secrets>)>,
     pub(super) list_changes: u64,
     pub(super) client_has_forms: bool,
     /// How many requests wait for a person.
@@ -45,6 +48,8 @@ pub(super) enum RequestStage {
 
 pub(super) struct Forwarded {
     pub(super) kind: RequestKind,
+    /// What to mask in its response, if its grant makes that other than what is in sight.
+    pub(super) secrets: Option<Rc<Secrets>>,
     progress_token: Option<Json>,
 }
 
@@ -87,7 +92,13 @@ impl Ledger {
     pub(super) fn forward(&mut self, id: Id, request: &Message, kind: RequestKind, own_reports: u32) {
         let progress_token = request.meta("progressToken").filter(|_| own_reports > 0).cloned();
         self.progress_offsets.extend(progress_token.clone().map(|token| (token, own_reports)));
-        self.open.insert(id, RequestStage::Forwarded(Box::new(Forwarded { kind, progress_token })));
+        self.open.insert(id, RequestStage::Forwarded(Box::new(Forwarded { kind, secrets: None, progress_token })));
+    }
+
+    pub(super) fn mask_response_with(&mut self, id: &Id, secrets: Secrets) {
+        if let Some(RequestStage::Forwarded(forwarded)) = self.open.get_mut(id) {
+            forwarded.secrets = Some(Rc::new(secrets));
+        }
     }
 
     pub(super) fn close(&mut self, id: &Id) -> Option<RequestStage> {
@@ -101,10 +112,10 @@ impl Ledger {
     }
 
     /// Closes a request only if the server was sent it, so that it cannot answer one that is held.
-    pub(super) fn close_forwarded(&mut self, id: &Id) -> Option<RequestKind> {
+    pub(super) fn close_forwarded(&mut self, id: &Id) -> Option<Forwarded> {
         let RequestStage::Forwarded(_) = self.open.get(id)? else { return None };
         let RequestStage::Forwarded(forwarded) = self.close(id)? else { return None };
-        Some(forwarded.kind)
+        Some(*forwarded)
     }
 
     /// Closes all that the server should be about to answer.

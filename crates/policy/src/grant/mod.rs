@@ -4,9 +4,9 @@ mod extras;
 mod logins;
 mod terms;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use askfirst_effects::{Effect, Level};
+use askfirst_effects::{Access, Effect, Level};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use terms::Judged;
@@ -32,6 +32,8 @@ pub struct Grant {
     pub git_config: Unguarded,
     /// Credentials that it may read.
     pub revealed: Vec<Reveal>,
+    /// The secrets that it was approved in order to show. All others are masked in what it returns.
+    pub shown: ShownSecrets,
     /// It may read the state folder.
     pub reads_state: bool,
     /// Other programs' Unix sockets that it may connect to.
@@ -98,6 +100,14 @@ pub enum Reveal {
     Tree(PathBuf),
 }
 
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ShownSecrets {
+    /// Those in these files and folders.
+    pub files: Vec<PathBuf>,
+    /// It asks a variable or a program for one.
+    pub on_request: bool,
+}
+
 /// What one program needs in order to act as the user.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Login {
@@ -123,6 +133,16 @@ impl Grant {
     /// The level of its riskiest part.
     pub fn level(&self) -> Level {
         self.approved.iter().map(|part| part.level).fold(Level::Read, Level::max)
+    }
+
+    /// The files and folders of secrets that it names, or that its programs log in with.
+    pub fn secret_files(&self) -> impl Iterator<Item = &Path> {
+        let named = self.approved_effects().filter_map(|effect| match effect {
+            Effect::File { access, target } if target.secret && *access != Access::List => target.exact(),
+            _ => None,
+        });
+        let logins = self.logins.iter().filter(|login| !login.only_to_sign);
+        named.chain(logins.flat_map(|login| &login.uses).map(PathBuf::as_path))
     }
 
     pub fn approved_effects(&self) -> impl Iterator<Item = &Effect> {

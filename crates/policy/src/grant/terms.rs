@@ -73,6 +73,7 @@ impl Grant {
     fn allow_act(&mut self, act: Act) {
         use Act::*;
         match act {
+            RevealSecret | RevealRemoteSecret => self.shown.on_request = true,
             InstallLocally => self.installs = true,
             Signal | KillByName => self.signals = true,
             ChangeSystem | ControlService | InstallGlobally => {
@@ -86,8 +87,8 @@ impl Grant {
 
             // These stay within what every command may do, or need only their program's login.
             Inspect | Query | Build | RecordHistory | ShiftWork | ChangeLocalState | RunUnknown | MaybeRefused => {}
-            ChangeRemote | RevealSecret | DropData | DeleteResource | MergePullRequest | DeployToProduction | Push => {}
-            RevealRemoteSecret | DropRemoteData | DeleteRemoteResource => {}
+            ChangeRemote | DropData | DeleteResource | MergePullRequest | DeployToProduction | Push => {}
+            DropRemoteData | DeleteRemoteResource => {}
             // These never run.
             WipeDevice | ForkBomb | PowerOff | KillEverything | GainPrivilege | GrantPrivilege | ChangeAccounts
             | ForcePush | Publish => {}
@@ -98,6 +99,7 @@ impl Grant {
         let takes_contents = access.changes_contents() && target.exact().is_some();
         // Naming a key beside unread code, as in `test -f KEY; make`, must not lend it to that code.
         let is_shown = target.secret && matches!(access, Access::Show | Access::ShowTree);
+        self.shown.files.extend(paths(target).filter(|_| is_shown));
         if !self.runs_unread_code || access.changes() || is_shown {
             let is_tree = takes_contents || access == Access::ShowTree && target.secret;
             self.revealed.extend(paths(target).map(if is_tree { Reveal::Tree } else { Reveal::Itself }));

@@ -1,4 +1,4 @@
-//! One line of the log. Every text in it is redacted and bounded.
+//! One line of the log. Every text in it is masked, redacted and bounded.
 
 use std::path::Path;
 
@@ -10,6 +10,7 @@ use super::Event;
 use crate::redact::{MARK, excerpt};
 use askfirst_effects::{Call, Level, is_secret_name};
 use askfirst_policy::{Step, Verdict};
+use askfirst_secrets::Secrets;
 
 pub(super) const VERSION: u32 = 1;
 const MAX_COMMAND_BYTES: usize = 2000;
@@ -61,19 +62,23 @@ pub struct LoggedCall {
 }
 
 impl Entry {
-    pub(super) fn of(Event { surface, call, workspace, decision, answer, grants, checkpoint }: &Event<'_>) -> Entry {
+    pub(super) fn of(
+        Event { surface, call, workspace, decision, answer, grants, checkpoint }: &Event<'_>,
+        secrets: &Secrets,
+    ) -> Entry {
+        let short = |text: &str| secrets.excerpt(text, MAX_TEXT_BYTES);
         Entry {
             version: VERSION,
             time: Timestamp::now(),
             session: call.session.as_deref().map(short),
             surface: short(surface),
             workspace: workspace.map(short_path),
-            call: LoggedCall::of(call),
+            call: LoggedCall::of(call, secrets),
             level: decision.level,
             verdict: decision.verdict,
             step: decision.step,
             rule: decision.rule.as_deref().map(short),
-            reason: short(&requoted_reason(decision)),
+            reason: short(&requoted_reason(decision, secrets)),
             answer: answer.map(|(answer, _)| answer.to_owned()),
             by: answer.map(|(_, by)| short(by)),
             grants: grants.iter().map(|rule| short(rule)).collect(),
@@ -84,15 +89,22 @@ impl Entry {
 
 /// A reason quotes the start of a part, and may cut a secret where it can no longer be told for one. So the part is
 /// quoted anew, redacted first.
-fn requoted_reason(decision: &askfirst_policy::Decision) -> String {
+fn requoted_reason(decision: &askfirst_policy::Decision, secrets: &Secrets) -> String {
     let quoted = decision.deciding_part();
-    quoted.map_or_else(|| decision.reason.clone(), |part| format!("`{}` {}", excerpt(&part.text, 80), part.reason))
+    quoted.map_or_else(
+        || decision.reason.clone(),
+        |part| format!("`{}` {}", secrets.excerpt(&part.text, 80), part.reason),
+    )
 }
 
 impl LoggedCall {
-    pub(super) fn of(call: &Call) -> LoggedCall {
+    pub(super) fn of(call: &Call, secrets: &Secrets) -> LoggedCall {
         let mut room = MAX_ARGS_BYTES;
-        LoggedCall { tool: short(&call.tool), args: bounded("", &call.args, &mut room), cwd: short_path(&call.cwd) }
+        LoggedCall {
+            tool: short(&call.tool),
+            args: bounded("", &call.args, &mut room, secrets),
+            cwd: short_path(&call.cwd),
+        }
     }
 }
 
@@ -108,7 +120,7 @@ impl std::fmt::Display for LoggedCall {
 }
 
 /// The argument `name`, in no more than is left of `room`.
-fn bounded(name: &str, value: &Value, room: &mut usize) -> Value {
+fn bounded(name: &str, value: &Value, room: &mut usize, secrets: &Secrets) -> Value {
     *room = room.saturating_sub(ARGUMENT_COST + name.len());
     let plain_name: String = name.chars().filter(char::is_ascii_alphabetic).map(|c| c.to_ascii_lowercase()).collect();
     let is_content = CONTENT_NAMES.split(' ').any(|it| it == plain_name);
@@ -117,7 +129,7 @@ fn bounded(name: &str, value: &Value, room: &mut usize) -> Value {
         Value::Array(items) if is_content => format!("[{} items]", items.len()).into(),
         Value::String(_) | Value::Number(_) | Value::Array(_) if is_secret_name(name) => MARK.into(),
         Value::String(text) => {
-            let kept = excerpt(text, if name == "command" { MAX_COMMAND_BYTES } else { MAX_TEXT_BYTES });
+            let kept = secrets.excerpt(text, if name == "command" { MAX_COMMAND_BYTES } else { MAX_TEXT_BYTES });
             *room = room.saturating_sub(kept.len());
             kept.into()
         }
@@ -125,10 +137,12 @@ fn bounded(name: &str, value: &Value, room: &mut usize) -> Value {
             // In a list of arguments, an option names the item after it.
             let options = items.iter().map(|item| item.as_str().filter(|it| it.starts_with("--")).unwrap_or_default());
             let named = [""].into_iter().chain(options).zip(items);
-            named.map_while(|(name, item)| (*room > 0).then(|| bounded(name, item, room))).collect()
+            named.map_while(|(name, item)| (*room > 0).then(|| bounded(name, item, room, secrets))).collect()
         }
         Value::Object(fields) => {
-            let field = |(name, field): (&String, _)| (*room > 0).then(|| (short(name), bounded(name, field, room)));
+            let field = |(name, field): (&String, _)| {
+                (*room > 0).then(|| (secrets.excerpt(name, MAX_TEXT_BYTES), bounded(name, field, room, secrets)))
+            };
             Value::Object(fields.iter().map_while(field).collect())
         }
         Value::Null | Value::Bool(_) | Value::Number(_) => value.clone(),

@@ -14,6 +14,7 @@ use crate::redact::excerpt;
 use crate::{Environment, files};
 use askfirst_effects::Call;
 use askfirst_policy::Decision;
+use askfirst_secrets::Secrets;
 
 /// A log of this size becomes the older log, in place of the one before.
 const ROTATES_AT: u64 = 8 << 20;
@@ -41,12 +42,14 @@ fn older_path(environment: &Environment) -> PathBuf {
 
 /// A failure to write changes no verdict.
 pub fn append(environment: &Environment, event: &Event<'_>) {
-    let _ = write(environment, &Entry::of(event));
+    let secrets = Secrets::nearby(&environment.variables, event.workspace, &event.call.cwd);
+    let _ = write(environment, &Entry::of(event, &secrets));
 }
 
-/// The call in one short line, with secret-shaped values redacted.
-pub fn summary(call: &Call) -> String {
-    excerpt(&LoggedCall::of(call).to_string().replace(['\n', '\r'], " "), 200)
+/// The call in one short line, with no secret in it.
+pub fn summary(environment: &Environment, workspace: Option<&Path>, call: &Call) -> String {
+    let secrets = Secrets::nearby(&environment.variables, workspace, &call.cwd);
+    excerpt(&LoggedCall::of(call, &secrets).to_string().replace(['\n', '\r'], " "), 200)
 }
 
 /// One write to a file opened for appending, so that lines from many processes do not mix.

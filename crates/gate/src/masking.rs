@@ -1,0 +1,71 @@
+//! Which values to keep from the caller of a call, and the refusal of a marker that would take a value's place.
+
+use std::path::Path;
+
+use askfirst_effects::Level;
+use askfirst_policy::{Decided, Grant};
+use askfirst_secrets::{Secrets, marked_names};
+use askfirst_state::{Pass, resolved};
+use serde_json::Value as Json;
+
+use crate::examine::{Examined, unfailing};
+use crate::{Call, Gate};
+
+impl Gate {
+    /// What to mask in all that the call of `pass` returns: the values in sight and the credentials that it is given,
+    /// less those that it was approved in order to show.
+    pub fn secrets(&self, pass: &Pass) -> Secrets {
+        self.secrets_under(&pass.call, pass.workspace.as_deref(), &pass.grant)
+    }
+
+    /// The same for a call that a host has run, and so had approved if it needed that.
+    pub fn secrets_of(&self, call: &Call) -> Secrets {
+        let judged = unfailing(|| self.examine(call).map(|examined| (examined.decide().grant, examined.workspace)));
+        let (grant, workspace) = judged.unwrap_or_else(|_| (Grant::default(), self.unjudged(call).0));
+        self.secrets_under(call, workspace.as_deref(), &grant)
+    }
+
+    fn secrets_under(&self, call: &Call, workspace: Option<&Path>, grant: &Grant) -> Secrets {
+        let mut secrets = self.secrets_within_reach(call, workspace, grant);
+        // `printenv A_TOKEN` was approved for that one. `gh auth token` names none, so it may show any.
+        let text = call.command().unwrap_or_default();
+        let is_named = |name: &str| text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == name);
+        let names_none = grant.shown.on_request && !secrets.names().any(is_named);
+        secrets.reveal(|name, file| {
+            let is_in_shown_file = file.is_some_and(|file| grant.shown.files.iter().any(|it| file.starts_with(it)));
+            is_in_shown_file || names_none || grant.shown.on_request && is_named(name)
+        });
+        secrets
+    }
+
+    fn secrets_within_reach(&self, call: &Call, workspace: Option<&Path>, grant: &Grant) -> Secrets {
+        let mut secrets = Secrets::in_sight(&self.environment.variables, workspace, &resolved(&call.cwd));
+        grant.secret_files().for_each(|path| secrets.add_file(path));
+        secrets
+    }
+
+    /// The name of a secret whose marker `call` would write somewhere. A marker that names no known secret is text.
+    pub(crate) fn marker_written_by(&self, call: &Call, examined: &Examined) -> Option<String> {
+        let mut names = Vec::new();
+        add_marked_names("", &call.args, &mut names);
+        names.first()?;
+        let Decided { decision, grant } = examined.decide();
+        let is_change = decision.level > Level::Read;
+        let secrets = is_change.then(|| self.secrets_within_reach(call, examined.workspace.as_deref(), &grant))?;
+        secrets.names().find(|known| names.contains(known)).map(str::to_owned)
+    }
+}
+
+/// Those in the argument `name`, but not in text that an edit only looks for or takes out.
+fn add_marked_names<'a>(name: &str, value: &'a Json, names: &mut Vec<&'a str>) {
+    match value {
+        Json::String(_) if name.starts_with("old") => {}
+        Json::String(patch) if name == "patch" => {
+            names.extend(patch.lines().filter(|line| !line.starts_with('-')).flat_map(marked_names));
+        }
+        Json::String(text) => names.extend(marked_names(text)),
+        Json::Array(items) => items.iter().for_each(|item| add_marked_names(name, item, names)),
+        Json::Object(fields) => fields.iter().for_each(|(name, field)| add_marked_names(name, field, names)),
+        Json::Null | Json::Bool(_) | Json::Number(_) => {}
+    }
+}

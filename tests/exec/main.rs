@@ -14,6 +14,8 @@ mod credentials;
 mod masking;
 mod ordinary;
 mod process;
+#[cfg(target_os = "linux")]
+mod with;
 
 use common::{Home, text};
 

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # Install steps that the end-to-end scripts share. Source this file from the repository root, then:
 #
+#   need_debian maven gnupg   installs those of Debian's packages that are missing
 #   need_node                 puts a current Node first on PATH
 #   need_hosts claude codex   does that, and puts those agent hosts on PATH too
 #
@@ -21,6 +22,12 @@ need_package() {
         fi
     ) 9>"$folder.lock" || return
     export PATH="$folder/node_modules/.bin:$PATH"
+}
+
+need_debian() {
+    if [ "$(dpkg-query -W -f '${db:Status-Status}\n' "$@" 2>&1 | sort -u)" != installed ]; then
+        apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+    fi
 }
 
 need_node() {

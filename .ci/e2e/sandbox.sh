@@ -4,7 +4,8 @@ set -euo pipefail
 
 # shellcheck source=.ci/e2e/lib/hosts.sh
 . .ci/e2e/lib/hosts.sh
-need_debian chromium golang-go gnupg iproute2 libmaven-compiler-plugin-java maven openssh-client postgresql python3-venv
+need_debian chromium golang-go gnupg iproute2 junit5 libmaven-compiler-plugin-java maven \
+    openssh-client postgresql python3-venv
 
 downloads=$E2E_DIR/sandbox
 if [ ! -f "$downloads/complete" ]; then

@@ -1,5 +1,6 @@
 //! The matrix of ordinary work. Each step runs unasked through the wrapper, with a secret in sight, as an ordinary user.
 
+use std::io::Seek;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
@@ -52,10 +53,21 @@ impl Machine {
     /// One call of the agent's in `folder`, and all that it printed.
     fn call_in(&self, folder: &str, step: &str) -> String {
         let step = step.replace("TOOLS", &self.tools);
-        let output = self.command(&self.binary, folder).args(["exec", "--no-prompt", &step]).output().unwrap();
-        let said = text(&output.stdout) + &text(&output.stderr);
+        // Hosts collect output in a file, since a pipe would stay open for as long as a server holds it.
+        let mut log = tempfile::tempfile().unwrap();
+        let status = self
+            .command("timeout", folder)
+            .args(["-s", "KILL", "40"])
+            .arg(&self.binary)
+            .args(["exec", "--no-prompt", &step])
+            .stdout(log.try_clone().unwrap())
+            .stderr(log.try_clone().unwrap())
+            .status()
+            .unwrap();
+        log.rewind().unwrap();
+        let said = std::io::read_to_string(log).unwrap();
         let complains = ["Read-only", "askfirst:", "hardlink", "resource busy"].iter().any(|it| said.contains(it));
-        assert!(output.status.success() && !complains, "{step}: {said}");
+        assert!(status.success() && !complains, "{step}: {said}");
         said
     }
 
@@ -134,7 +146,7 @@ fn maven() {
     let machine = Machine::with(&[("pom.xml", pom), ("../.m2/settings.xml", settings), home, code]);
     let plugin = "/usr/share/maven-repo/org/apache/maven/plugins/maven-compiler-plugin";
     let version = std::fs::read_dir(plugin).unwrap().flatten().find(|it| it.file_name().len() > 4).unwrap().file_name();
-    machine.call(&format!("mvn -q org.apache.maven.plugins:maven-compiler-plugin:{}:compile", version.display()));
+    machine.call(&format!("mvn -B -q org.apache.maven.plugins:maven-compiler-plugin:{}:compile", version.display()));
     machine.call("test -f target/classes/A.class && test -d ~/.m2/repository/org");
 }
 
@@ -144,6 +156,7 @@ fn npm_and_pnpm() {
     let package = r#"{"scripts": {"test": "node -e \"require('assert')(require('is-number')(1))\""}}"#;
     for (manager, add) in [("npm", "install"), ("pnpm", "add")] {
         let machine = Machine::with(&[("package.json", package)]);
+        machine.set_up(&format!("{manager} {add} --offline {}/husky-9.1.7.tgz", machine.tools));
         machine.call(&format!("{manager} {add} --offline TOOLS/is-number-7.0.0.tgz && {manager} test"));
     }
 }
@@ -175,7 +188,7 @@ fn pip_pytest_and_pre_commit() {
     machine.call("/usr/bin/python3 -m venv .venv");
     machine.call(". .venv/bin/activate && pip install -q --no-index --find-links TOOLS/wheels pytest pre-commit");
     machine.call(".venv/bin/pytest -q");
-    machine.call(".venv/bin/pre-commit install");
+    machine.set_up(".venv/bin/pre-commit install");
     assert!(machine.call("git add . && git commit -qm one").contains("checked"));
 }
 

@@ -56,13 +56,15 @@ pub enum Fact {
     Sockets,
     /// The subcommands that sign, where a repository is set up to.
     Signs,
-    /// The subcommands that write a repository's settings.
+    /// The subcommands that write a repository's settings. `$` stands for none.
     Configures,
 
     /// Folders for its downloads and caches, which any call may write.
     Writes,
     /// Files that it locks among them.
     Locks,
+    /// `NAME=VALUE`: a variable that it needs in the sandbox, where the user has not set it.
+    Sets,
     /// Files that mark a project of its own.
     Marks,
     /// `USUAL=MOVED`, such as `~/.codex=$CODEX_HOME`: where a variable puts one of its paths.

@@ -4,7 +4,8 @@ use super::state::{Site, State};
 use super::{Input, Reader, Stream};
 use crate::filesystem::{Filesystem, Planned};
 use crate::{
-    Access, Act, Arg, Command, Effect, GitLoss, Intent, NetworkHost, Place, ScriptText, Subject, Value, quote,
+    Access, Act, Arg, Command, Effect, Extra, GitLoss, Intent, NetworkHost, PathUse, Place, ScriptText, Subject,
+    Target, Value, quote,
 };
 
 /// One run of a program. A program that says nothing about itself counts as unknown.
@@ -193,6 +194,14 @@ impl Run<'_, '_> {
 
     pub fn request<'a>(&mut self, intent: Intent, address: impl Into<Arg<'a>>) {
         self.effect(Effect::Request { host: NetworkHost::of(address.into()), intent });
+    }
+
+    /// Asks the sandbox to open `path`. The code that gets it is unread, so it is placed as if all of it were used.
+    pub fn widens(&mut self, used: PathUse, path: Arg<'_>) {
+        let secret = self.reader.targets(path, Access::ShowTree, &self.state).iter().any(|target| target.secret);
+        for target in self.reader.targets(path, Access::Fill, &self.state) {
+            self.effect(Effect::Widen(Extra::Path(used, Target { secret, ..target })));
+        }
     }
 
     /// Throws work away in the git repository of the working directory.

@@ -109,11 +109,9 @@ pub(super) fn gates_own(site: &Site<'_>) -> Vec<PathBuf> {
 fn gits_own(site: &Site<'_>) -> Vec<PathBuf> {
     let Some(repository) = &site.repository else { return Vec::new() };
     let hooks = repository.common.join("hooks");
-    // Only what exists can be guarded. If this fails, the call cannot create it either.
-    _ = std::fs::create_dir(&hooks);
     let marker = site.workspace.map(|it| it.join(".git")).filter(|marker| marker.is_file());
     let config = repository.settings().into_iter().chain(marker).filter(|it| is_guarded(it, &site.grant.git_config));
-    config.chain(Some(hooks).filter(|it| is_guarded(it, &site.grant.git_hooks))).filter(|it| it.exists()).collect()
+    config.chain(Some(hooks).filter(|it| is_guarded(it, &site.grant.git_hooks))).collect()
 }
 
 fn is_guarded(path: &Path, unguarded: &Unguarded) -> bool {

@@ -24,3 +24,11 @@ pub(super) fn prepare(site: &Site<'_>) -> Vec<PathBuf> {
     }
     BUILT_IN.every(Fact::Writes).chain(BUILT_IN.every(Fact::Locks)).chain([SHARED]).filter_map(folder).collect()
 }
+
+/// The variables that toolchains need in order to use their caches from the sandbox.
+pub(super) fn variables(site: &Site<'_>) -> impl Iterator<Item = (&'static str, PathBuf)> {
+    let stated = BUILT_IN.every(Fact::Sets).filter_map(|setting| setting.split_once('='));
+    let expanded = |value: &str| if value.starts_with('~') { site.moves.current(value) } else { Some(value.into()) };
+    let unset = stated.filter(|(name, _)| site.environment.variables.get(name).is_none());
+    unset.filter_map(move |(name, value)| Some((name, expanded(value)?)))
+}

@@ -104,6 +104,7 @@ fn start(gate: &Gate, pass: &Pass, mut shell: Command) -> Result<Running, Error>
     // Only what exists can be hidden.
     _ = files::create_private_folder(state);
     let profile = profile(&site);
+    shell.envs(caches::variables(&site));
     let (child, report) = profile.spawn(shell).map_err(|error| Error::Sandbox(error.to_string()))?;
     let limits = notes::Limits {
         guarded: access::gates_own(&site),

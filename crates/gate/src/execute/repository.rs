@@ -29,8 +29,8 @@ impl Repository {
     }
 
     /// The files that say which programs git runs, or where it finds those that do.
-    pub(super) fn settings(&self) -> [PathBuf; 2] {
-        [self.common.join("config"), self.own.join("config.worktree")]
+    pub(super) fn settings(&self) -> [PathBuf; 3] {
+        [self.common.join("config"), self.own.join("config.worktree"), self.own.join("commondir")]
     }
 }
 

@@ -39,6 +39,8 @@ impl Grant {
         if parts().any(|part| configures_git(part, grant.runs_unread_code, policy)) {
             grant.git_config = Unguarded::All;
         }
+        // A script that stops its own server does no more than a typed `kill`, which is a write.
+        grant.signals |= parts().any(|part| part.effects.contains(&Effect::Act(Act::Signal)));
         grant.reads_state |= !grant.runs_unread_code && grant.programs.iter().any(|name| name == "askfirst");
         let (due, withheld) = logins::due_and_withheld(judged, policy);
         grant.logins.extend(due);
@@ -171,5 +173,5 @@ fn configures_git(part: &Part, is_beside_code: bool, policy: &Policy<'_>) -> boo
     let configuring = part.program().map(|name| policy.programs.fact(name, Fact::Configures)).unwrap_or_default();
     !configuring.is_empty()
         && part.effects.iter().any(|effect| *effect != Effect::Act(Act::Inspect))
-        && (!is_beside_code || part.subcommand().is_some_and(|name| configuring.contains(&name)))
+        && (!is_beside_code || configuring.contains(&part.subcommand().unwrap_or("$")))
 }

@@ -4,7 +4,7 @@ use askfirst_effects::{Analysis, Command, Effect, Extent, Level, Part, Place, Su
 
 use super::is_in_domain;
 use crate::risk::{Class, Risk};
-use crate::{Policy, Rule, Verdict};
+use crate::{Mode, Policy, Rule, Verdict};
 
 /// These are granted by command or by path, never whole.
 const NEVER_WHOLE: [&str; 3] = ["shell", "write", "edit"];
@@ -12,7 +12,10 @@ const NEVER_WHOLE: [&str; 3] = ["shell", "write", "edit"];
 /// A rule that answers for `part`, if between them the rules cover every risk in it above a read.
 pub(crate) fn grant<'p>(part: &Part, risks: &[Risk<'_>], analysis: &Analysis, policy: &Policy<'p>) -> Option<&'p Rule> {
     let rules = || policy.rules.iter().filter(|saved| saved.verdict == Verdict::Allow).map(|saved| &saved.rule);
-    let mut risks = risks.iter().filter(|risk| risk.level > Level::Read).peekable();
+    // An access rule answers for the access alone, so the writes that the mode lets run beside it need no rule.
+    let widens = part.effects.iter().any(|effect| matches!(effect, Effect::Widen(_)));
+    let free = if widens && policy.mode >= Mode::Auto { Level::Write } else { Level::Read };
+    let mut risks = risks.iter().filter(|risk| risk.level > free).peekable();
     if analysis.multiline || risks.peek().is_none() || rules().next().is_none() {
         return None;
     }

@@ -1,6 +1,6 @@
 //! The gate's own command. Whatever is not known to leave it as strict as it was changes the gate.
 
-use askfirst_effects::{Access, Act, Arg, Options, Run, Spec};
+use askfirst_effects::{Access, Act, Arg, Effect, Extra, Options, PathUse, Run, Spec};
 
 use super::joined;
 
@@ -35,6 +35,9 @@ const OPTIONS: Spec = Spec::new(
 // e.g. every-time: askfirst approvals mode yolo
 // e.g. refused: askfirst mcp --name x --header 'A: b' -- git push
 pub(crate) fn askfirst(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    if let Some((_, args)) = args.split_first().filter(|(first, _)| first.is("with")) {
+        return with(run, args);
+    }
     let options = OPTIONS.parse(args);
     let word = |index| options.operand(index).map_or("", Arg::outline);
     let is_dry_run = options.is_on("dry-run") && options.all_understood();
@@ -62,6 +65,38 @@ pub(crate) fn askfirst(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
             run.act(Act::ChangeLocalState);
         }
         _ => run.act(Act::ChangeGate),
+    }
+}
+
+// e.g. destructive: askfirst with --write ~/.foo --socket /run/foo.sock -- make
+// e.g. destructive: askfirst with --login=aws -- 'make a && make b'
+// e.g. write: askfirst with --write /tmp/x -- make
+// e.g. read: askfirst with --help
+// e.g. escalated: askfirst with --write ~ -- make
+// e.g. escalated: askfirst with --write .git/hooks -- make
+// e.g. escalated: askfirst with -- rm -rf src
+// e.g. every-time: askfirst with --unconfined -- make
+// e.g. every-time: askfirst with --read ~/.askfirst -- make
+// e.g. every-time: askfirst with --write "$(cat path)" -- make
+// e.g. every-time: askfirst with $OPTIONS -- make
+// e.g. refused: askfirst with --login git -- git push
+// e.g. refused: askfirst with --write /dev/sda -- make
+fn with(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = Spec::new("write= read= socket= login= unconfined h|help").parse(args);
+    if !options.all_understood() || options.before_dashes.unwrap_or(options.operands.len()) > 0 {
+        return run.act(Act::ChangeGate);
+    }
+    run.act(Act::Inspect);
+    for used in PathUse::ALL {
+        options.values(used.name()).for_each(|path| run.widens(used, path));
+    }
+    options.values("login").for_each(|program| run.effect(Effect::Widen(Extra::Login(program.to_string()))));
+    if options.has("unconfined") {
+        run.effect(Effect::Widen(Extra::Unconfined));
+    }
+    match options.operands_from(0) {
+        [text] => run.runs_shell(text, &[]),
+        words => run.runs(words),
     }
 }
 

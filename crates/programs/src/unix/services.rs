@@ -1,7 +1,7 @@
 //! System services, and jobs that run later.
 
 use askfirst_effects::Act::{
-    ChangeLocalState, ChangeSystem, ControlService, GainPrivilege, Inspect, PowerOff, RunUnknown, Schedule,
+    ChangeLocalState, ChangeSystem, ControlService, GainPrivilege, Inspect, PowerOff, RunUnknown, Schedule, Signal,
 };
 use askfirst_effects::{Arg, Input, Run, Spec};
 
@@ -38,7 +38,11 @@ pub(crate) fn pm2(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 pub(crate) fn pg_ctl(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let data = Spec::new("D|pgdata= l= o= m=").parse(args).value("D").map(Arg::to_value).or(run.variable("PGDATA"));
     let changes = if data.is_some_and(|folder| run.is_ordinary(&folder)) { ChangeLocalState } else { ControlService };
-    run.act(if args.contains(&"status".into()) { Inspect } else { changes });
+    if args.contains(&"status".into()) {
+        return run.act(Inspect);
+    }
+    run.act(changes);
+    run.act(Signal);
 }
 
 pub(crate) fn journalctl(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {

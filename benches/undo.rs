@@ -1,105 +1,148 @@
-//! What saving costs: one small file in a hook, and 10 dirty files in a large repository.
+//! What a snapshot costs, beside `git status`, a shadow git repository and, if it is on `PATH`, jj.
 //!
-//! `cargo bench --bench undo`. It fails if a figure misses its target. `UNDO_FILES` sets the repository's size.
+//! `cargo bench --bench undo`. It fails if a figure misses its target. `UNDO_FILES` sets the large repository's size.
 
 use std::fs;
-use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use askfirst_gate::{Call, Gate, Handover, Mode};
-use serde_json::json;
+use askfirst_gate::{Call, Gate, Mode};
 
 /// Does one thing in the given round, and says how long the part that counts took.
 type Subject<'a> = &'a dyn Fn(usize) -> Result<Duration>;
 
+const CHANGED_FILES: usize = 10;
+/// Long enough for what was just written to get a stamp.
+const TICK: Duration = Duration::from_millis(30);
+
 fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let home = folder.path().canonicalize()?;
-    let (added, ratio) = (small_file(&home)?, large_repository(&home)?);
-    ensure!(added <= 1.0, "saving one small file must add at most 1 ms");
-    ensure!(ratio <= 2.0, "saving 10 dirty files must take at most twice `git status`");
+    let files = std::env::var("UNDO_FILES").map_or(Ok(20_000), |files| files.parse())?;
+    let small = small(&Project::new(&home, "small", 200)?)?;
+    let (first, later) = large(&Project::new(&home, "large", files)?)?;
+    ensure!(small <= 1.0, "a snapshot of a small repository must take at most `git status`");
+    ensure!(later <= 1.0, "a snapshot with few changes must take at most `git status`");
+    ensure!(first <= 3.0, "the first snapshot must take at most three times `git status`");
     Ok(())
 }
 
-/// The milliseconds that a save adds to a fresh hook process. The baseline writes to scratch, which is not saved.
-fn small_file(home: &Path) -> Result<f64> {
-    const ROUNDS: usize = 500;
-    let (work, scratch) = (home.join("small"), tempfile::tempdir()?);
-    fs::create_dir(&work)?;
-    let hook = |path: &Path, round: usize| {
-        // New contents each time, so that the store never has them already.
-        fs::write(path, format!("{round:>63}\n").repeat(64))?;
-        let payload = json!({
-            "hook_event_name": "PreToolUse", "session_id": "bench", "cwd": work, "permission_mode": "default",
-            "tool_name": "Write", "tool_input": { "file_path": path, "content": "new" },
-        });
-        timed(|| {
-            let mut command = command(env!("CARGO_BIN_EXE_askfirst"), home, &work);
-            let mut child = command.args(["hook", "claude"]).stdin(Stdio::piped()).spawn()?;
-            child.stdin.take().context("no pipe")?.write_all(payload.to_string().as_bytes())?;
-            ensure!(child.wait()?.success(), "the hook failed");
-            Ok(())
-        })
-    };
-    let [plain, saving] = medians(
-        ROUNDS,
-        [&|round| hook(&scratch.path().join("a.txt"), round), &|round| hook(&work.join("a.txt"), round)],
-    )?;
-    let saved = Gate::builder().home(home).build()?.undo_store().list()?.len();
-    ensure!(saved == ROUNDS, "{saved} checkpoints after {ROUNDS} writes");
-    println!("hook, nothing to save      {plain:8.2} ms");
-    println!("hook, saving 4 KiB         {saving:8.2} ms  {:+.2} ms", saving - plain);
-    Ok(saving - plain)
+/// A repository with all its files committed and packed, as after a clone.
+struct Project {
+    home: PathBuf,
+    work: PathBuf,
+    files: usize,
+    gate: Gate,
 }
 
-/// The slower of the two ways of saving, as a ratio to `git status`.
-fn large_repository(home: &Path) -> Result<f64> {
-    let files = std::env::var("UNDO_FILES").map_or(Ok(100_000), |files| files.parse())?;
-    let work = home.join("large");
-    let path = |file: usize| work.join(format!("{}/{}/{file}.txt", file / 1000, file / 50 % 20));
-    for file in 0..files {
-        fs::create_dir_all(path(file).parent().context("no parent")?)?;
-        fs::write(path(file), format!("{}\n", file % 1000))?;
+impl Project {
+    fn new(home: &Path, name: &str, files: usize) -> Result<Project> {
+        let gate = Gate::builder().home(home).mode(Mode::Yolo).build()?;
+        let project = Project { home: home.to_owned(), work: home.join(name), files, gate };
+        for file in 0..files {
+            fs::create_dir_all(project.path(file).parent().context("no parent")?)?;
+            fs::write(project.path(file), format!("line {}\n", file % 2000).repeat(100))?;
+        }
+        fs::write(home.join(".gitconfig"), "[user]\nname = bench\nemail = bench@example.invalid\n[gc]\nauto = 0\n")?;
+        // git reads again each file that is as new as the index, which would flatter the ratio.
+        std::thread::sleep(Duration::from_secs(2));
+        project.run("git", &["init -qb main", "add .", "commit -qm all", "repack -adq"])?;
+        std::thread::sleep(TICK);
+        Ok(project)
     }
-    // git reads again each file that is as new as the index, which would flatter the ratio.
-    std::thread::sleep(Duration::from_secs(2));
-    let git = |arguments: &str| {
-        ensure!(command("git", home, &work).args(arguments.split(' ')).status()?.success(), "git {arguments} failed");
-        Ok(())
-    };
-    git("init -qb main")?;
-    git("add .")?;
-    git("-c user.name=bench -c user.email=bench@example.invalid -c gc.auto=0 commit -qm all")?;
 
-    let gate = Gate::builder().home(home).build()?;
-    let reset = || Call::shell("git reset --hard", &work);
-    let when_dirty = |way: &str, round: usize, save: &dyn Fn() -> Result<()>| {
-        (0..10).try_for_each(|file| fs::write(path(file * (files / 10)), format!("{way} {round} {file}")))?;
-        let took = timed(save)?;
-        let latest = gate.undo_store().latest(Some(&work))?;
-        ensure!(latest.is_some_and(|saved| saved.files == 10 && saved.complete), "{way} did not save the 10 files");
-        Ok(took)
+    fn path(&self, file: usize) -> PathBuf {
+        self.work.join(format!("{}/{}/{file}.txt", file / 400, file / 20 % 20))
+    }
+
+    fn run(&self, program: &str, lines: &[&str]) -> Result<()> {
+        lines.iter().try_for_each(|line| {
+            let status =
+                command(program, &self.home, &self.work).args(line.split(' ')).stderr(Stdio::null()).status()?;
+            status.success().then_some(()).with_context(|| format!("{program} {line} failed"))
+        })
+    }
+
+    fn edit(&self, who: &str, round: usize, count: usize) -> Result<()> {
+        let write = |file| fs::write(self.path(file * (self.files / CHANGED_FILES)), format!("{who} {round} {file}\n"));
+        (0..count).try_for_each(write)?;
+        std::thread::sleep(TICK);
+        Ok(())
+    }
+
+    /// How long the snapshot takes after a call that changes `count` files.
+    fn after_call(&self, round: usize, count: usize) -> Result<Duration> {
+        let permit = self.gate.authorize(Call::shell("make", &self.work), &[])?;
+        self.edit("askfirst", round, count)?;
+        timed(|| (permit.finish(Some(0)).step.is_some() == (count > 0)).then_some(()).context("the step is wrong"))
+    }
+
+    fn stored_bytes(&self) -> Result<u64> {
+        let output = Command::new("du").arg("-sk").arg(self.gate.environment().state.join("timeline")).output()?;
+        Ok(String::from_utf8(output.stdout)?.split_whitespace().next().context("du failed")?.parse::<u64>()? << 10)
+    }
+}
+
+/// The slower snapshot of a small repository, as a ratio to `git status`.
+fn small(project: &Project) -> Result<f64> {
+    let status = |_| timed(|| project.run("git", &["status"]));
+    let [same, changed, status] =
+        medians(41, [&|round| project.after_call(round, 0), &|round| project.after_call(round, 1), &status])?;
+    println!("{} files: git status {status:.2} ms", project.files);
+    report("snapshot, no change", same, status);
+    report("snapshot, 1 file changed", changed, status);
+    Ok(same.max(changed) / status)
+}
+
+/// The first snapshot and a later one, as ratios to `git status`.
+fn large(project: &Project) -> Result<(f64, f64)> {
+    let status = |_| timed(|| project.run("git", &["status"]));
+    let first = |round: usize| {
+        let gate = Gate::builder().home(project.home.join(round.to_string())).build()?;
+        timed(|| gate.undo_store().uncovered(&project.work)?.is_empty().then_some(()).context("not all is covered"))
     };
-    let call = || Ok(gate.in_mode(Mode::Yolo).authorize(reset(), &[]).map(drop)?);
-    let run = || Ok(gate.undo_store().save_workspace(&work, "run").map(drop)?);
-    let ask = || matches!(gate.hand_over(reset()), Handover::Ask(_, _)).then_some(()).context("it did not ask");
-    let [call, run, ask, status] = medians(
-        15,
+    let [first, clean_status] = medians(5, [&first, &status])?;
+
+    let shadow = |lines: [&str; 2]| {
+        let lines = lines.map(|line| format!("--git-dir=../shadow --work-tree=. {line}"));
+        timed(|| project.run("git", &lines.each_ref().map(String::as_str)))
+    };
+    project.run("git", &["init -q --bare ../shadow"])?;
+    let first_shadow = shadow(["add -A", "write-tree"])?;
+    project.after_call(0, 0)?;
+    let (rounds, stored) = (11, project.stored_bytes()?);
+    let [later, shadowed, status] = medians(
+        rounds,
         [
-            &|round| when_dirty("call", round, &call),
-            &|round| when_dirty("run", round, &run),
-            &|round| when_dirty("ask", round, &ask),
-            &|_| timed(|| git("status")),
+            &|round| project.after_call(round, CHANGED_FILES),
+            &|round| project.edit("shadow", round, CHANGED_FILES).and_then(|()| shadow(["add -A", "write-tree"])),
+            &status,
         ],
     )?;
-    println!("git status, {files:>6} files   {status:8.2} ms");
-    for (name, took) in [("saving for a reset", call), ("saving for a run", run), ("counting, then saving", ask)] {
-        println!("{name:26} {took:8.2} ms  {:.2}x", took / status);
+    // The shadow's edits are recorded too, as changes between calls.
+    let each_step = project.stored_bytes()?.saturating_sub(stored) / (2 * rounds as u64);
+
+    println!("{} files: git status {status:.2} ms", project.files);
+    report("first snapshot", first, clean_status);
+    report("  a shadow repository's", first_shadow.as_secs_f64() * 1000.0, clean_status);
+    report("snapshot, 10 files changed", later, status);
+    report("  a shadow repository's", shadowed, status);
+    if project.run("jj", &["--version"]).is_ok() {
+        project.run("jj", &["git init --no-colocate", "util snapshot"])?;
+        let snapshot = || timed(|| project.run("jj", &["util snapshot"]));
+        let [jj] = medians(rounds, [&|round| project.edit("jj", round, CHANGED_FILES).and_then(|()| snapshot())])?;
+        report("  jj's", jj, status);
+    } else {
+        println!("    jj's: skipped, since it is not on PATH");
     }
-    Ok(call.max(run) / status)
+    println!("  stored for such a step       {:8} KiB", each_step >> 10);
+    Ok((first / clean_status, later / status))
+}
+
+fn report(name: &str, took: f64, status: f64) {
+    println!("  {name:28} {took:8.2} ms  {:.2}x", took / status);
 }
 
 fn command(program: &str, home: &Path, directory: &Path) -> Command {

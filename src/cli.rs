@@ -6,8 +6,9 @@ use askfirst_gate::execute;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::commands::timeline::{diff, undo};
 use crate::commands::{
-    approvals, approve, check, connectors, desk, doctor, exec, hook, install, log, manual, mcp, run, undo, with,
+    approvals, approve, check, connectors, desk, doctor, exec, hook, install, log, manual, mcp, run, with,
 };
 
 /// A permission gate for AI agents: it refuses what is never right, asks only about what cannot be taken back, and
@@ -47,8 +48,12 @@ enum Command {
     Approve(approve::Args),
     /// Show what was decided
     Log(log::Args),
-    /// Put back what a call deleted or overwrote
+    /// Show what a call changed
+    Diff(diff::Args),
+    /// Take back what a call changed, and keep later edits
     Undo(undo::Args),
+    /// Take back the last undo
+    Redo(undo::RedoArgs),
     /// Stand between an MCP client and a server
     Mcp(mcp::Args),
     /// Answer one hook call from an agent host
@@ -77,7 +82,9 @@ pub(crate) fn run() -> anyhow::Result<ExitCode> {
         Command::Desk(args) => desk::run(args),
         Command::Approve(args) => approve::run(args),
         Command::Log(args) => log::run(args),
+        Command::Diff(args) => diff::run(args),
         Command::Undo(args) => undo::run(args),
+        Command::Redo(args) => undo::redo(args),
         Command::Mcp(args) => mcp::run(args),
         Command::Hook(args) => hook::run(args),
         Command::MaskBackground => Ok(execute::mask_for_background().map(|()| ExitCode::SUCCESS)?),

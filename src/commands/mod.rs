@@ -13,5 +13,5 @@ pub(crate) mod log;
 pub(crate) mod manual;
 pub(crate) mod mcp;
 pub(crate) mod run;
-pub(crate) mod undo;
+pub(crate) mod timeline;
 pub(crate) mod with;

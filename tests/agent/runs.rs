@@ -29,7 +29,7 @@ fn undo_returns_the_whole_run_with_what_unknown_programs_did() {
 
     // A run that changes nothing does not stand in the way.
     assert!(!play(&home, &[], [shell("ls")]).shown.contains("askfirst undo"));
-    home.ok(&["undo", "--yes"]);
+    home.ok(&["undo", "--turn", "--yes"]);
     assert_eq!(home.git(&["status", "--porcelain"]), before);
     for name in ["notes.txt", "repro.py", "src/main.rs"] {
         assert_eq!(home.read(name).unwrap(), "not committed\n");
@@ -37,11 +37,11 @@ fn undo_returns_the_whole_run_with_what_unknown_programs_did() {
 }
 
 #[test]
-fn a_loss_that_the_runs_checkpoint_does_not_hold_has_its_own_line() {
+fn the_summarys_id_returns_ignored_folders_too() {
     let home = repository();
     let ran = play(&home, &["--yolo"], [shell("rm -rf build"), write("a", "a")]);
-    let line = ran.shown.lines().find(|line| line.ends_with("(one call)")).unwrap();
-    home.ok(&["undo", line.split_whitespace().nth(2).unwrap(), "--yes"]);
+    let line = ran.shown.lines().find(|line| line.contains("(later: ")).unwrap();
+    home.ok(&["undo", line.rsplit(' ').next().unwrap().trim_end_matches(')'), "--yes"]);
     assert_eq!(home.read("build/out.o").unwrap(), "not committed\n");
 }
 
@@ -125,13 +125,13 @@ fn a_folder_that_is_empty_and_not_in_git_is_returned_too() {
     let home = Home::empty();
     let ran = play(&home, &[], [write("src/a", "a"), shell("touch b")]);
     assert!(!ran.shows("Changed  A b\n         A src/a\n").offered().contains(&"commit"));
-    home.ok(&["undo", "--yes"]);
+    home.ok(&["undo", "--turn", "--yes"]);
     assert_eq!(home.project.read_dir().unwrap().count(), 0);
 }
 
 #[test]
-fn in_home_it_says_that_there_is_no_checkpoint() {
+fn in_home_it_says_that_the_changes_are_not_known() {
     let (home, model) = (Home::empty(), Model::following([]));
     let ran = Ran::of(agent(&home, &model, &["a task"]).current_dir(&home.home), &model);
-    ran.exits(0).shows("not a workspace").shows("Changed  not known");
+    ran.exits(0).shows("Changed  not known");
 }

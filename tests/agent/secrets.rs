@@ -44,7 +44,7 @@ fn what_the_user_let_the_model_see_is_still_not_stored() {
     play(&home, &[], read()).told(0, VALUE);
     let found = home
         .command("grep")
-        .args(["-rl", "--exclude-dir=undo", VALUE])
+        .args(["-rl", "--exclude-dir=objects", VALUE])
         .arg(home.home.join(".askfirst"))
         .output()
         .unwrap();

@@ -38,7 +38,7 @@ fn a_makefile_is_stopped_at_each_and_succeeds_without_the_sandbox() {
         let home = home();
         home.recipe(recipe);
         assert_eq!(home.exec(&["make"]).0, 2, "not stopped: {recipe}");
-        assert_eq!(home.exec(&["--no-sandbox", "make"]), (0, String::new()), "fails anyway: {recipe}");
+        assert_eq!(home.exec(&["--no-sandbox", "make"]).0, 0, "fails anyway: {recipe}");
     }
 }
 

@@ -1,4 +1,4 @@
-//! A kill or a full disk, during a save or a restore, loses nothing.
+//! A kill, a full disk or many calls at once lose nothing.
 
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
@@ -34,40 +34,48 @@ fn until_it_counts(attempt: impl Fn() -> bool) {
     assert!((0..10).any(|_| attempt()), "every kill came too late");
 }
 
+fn objects(site: &Site) -> usize {
+    let timelines = site.state.join("timeline").read_dir().into_iter().flatten();
+    timelines.map(|timeline| count(&timeline.unwrap().path().join("objects"))).sum()
+}
+
 #[test]
-fn a_killed_save_leaves_no_checkpoint() {
+fn a_killed_snapshot_leaves_no_step() {
     until_it_counts(|| {
         let site = Site::repository();
         let files = fill(&site, "old");
-        let objects = site.state.join("undo/objects");
-        if !kill_when(&site, REMOVE, || count(&objects) > 20) || count(&objects) >= FILES {
+        if !kill_when(&site, REMOVE, || objects(&site) > 20) || objects(&site) >= FILES {
             return false;
         }
         assert_eq!(site.store().list().unwrap(), []);
         site.assert_files(&files, "the kill");
         site.sh(&format!("{REMOVE}; test ! -e data; askfirst undo --yes"));
-        site.assert_files(&files, "the next save and its undo");
+        site.assert_files(&files, "the next snapshot and its undo");
         true
     });
 }
 
 #[test]
-fn a_killed_restore_keeps_both_versions() {
+fn a_call_whose_gate_is_killed_is_still_a_step() {
+    let site = Site::repository();
+    site.sh("echo work >notes; printf 'rm notes; kill -9 $GATE' >tool");
+    let files = site.files();
+    site.sh("bash -c 'GATE=$$ exec askfirst exec --yolo --no-sandbox \"sh tool\"' || true; test ! -e notes");
+    assert!(site.sh("askfirst undo --yes").contains("end was not reported"));
+    site.assert_files(&files, "the undo");
+}
+
+#[test]
+fn a_killed_undo_keeps_both_versions() {
     until_it_counts(|| {
         let site = Site::repository();
         let old = fill(&site, "old");
-        let id = site.admit("rm -r data").unwrap();
+        let id = site.agent("rm -r data").step.unwrap();
         // Only some differ, since each replaced file waits for the disk.
-        let edited = |file: usize| site.work.join(format!("data/{:04}", file * 10));
-        site.sh("rm data/*");
-        (0..FILES / 10).for_each(|file| fs::write(edited(file), "newer").unwrap());
-        let (newer, undo) = (site.files(), format!("askfirst undo --yes {id}"));
-
-        let objects = site.state.join("undo/objects");
-        if !kill_when(&site, &undo, || count(&objects) > FILES) || site.store().list().unwrap().len() > 1 {
-            return false;
-        }
-        site.assert_files(&newer, "a kill while saving what is replaced");
+        let edited = |file: usize| site.work.join(format!("data/{:04}", file * 50));
+        site.sh("mkdir data");
+        (0..FILES / 50).for_each(|file| fs::write(edited(file), "newer").unwrap());
+        let (newer, undo) = (site.files(), format!("askfirst undo --yes --force {id}"));
 
         if !kill_when(&site, &undo, || fs::read(edited(2)).unwrap() != b"newer") || site.files() == old {
             return false;
@@ -75,27 +83,38 @@ fn a_killed_restore_keeps_both_versions() {
         for (path, found) in site.files().iter().filter(|(path, _)| !path.ends_with(".askfirst-unfinished")) {
             assert!(old.get(path) == Some(found) || newer.get(path) == Some(found), "{path:?} is half-written");
         }
-        let replaced = site.store().latest(Some(&site.work)).unwrap().unwrap().id;
         site.sh(&undo);
         site.assert_files(&old, "running it again");
-        site.sh(&format!("askfirst undo --yes {replaced}"));
-        site.assert_files(&newer, "taking it back");
+        site.sh("askfirst redo --yes; askfirst redo --yes");
+        site.assert_files(&newer, "taking both back");
         true
     });
+}
+
+#[test]
+fn fifty_calls_at_once_lose_nothing() {
+    let site = Site::repository();
+    site.sh("for n in $(seq 50); do echo work $n >$n.txt; done");
+    fs::write(site.work.join("tool"), r#"BEGIN { printf "" > (n ".txt"); print "made" > (n ".new") }"#).unwrap();
+    let files = site.files();
+    site.sh("for n in $(seq 50); do askfirst exec --yolo --no-sandbox \"awk -v n=$n -f tool\" & done; wait");
+    assert_eq!(site.sh("ls *.new | wc -l").trim(), "50");
+    site.sh("while askfirst undo --yes; do :; done");
+    site.assert_files(&files, "undoing them all");
 }
 
 /// Under `full`, no file of 300 kB fits anywhere. `free` ends that.
 fn survives(full: &str, free: &str) -> String {
     format!(
-        "head -c 300000 /dev/urandom >big; old=$(cksum <big); undo() {{ askfirst undo --yes \"$@\" 2>&1; }}
+        "head -c 300000 /dev/urandom >big; old=$(cksum <big); undo() {{ askfirst undo --yes --force \"$@\" 2>&1; }}
          # A removal that cannot be saved needs approval.
          code=0; ({full}; askfirst exec --no-sandbox --no-prompt 'rm big') || code=$?; {free}
          test $code = 20; test \"$(cksum <big)\" = \"$old\"; test -z \"$(askfirst undo --list)\"
 
          # A newer file that cannot be saved is not replaced.
-         askfirst exec --no-sandbox 'rm big'; id=$(askfirst undo --list | cut -d' ' -f1)
+         askfirst exec --no-sandbox 'rm big'; id=$(askfirst undo --list | grep 'rm big' | cut -d' ' -f1)
          head -c 300000 /dev/urandom >big; new=$(cksum <big)
-         ({full}; undo || true) | grep 'nothing was changed'; {free}
+         ({full}; undo || true) | grep 'cannot be saved first'; {free}
          test \"$(cksum <big)\" = \"$new\"
 
          # A file that does not fit leaves the one that is there.

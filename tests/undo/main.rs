@@ -5,6 +5,7 @@ mod command;
 #[path = "../common/mod.rs"]
 mod common;
 mod faults;
+mod notices;
 mod promises;
 mod random;
 mod site;

@@ -7,26 +7,12 @@ use askfirst_gate::{Answer, Call, Gate, Request, Step};
 
 use crate::site::Site;
 
-fn assert_undone(site: &Site, command: &str) {
-    let files = site.files();
-    site.admit(command).unwrap_or_else(|| panic!("nothing was saved for {command}"));
-    site.sh(command);
-    assert_ne!(site.files(), files, "{command}");
+pub(crate) fn assert_undone(site: &Site, command: &str) {
+    let (files, state) = (site.files(), site.git_state());
+    assert!(site.agent(command).step.is_some(), "{command} left no step");
     site.sh("askfirst undo --yes");
     site.assert_files(&files, command);
-}
-
-#[test]
-fn a_copied_tree_saves_the_files_that_it_replaces() {
-    for count in [1, 150] {
-        for command in ["cp -r new/. .", "cp -a new/src .", "cp -R new/src/. src/"] {
-            let site = Site::repository();
-            site.sh(&format!(
-                "mkdir -p {{new/,}}src/deep; for n in $(seq {count}); do echo a >src/deep/$n; echo b >new/src/deep/$n; done"
-            ));
-            assert_undone(&site, command);
-        }
-    }
+    assert_eq!(site.git_state(), state, "{command}");
 }
 
 #[test]
@@ -59,18 +45,19 @@ fn overwriting_what_cannot_be_saved_asks() {
     let gate = Gate::builder().home(&site.home).build().unwrap();
     let runs = |command| gate.authorize(Call::shell(command, &site.work), &[]).is_ok();
     assert_eq!([": > big.db", "cp src/keep big.db", ": > src/keep"].map(runs), [false, false, true]);
-    site.sh("rm -r ~/.askfirst/undo; touch ~/.askfirst/undo");
+    site.sh("rm -r ~/.askfirst/timeline; touch ~/.askfirst/timeline");
     assert_eq!([": > src/keep", ": > src/new"].map(runs), [false, true]);
 }
 
 #[test]
 fn a_yes_is_asked_for_again_if_saving_fails() {
     let site = Site::repository();
-    site.sh("mkdir ~/.askfirst; touch ~/.askfirst/undo");
     let gate = Gate::builder().home(&site.home).build().unwrap();
     for (second, is_run) in [(Answer::Once, true), (Answer::No(String::new()), false), (Answer::Nobody, false)] {
+        site.sh("rm -f ~/.askfirst/timeline");
         let promised = RefCell::new(Vec::new());
         let approver = |request: &Request| {
+            site.sh("rm -r ~/.askfirst/timeline; touch ~/.askfirst/timeline");
             promised.borrow_mut().push(request.stakes.recovery);
             if request.stakes.recovery == Recovery::Full { Answer::Once } else { second.clone() }
         };

@@ -1,4 +1,4 @@
-//! Random dirty repositories and discarding commands: run, undo, and all is as it was.
+//! Random programs change random dirty repositories, between random edits by the user.
 
 use std::ffi::OsStr;
 use std::fs;
@@ -6,6 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
+use askfirst_gate::undo::{Pick, Selection};
 use fastrand::Rng;
 
 use crate::site::{Site, tree};
@@ -24,7 +25,7 @@ const NAMES: [&[u8]; 9] = [
     if cfg!(target_os = "linux") { b"\xff\xfe" } else { b"ff" },
 ];
 /// Each stays inside the workspace.
-const COMMANDS: [&str; 30] = [
+const COMMANDS: [&str; 38] = [
     "git reset --hard",
     "git reset --hard HEAD~1",
     "git reset --hard other",
@@ -55,6 +56,14 @@ const COMMANDS: [&str; 30] = [
     "cp src/keep docs/keep; echo new > fresh",
     "echo gone > src/keep",
     "chmod -R go-rwx src",
+    "git add -A && git commit -qm all",
+    "git add -A && git commit -q --amend -m amended",
+    "git stash -u",
+    "git stash pop",
+    "git merge other || git merge --abort",
+    "git switch -fc fresh other",
+    "git branch -D other; git reflog expire --expire=now --all; git gc -q --prune=now",
+    "rm -rf .git; git init -qb anew; git add -A; git commit -qm anew",
 ];
 
 /// Writes, removes and replaces files, links and folders.
@@ -95,62 +104,85 @@ fn dirty_repository(rng: &mut Rng) -> Site {
     site
 }
 
-fn check(seed: u64, command: &str) {
-    let site = dirty_repository(&mut Rng::with_seed(seed));
-    let refs = || site.sh("git stash list --format='%H %gs'; git rev-parse other");
-    let index = || site.sh("git ls-files --stage");
-    let head = || site.sh("git rev-parse HEAD");
-    let (files, everything, before) = (site.files(), tree(&site.work), (refs(), index(), head()));
-
-    let id = site.admit(command);
-    assert!(tree(&site.work) == everything, "seed {seed}: saving for {command} changed the repository");
-    site.sh(&format!("{{ {command}; }} || true"));
-    let after = site.files();
-    let Some(id) = id else {
-        assert!(after == files && refs() == before.0, "seed {seed}: nothing was saved for {command}");
-        return;
+/// Undoes or redoes one step, with nothing missed. False if there is none.
+fn step(site: &Site, pick: Pick, context: &str) -> bool {
+    let store = site.store();
+    let Ok(chosen) = store.choose(Selection { pick, workspace: Some(site.work.clone()), ..Selection::default() })
+    else {
+        return false;
     };
-
-    let restored = site.store().restore(&id, |_| {}).unwrap();
-    let context = format!("seed {seed}: {command}: {restored:#?}");
-    assert!(restored.done.missed.is_empty(), "{context}");
-    site.assert_files(&files, &context);
-    assert_eq!(refs(), before.0, "{context}");
-    if head() == before.2 {
-        assert_eq!(index(), before.1, "{context}");
-    }
-    if let Some(undo) = restored.undo_id {
-        site.store().restore(&undo, |_| {}).unwrap();
-        site.assert_files(&after, &format!("undoing the undo of {context}"));
-    }
+    let restored = chosen.restore(|_| {}).unwrap();
+    assert!(restored.done.missed.is_empty(), "{context}: {restored:#?}");
+    true
 }
 
 /// `UNDO_ROUNDS=100` runs it for longer.
 fn rounds() -> usize {
-    std::env::var("UNDO_ROUNDS").map_or(2, |rounds| rounds.parse().unwrap())
+    std::env::var("UNDO_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap())
 }
 
 #[test]
-fn every_discard_is_undone_byte_for_byte() {
+fn every_command_is_undone_and_redone_byte_for_byte() {
     for (seed, command) in (0..).zip(COMMANDS.iter().cycle().take(COMMANDS.len() * rounds())) {
-        check(seed, command);
+        let (site, context) = (dirty_repository(&mut Rng::with_seed(seed)), format!("seed {seed}: {command}"));
+        let (files, state, everything) = (site.files(), site.git_state(), tree(&site.work));
+        let permit = site.admit(site.call("./tool"));
+        assert!(tree(&site.work) == everything, "{context}: the snapshot changed the repository");
+        site.sh(&format!("{{ {command}; }} || true"));
+        let (after, has_step) = (site.files(), permit.finish(None).step.is_some());
+
+        assert_eq!(step(&site, Pick::Last, &context), has_step, "{context}");
+        site.assert_files(&files, &context);
+        assert_eq!(site.git_state(), state, "{context}");
+        site.sh("git fsck --no-dangling --no-reflogs --connectivity-only");
+        step(&site, Pick::LastUndo, &context);
+        site.assert_files(&after, &format!("redoing {context}"));
     }
 }
 
+/// Changes one line of the file that both sides edit. Their lines lie apart, so that the changes merge.
+fn edit_shared(site: &Site, side: usize, rng: &mut Rng) {
+    let path = site.work.join("shared");
+    let mut lines: Vec<_> = fs::read_to_string(&path).unwrap().lines().map(|line| format!("{line}\n")).collect();
+    lines[rng.usize(..5) * 6 + side * 3] = format!("side {side} says {}\n", rng.u32(..));
+    fs::write(path, lines.concat()).unwrap();
+}
+
 #[test]
-fn a_whole_run_is_undone_byte_for_byte() {
-    for seed in 0..5 * rounds() as u64 {
-        let mut rng = Rng::with_seed(seed);
-        let site = dirty_repository(&mut rng);
-        // A run's checkpoint leaves out ignored folders and new ignored files.
-        site.sh("rm -rf out; : >.gitignore");
-        let files = site.files();
-        let id = site.store().save_workspace(&site.work, "run").unwrap().id.unwrap();
-        for _ in 0..3 {
+fn undoing_every_step_leaves_the_users_edits_and_redo_returns() {
+    for seed in 0..8 * rounds() as u64 {
+        // In the second, the user makes the same edits and no program runs.
+        let [site, alone] = [0, 1].map(|_| dirty_repository(&mut Rng::with_seed(seed)));
+        let (mut rng, context) = (Rng::with_seed(!seed), format!("seed {seed}"));
+        [&site, &alone].iter().for_each(|site| _ = site.sh("seq 30 >shared"));
+        for _ in 0..5 {
+            let permit = site.admit(site.call("./tool"));
             scribble(&site.work, &mut rng);
-            site.sh(rng.choice(["true", "git add -A", "git add -A; git commit -q --allow-empty -m run"]).unwrap());
+            edit_shared(&site, 0, &mut rng);
+            site.sh(rng
+                .choice(["true", "git add -A", "git add -A; git commit -qm step", "git rm -qrf docs || true"])
+                .unwrap());
+            permit.finish(None);
+            let edits = rng.u64(..);
+            for site in [&site, &alone] {
+                let mut rng = Rng::with_seed(edits);
+                scribble(&site.work.join("mine"), &mut rng);
+                edit_shared(site, 1, &mut rng);
+            }
         }
-        let restored = site.store().restore(&id, |_| {}).unwrap();
-        site.assert_files(&files, &format!("seed {seed}: {restored:#?}"));
+        let (files, state) = (site.files(), site.git_state());
+        let picks = if seed % 2 == 0 { 5 } else { 1 };
+        for _ in 0..picks {
+            assert!(step(&site, if picks == 1 { Pick::Session } else { Pick::Last }, &context));
+        }
+        assert!(!step(&site, Pick::Last, &context));
+        site.assert_files(&alone.files(), &context);
+        assert_eq!(
+            site.sh("git ls-files --stage; git log --format=%s"),
+            alone.sh("git ls-files --stage; git log --format=%s")
+        );
+        (0..picks).for_each(|_| assert!(step(&site, Pick::LastUndo, &context)));
+        site.assert_files(&files, &format!("redoing {context}"));
+        assert_eq!(site.git_state(), state, "{context}");
     }
 }

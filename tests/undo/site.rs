@@ -1,5 +1,6 @@
 //! A workspace, a home and a state folder, all inside one temporary folder.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::os::unix::ffi::OsStringExt;
@@ -7,8 +8,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use askfirst_gate::undo::Store;
-use askfirst_gate::{Answer, Call, Gate, Mode, Request};
+use askfirst_gate::undo::{Ended, Store};
+use askfirst_gate::{Answer, Call, Gate, Mode, Permit, Request};
 
 use crate::common::{BINARY, Home, text};
 
@@ -53,21 +54,60 @@ impl Site {
     }
 
     pub(crate) fn store(&self) -> Store {
-        Store::at(&self.state)
+        self.gate().undo_store()
     }
 
-    /// Has the gate permit `command`, without running it. Gives the checkpoint.
-    pub(crate) fn admit(&self, command: &str) -> Option<String> {
-        let gate = Gate::builder().home(&self.home).mode(Mode::Yolo).build().unwrap();
-        let permit = gate.authorize(Call::shell(command, &self.work), &[&|_: &Request| Answer::Once]);
-        permit.unwrap().checkpoint().map(str::to_owned)
+    pub(crate) fn gate(&self) -> Gate {
+        Gate::builder().home(&self.home).mode(Mode::Yolo).build().unwrap()
+    }
+
+    pub(crate) fn call(&self, command: &str) -> Call {
+        Call::shell(command, &self.work).in_session("one")
+    }
+
+    /// Has the gate permit `call`, without running it.
+    pub(crate) fn admit(&self, call: Call) -> Permit {
+        self.gate().authorize(call, &[&|_: &Request| Answer::Once]).unwrap()
+    }
+
+    /// Runs `command` as an agent's call.
+    pub(crate) fn agent(&self, command: &str) -> Ended {
+        self.agent_as(command, command)
+    }
+
+    /// Runs `script` as a call whose text says nothing about what it does.
+    pub(crate) fn program(&self, script: &str) -> Ended {
+        self.agent_as("./tool", script)
+    }
+
+    fn agent_as(&self, command: &str, script: &str) -> Ended {
+        let permit = self.admit(self.call(command));
+        self.sh(script);
+        permit.finish(Some(0))
+    }
+
+    /// The sentence that a prompt for `command` ends in.
+    pub(crate) fn stakes(&self, command: &str) -> String {
+        let said = RefCell::new(String::new());
+        let approver = |request: &Request| {
+            said.replace(request.stakes.sentence().unwrap_or_default());
+            Answer::No(String::new())
+        };
+        let gate = Gate::builder().home(&self.home).mode(Mode::Cautious).build().unwrap();
+        assert!(gate.authorize(self.call(command), &[&approver]).is_err(), "{command} was not asked about");
+        said.take()
+    }
+
+    /// Refs, stashes and the index.
+    pub(crate) fn git_state(&self) -> String {
+        self.sh("cat .git/HEAD; git show-ref || true; git stash list --format='%H %gs' | sort; git ls-files --stage -t")
     }
 
     /// The files and links outside `.git`. Like git, it does not count folders.
     pub(crate) fn files(&self) -> Tree {
         let mut files = tree(&self.work);
         files.retain(|path, (mode, _)| *mode & 0o170_000 != 0o040_000 && !path.starts_with(self.work.join(".git")));
-        files
+        files.into_iter().map(|(path, file)| (path.strip_prefix(&self.work).unwrap().to_owned(), file)).collect()
     }
 
     pub(crate) fn assert_files(&self, expected: &Tree, context: &str) {

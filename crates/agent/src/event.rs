@@ -1,5 +1,6 @@
 //! What a run reports as it goes. As JSON, these are the lines of `--json`.
 
+pub use askfirst_gate::undo::How;
 use askfirst_gate::{Level, Mode};
 use serde::Serialize;
 use serde_json::Value as Json;
@@ -68,12 +69,12 @@ pub struct Summary {
     pub error: Option<String>,
     pub turns: u32,
     pub tokens: Tokens,
-    /// `None` if the run has no checkpoint to compare with.
+    /// `None` if the run has no workspace, or could not be recorded.
     pub changed: Option<Vec<Changed>>,
     pub refused: Vec<Refused>,
-    /// The checkpoint that returns `changed`.
+    /// The id with which `askfirst undo` takes the run back.
     pub checkpoint: Option<String>,
-    /// Those of single calls that lost what it does not hold: ignored folders, and files outside the workspace.
+    /// Empty, since `checkpoint` covers all that is recorded. It is a documented field of the `end` event.
     pub other_checkpoints: Vec<String>,
 }
 
@@ -89,14 +90,6 @@ pub struct Changed {
     /// From the workspace.
     pub path: String,
     pub how: How,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum How {
-    Added,
-    Modified,
-    Deleted,
 }
 
 #[derive(Debug, PartialEq, Serialize)]

@@ -27,8 +27,8 @@ pub(crate) struct Keeper<'a> {
     pub(crate) secrets: Secrets,
     /// Those whose secrets the user let the model see, which the transcript still must not hold.
     shown_files: Vec<PathBuf>,
-    /// What the gate saved before single calls, with each call's level.
-    pub(crate) checkpoints: Vec<(String, Level)>,
+    /// The calls that have been permitted for the one in hand, and may have changed something.
+    running: Vec<Call>,
 }
 
 /// Gives the user's earlier answer again, so that the gate still decides and records a call that is repeated.
@@ -46,20 +46,9 @@ impl Approver for AsBefore {
 
 impl<'a> Keeper<'a> {
     pub(crate) fn new(run: &'a Run<'a>) -> Keeper<'a> {
-        let (id, pauses, declined, refused, secrets, shown_files, checkpoints) = Default::default();
+        let (id, pauses, declined, refused, secrets, shown_files, running) = Default::default();
         let paused_since = Some(SystemTime::now());
-        Keeper {
-            run,
-            id,
-            is_reported: false,
-            pauses,
-            paused_since,
-            declined,
-            refused,
-            secrets,
-            shown_files,
-            checkpoints,
-        }
+        Keeper { run, id, is_reported: false, pauses, paused_since, declined, refused, secrets, shown_files, running }
     }
 
     pub(crate) fn call(&self, tool: &str, args: Json) -> Call {
@@ -86,12 +75,14 @@ impl<'a> Keeper<'a> {
         (self.id, self.is_reported) = (id.to_owned(), false);
     }
 
-    /// The call in hand is over. If it never reached the gate, it is reported now.
-    pub(crate) fn put_down(&mut self, tool: &str, args: &Json) {
+    /// The call in hand is over. If it never reached the gate, it is reported now. Gives what to add to its result.
+    pub(crate) fn put_down(&mut self, tool: &str, args: &Json) -> String {
         self.paused_since.get_or_insert_with(SystemTime::now);
         if !self.is_reported {
             self.report(tool, args, None);
         }
+        let ended = self.running.drain(..).map(|call| self.run.gate.call_ended(&call, None));
+        ended.flat_map(|ended| ended.notice().into_iter().chain(ended.warning())).map(|it| format!("\n{it}")).collect()
     }
 
     /// Whether `time` lies in this run, and outside all its calls that could change a file.
@@ -143,7 +134,7 @@ impl<'a> Keeper<'a> {
         let level = permit.decision().level;
         self.secrets = self.run.gate.secrets(permit.pass());
         self.shown_files.extend_from_slice(&permit.pass().grant.shown.files);
-        self.checkpoints.extend(permit.checkpoint().map(|id| (id.to_owned(), level)));
+        self.running.extend(permit.checkpoint().map(|_| permit.call().clone()));
         if level > Level::Read {
             self.pauses.extend(self.paused_since.take().map(|since| since..=SystemTime::now() - CLOCK_TICK));
             // After "not until the tests pass", the same call is a new question.

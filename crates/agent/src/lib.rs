@@ -3,7 +3,6 @@
 //! It uses only the documented part of `askfirst-gate`, so it also shows how to embed that. Begin with `keeper.rs`,
 //! where a call gets its permit, and `tools/`, where each executor spends one.
 
-mod changes;
 mod conversation;
 mod event;
 mod instructions;

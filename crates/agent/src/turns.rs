@@ -1,15 +1,15 @@
 //! The loop: ask the model, run its calls, give it their results.
 
 use askfirst_gate::Mode;
+use askfirst_gate::undo::{Pick, Selection};
 use genai::chat::{ChatRequest, Tool};
 use serde_json::json;
 use tokio::runtime::Runtime;
 
-use crate::changes::{Beginning, Changes};
 use crate::model::{ModelReply, Remedy};
 use crate::tools::Tools;
 use crate::transcript::Transcript;
-use crate::{AgentError, Ending, Run, RunEvent, Summary, Tokens, instructions};
+use crate::{AgentError, Changed, Ending, Run, RunEvent, Summary, Tokens, instructions};
 
 /// Code takes about this many; prose takes more.
 const BYTES_A_TOKEN: usize = 3;
@@ -44,7 +44,7 @@ pub fn run(run: &Run<'_>) -> Result<Ending, AgentError> {
 
     let servers = crate::tools::listed_servers(run.server_lists, &run.gate.environment().variables)?;
     (run.report)(RunEvent::Start { model: run.model.name().into(), mode: run.mode, session: run.session.into() });
-    let beginning = Beginning::save(run);
+    let turn = run.gate.turn_began(run.session, run.cwd, if run.task.is_empty() { CARRY_ON } else { run.task });
     let mut tools = Tools::open(run, &runtime, servers, &transcript.own_files, result_bytes);
     let (system, offered) = (instructions::system_prompt(&mut tools.keeper, result_bytes), tools.offered());
     let room = request_bytes.saturating_sub(system.len());
@@ -53,7 +53,7 @@ pub fn run(run: &Run<'_>) -> Result<Ending, AgentError> {
         Agent { run, runtime: &runtime, tools, offered, system, transcript, room, turns, tokens, is_saving: true };
 
     let (ending, error) = agent.converse().map_or_else(|error| (Ending::Error, Some(error)), |ending| (ending, None));
-    (run.report)(RunEvent::End(agent.finish(beginning, ending, error)));
+    (run.report)(RunEvent::End(agent.finish(turn, ending, error)));
     // A name that is still being looked up must not hold the exit.
     runtime.shutdown_background();
     Ok(ending)
@@ -147,20 +147,16 @@ impl Agent<'_> {
         }
     }
 
-    fn finish(mut self, beginning: Beginning, ending: Ending, error: Option<String>) -> Summary {
-        let changes = beginning.finish(self.run, &self.tools.keeper.checkpoints).unwrap_or_else(|error| {
-            self.run.notice(format!("what changed is not known: {error}"));
-            Changes::default()
-        });
+    fn finish(mut self, turn: Option<String>, ending: Ending, error: Option<String>) -> Summary {
+        let (changed, checkpoint) = changes(self.run, turn);
         // A run that never heard from the model leaves the last conversation in place.
         if self.turns > 0 {
             let earlier = std::mem::take(&mut self.transcript.own_files);
-            self.transcript.own_files = self.tools.own_files(earlier, changes.files.as_deref().unwrap_or_default());
+            self.transcript.own_files = self.tools.own_files(earlier, changed.as_deref().unwrap_or_default());
             self.save();
         }
         let refused = std::mem::take(&mut self.tools.keeper.refused);
         self.tools.close();
-        let Changes { files: changed, checkpoint, other_checkpoints } = changes;
         Summary {
             ending,
             error,
@@ -169,7 +165,31 @@ impl Agent<'_> {
             changed,
             refused,
             checkpoint,
-            other_checkpoints,
+            other_checkpoints: Vec::new(),
         }
     }
+}
+
+/// What the calls of `turn` changed in the workspace, and the turn's id if they changed anything anywhere.
+fn changes(run: &Run<'_>, turn: Option<String>) -> (Option<Vec<Changed>>, Option<String>) {
+    run.gate.turn_ended(run.session, run.cwd).notice().into_iter().for_each(|notice| run.notice(notice));
+    let Some(turn) = turn else {
+        run.notice("the run could not be recorded, so it cannot be undone");
+        return (None, None);
+    };
+    let store = run.gate.undo_store();
+    let changes = match store.choose(Selection { pick: Pick::Id(turn.clone()), ..Selection::default() }) {
+        Ok(chosen) => chosen.checkpoint().changes.clone(),
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Vec::new(),
+        Err(error) => {
+            run.notice(format!("what changed is not known: {error}"));
+            return (None, None);
+        }
+    };
+    let files = run.workspace.map(|workspace| {
+        let files = changes.iter().filter(|change| change.git.is_none() && !change.folder);
+        let inside = files.filter_map(|change| Some((change.path.strip_prefix(workspace).ok()?, change.how)));
+        inside.map(|(path, how)| Changed { path: path.display().to_string(), how }).collect()
+    });
+    (files, (!changes.is_empty()).then_some(turn))
 }

@@ -31,6 +31,7 @@ pub use extra::{Extra, PathUse};
 pub use host::NetworkHost;
 pub use moves::Moves;
 pub use options::{Options, Spec};
+pub use patch::patched_paths;
 pub use path_glob::{PathGlob, Roots};
 pub use places::{is_sample_name, is_secret_file_name, is_stream};
 pub use reader::{Input, Run, Site, Stream};

@@ -2,6 +2,13 @@
 
 use crate::Access;
 
+/// The paths that it names, each once in a row.
+pub fn patched_paths(patch: &str) -> Vec<&str> {
+    let mut paths: Vec<_> = changes(patch).into_iter().map(|(_, path)| path).collect();
+    paths.dedup();
+    paths
+}
+
 /// Each path with what is done to it. Headers are read as leniently as any host reads them.
 pub(crate) fn changes(patch: &str) -> Vec<(Access, &str)> {
     let mut changes: Vec<(Access, &str)> = Vec::new();

@@ -3,15 +3,16 @@
 use std::path::Path;
 
 use glob::{MatchOptions, Pattern, PatternError};
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PathGlob {
     anchor: Anchor,
     /// With neither its anchor nor a final slash.
     pattern: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 enum Anchor {
     Root,
     Home,

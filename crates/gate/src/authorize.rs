@@ -6,12 +6,13 @@ use std::time::Instant;
 use askfirst_policy::{Decided, Grant, Policy, Rule, narrowest_grants};
 use askfirst_rules as rules;
 use askfirst_state::{Claim, Pass, log, redact, session};
+use askfirst_timeline::{Saved, Sight};
 
 use crate::examine::{Examined, Failure, unfailing};
-use crate::undo::Stakes;
-use crate::{Answer, Approver, Call, Decision, Gate, Permit, Refusal, Request, Secrets, Verdict, saving};
+use crate::{Answer, Approver, Call, Decision, Gate, Permit, Refusal, Request, Secrets, Verdict};
 
 const SAVING_FAILED: &str = "Saving what it would lose has failed, as it does when the disk is full";
+const NOT_SAVED_MEANWHILE: &str = "Edits that you make before you answer are not saved";
 
 /// The outcome for a host that has a prompt of its own.
 #[derive(Debug)]
@@ -24,11 +25,13 @@ pub enum Handover {
     Refuse(Refusal),
 }
 
-/// A call with its verdict, and its checkpoint once there is one.
+/// A call with its verdict, and the id of its step once that has begun.
 struct Judged {
     pass: Pass,
     examined: Examined,
     decision: Decision,
+    /// How its step begins once it is permitted.
+    sight: Sight,
     checkpoint: Option<String>,
 }
 
@@ -39,32 +42,38 @@ impl Gate {
     /// Decides `call`, and puts it to the first of `approvers` that has somebody to ask if it needs approval. Then
     /// saves what it would lose, and records the outcome. With no approver, the refusal carries an id to approve.
     pub fn authorize(&self, call: Call, approvers: &[&dyn Approver]) -> Result<Permit, Refusal> {
-        let judged = self.judge(call)?;
+        let executes = self.options.sandbox.is_some() && call.command().is_some();
+        let judged = self.judge(call, if executes { Sight::Run(std::process::id()) } else { Sight::Allowed })?;
         if judged.decision.verdict == Verdict::Allow {
             return Ok(self.permit(judged, &[], None));
         }
-        let request = self.request(&judged, saving::stakes(&judged.pass));
+        let request = self.request(&judged);
         let answered = self.answered_earlier(&request.fingerprint).unwrap_or_else(|| put(&request, approvers));
         self.conclude(judged, request, answered, approvers)
     }
 
     /// As [`authorize`](Gate::authorize), where the caller's host asks and runs the call out of our sight.
     pub fn hand_over(&self, call: Call) -> Handover {
-        let mut judged = match self.judge(call) {
+        let mut judged = match self.judge(call, Sight::Allowed) {
             Ok(judged) if judged.decision.verdict == Verdict::Allow => {
                 return Handover::Allow(Box::new(self.permit(judged, &[], None)));
             }
             Ok(judged) => judged,
             Err(refusal) => return Handover::Refuse(refusal),
         };
-        if let Some(answered) = self.answered_earlier(&judged.examined.fingerprint(&judged.pass.call)) {
-            let request = self.request(&judged, saving::stakes(&judged.pass));
+        let mut request = self.request(&judged);
+        if let Some(answered) = self.answered_earlier(&request.fingerprint) {
             let outcome = self.conclude(judged, request, answered, &[]);
             return outcome.map_or_else(Handover::Refuse, |permit| Handover::Allow(permit.into()));
         }
-        let (stakes, checkpoint) = self.count_and_save(&judged.pass);
-        let request = self.request(&judged, stakes);
-        judged.checkpoint = checkpoint;
+        if let Some(saved) = self.save(&mut judged, Sight::Asked) {
+            request.stakes.recovery = saved.recovery(request.stakes.recovery);
+        }
+        // A call that is run through `execute` gets another snapshot just before it starts.
+        let is_wrapped = self.options.sandbox.is_some() && judged.pass.call.command().is_some();
+        if !is_wrapped && request.stakes.promises_undo() {
+            request.stakes.remarks.push(NOT_SAVED_MEANWHILE.into());
+        }
         self.record(&judged, &request.grants, None);
         Handover::Ask(Box::new(request), Box::new(judged.pass))
     }
@@ -83,7 +92,7 @@ impl Gate {
     }
 
     /// A verdict of allow, with the saving done, or of ask.
-    fn judge(&self, call: Call) -> Result<Judged, Refusal> {
+    fn judge(&self, call: Call, sight: Sight) -> Result<Judged, Refusal> {
         let refuse = |why: &dyn std::fmt::Display| self.refuse(&call, None, Decision::error(why));
         let (Decided { decision, grant }, examined) = self.decide(&call).map_err(|why| refuse(&why))?;
         let workspace = examined.workspace.as_deref();
@@ -91,19 +100,33 @@ impl Gate {
             session::note_activity(&self.environment, session, workspace, self.surface());
         }
         let pass = Pass::new(self.surface(), workspace, call.clone(), grant).map_err(|why| refuse(&why))?;
-        let mut judged = Judged { pass, examined, decision, checkpoint: None };
-        if judged.decision.verdict == Verdict::Allow {
-            let saved = self.save(&judged.pass);
-            if !saved.complete {
-                let policy = Policy { can_save: false, unsaved: &saved.missed, ..judged.examined.policy() };
-                Decided { decision: judged.decision, grant: judged.pass.grant } = judged.examined.decide_under(&policy);
+        let mut judged = Judged { pass, examined, decision, sight, checkpoint: None };
+        if judged.decision.verdict == Verdict::Allow
+            && let Some(saved) = self.save(&mut judged, sight).filter(|saved| !saved.complete)
+        {
+            let policy = Policy { can_save: false, unsaved: &saved.missed, ..judged.examined.policy() };
+            Decided { decision: judged.decision, grant: judged.pass.grant } = judged.examined.decide_under(&policy);
+            if judged.decision.verdict != Verdict::Allow {
+                self.unsave(&mut judged);
             }
-            judged.checkpoint = saved.id;
         }
         match judged.decision.verdict {
             Verdict::Deny => Err(self.refuse(&call, judged.pass.workspace.as_deref(), judged.decision)),
             Verdict::Allow | Verdict::Ask => Ok(judged),
         }
+    }
+
+    /// Begins the call's step. A read has none.
+    fn save(&self, judged: &mut Judged, sight: Sight) -> Option<Saved> {
+        let saved = self.begin_step(&judged.pass, sight, Some(&judged.examined.rules.disposable))?;
+        judged.checkpoint.clone_from(&saved.id);
+        Some(saved)
+    }
+
+    /// What changes while a question is open is not the call's doing.
+    fn unsave(&self, judged: &mut Judged) {
+        self.withdraw_step(&judged.pass);
+        judged.checkpoint = None;
     }
 
     fn decide(&self, call: &Call) -> Result<(Decided, Examined), Failure> {
@@ -122,25 +145,25 @@ impl Gate {
         approvers: &[&'a dyn Approver],
     ) -> Result<Permit, Refusal> {
         while answered.0.is_yes() {
-            let refuse = |refused| self.refuse(&judged.pass.call, judged.pass.workspace.as_deref(), refused);
+            let refuse = |Judged { pass, .. }: &Judged, why| self.refuse(&pass.call, pass.workspace.as_deref(), why);
             if let Some(refused) = self.changed_while_waiting(&judged) {
-                return Err(refuse(refused));
+                return Err(refuse(&judged, refused));
             }
-            let saved = self.save(&judged.pass);
-            let recovery = saved.recovery(request.stakes.recovery);
+            let (sight, promised) = (judged.sight, request.stakes.recovery);
+            let recovery = self.save(&mut judged, sight).map_or(promised, |saved| saved.recovery(promised));
             if recovery == request.stakes.recovery {
                 self.remember(&answered.0, &request);
                 self.remember_yes(&judged.pass);
-                judged.checkpoint = saved.id.or(judged.checkpoint);
                 return Ok(self.permit(judged, &request.grants, Some(&answered)));
             }
             // The user agreed to a loss that could be undone, so they are asked about the worse one. Recovery can
             // worsen only twice, from full to partial to impossible, which ends the loop.
+            self.unsave(&mut judged);
             request.stakes.recovery = recovery;
             request.stakes.remarks.push(SAVING_FAILED.into());
             answered = put(&request, approvers);
             if answered.0 == Answer::Nobody {
-                return Err(refuse(Decision::error(SAVING_FAILED)));
+                return Err(refuse(&judged, Decision::error(SAVING_FAILED)));
             }
         }
         let id = (answered.0 == Answer::Nobody).then(|| self.issue_ticket(&request).ok()).flatten();
@@ -148,7 +171,8 @@ impl Gate {
         Err(Refusal { answer: Some(answered.0), id, ..judged.decision.into() })
     }
 
-    fn request(&self, Judged { pass, examined, decision, .. }: &Judged, stakes: Stakes) -> Request {
+    fn request(&self, Judged { pass, examined, decision, .. }: &Judged) -> Request {
+        let stakes = self.stakes(pass, &examined.rules.disposable);
         let offered = narrowest_grants(&pass.call.tool, &examined.analysis, &examined.policy());
         let grants: Vec<_> = offered.iter().map(Rule::to_string).collect();
         let in_workspace = |folder: &std::path::PathBuf| {

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::{Level, Mode, Reach, undo};
+use crate::{Level, Mode, Reach};
 use askfirst_rules as rules;
-use askfirst_state::{Environment, NoHome, resolved, session};
+use askfirst_state::{Environment, NoHome, resolved};
 
 /// Decides calls by the user's rules, which it reads anew for each. Clones share one gate, across threads too.
 #[derive(Debug, Clone)]
@@ -53,17 +53,6 @@ impl Gate {
     #[must_use]
     pub fn in_mode(&self, mode: Mode) -> Gate {
         Gate { options: Arc::new(GateBuilder::clone(&self.options).mode(mode)), ..self.clone() }
-    }
-
-    /// The checkpoints that were saved before calls ran.
-    pub fn undo_store(&self) -> undo::Store {
-        undo::Store::at(&self.environment.state)
-    }
-
-    /// Drops what was approved for `session`. Otherwise that lapses after 12 idle hours.
-    pub fn end_session(&self, session: &str) -> std::io::Result<()> {
-        self.unstored_sessions().remove(session);
-        session::end(&self.environment, session)
     }
 
     /// The folders and variables that it goes by.

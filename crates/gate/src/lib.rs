@@ -26,13 +26,14 @@ mod examine;
 pub mod execute;
 mod masking;
 mod permit;
-mod saving;
+mod recording;
 mod waiting;
 
-/// What was saved before calls ran, and putting it back.
+/// What calls have changed, and taking it back.
 pub mod undo {
     pub use askfirst_timeline::{
-        Action, Change, Checkpoint, Preview, Progress, Recovery, Restored, Saved, Stakes, Store, Tally,
+        Action, Author, Change, Changed, Checkpoint, Chosen, Diff, Doubt, Ended, FileDiff, How, Hunk, Loss, Pick,
+        Preview, Progress, Recovery, Restored, Saved, Selection, Stakes, Store, Tally, Turn,
     };
 }
 

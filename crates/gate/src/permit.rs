@@ -5,6 +5,7 @@ use std::path::Path;
 
 use askfirst_effects::Effect;
 
+use crate::undo::Ended;
 use crate::{Answer, Call, Decision, Gate, Pass, Step};
 
 /// Leave to run one exact call, once. Only a [`Gate`] makes one, and it cannot be copied.
@@ -41,9 +42,17 @@ impl Permit {
         })
     }
 
-    /// The checkpoint that holds what the call would lose, if it would lose anything.
+    /// The id under which what the call changes is recorded. A read has none.
     pub fn checkpoint(&self) -> Option<&str> {
         self.checkpoint.as_deref()
+    }
+
+    /// Says that the call has run, with its exit status if it has one. Pass on [`Ended::notice`] with its result.
+    ///
+    /// [`execute`](crate::execute) does this itself. Otherwise the step lasts until the next call, and may take in edits
+    /// of the user's.
+    pub fn finish(self, status: Option<u8>) -> Ended {
+        self.gate.end_step(&self.pass, status)
     }
 }
 

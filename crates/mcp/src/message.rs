@@ -213,6 +213,19 @@ impl Message {
         }
     }
 
+    /// A tool's response with `text` added to its content. All other values keep their text.
+    pub(crate) fn with_text(&self, text: &str) -> Option<Message> {
+        let mut envelope: RawFields<'_> = serde_json::from_str(&self.text).ok()?;
+        let mut result: RawFields<'_> = serde_json::from_str(envelope.get("result")?.get()).ok()?;
+        let mut content: Vec<Box<RawValue>> = serde_json::from_str(result.get("content")?.get()).ok()?;
+        content.push(to_raw_value(&serde_json::json!({ "type": "text", "text": text })).ok()?);
+        let content = to_raw_value(&content).ok()?;
+        result.insert("content".to_owned(), &content);
+        let result = to_raw_value(&result).ok()?;
+        envelope.insert("result".to_owned(), &result);
+        Message::parse(&serde_json::to_vec(&envelope).ok()?).ok()
+    }
+
     /// The message under `id` and with `changes` to its parameters. All other values keep their text.
     pub(crate) fn amended<'c>(
         &self,

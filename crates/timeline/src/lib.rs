@@ -1,33 +1,24 @@
-//! Internal to askfirst: what a call would lose, saving it first, and putting it back.
+//! Internal to askfirst: records what calls change, and takes it back.
 //!
-//! A call's effects give a plan, and a survey of the disk turns the plan into files. One survey feeds both the
-//! [`Stakes`] in a prompt and the checkpoint in the [`Store`], so the two agree. Saving changes nothing in the
-//! user's repository, and restoring first saves whatever it replaces.
+//! A *snapshot* compares the disk with the stat index, stores the contents that are new, and gives the differences.
+//! One is taken before and after each call. The differences go into a journal as a *step*, under the call that made
+//! them or as changes between calls. Listing, diffing, undoing and redoing are views of that journal, and an undo is a
+//! step itself.
 
-mod baseline;
-mod compare;
-mod discard;
+mod delta;
 mod disk;
 mod git;
-mod goal;
-mod manifest;
+mod history;
+mod journal;
 mod objects;
-mod plan;
-mod preview;
 mod prune;
-mod repair;
-mod repository;
-mod restore;
-mod save;
-mod stakes;
+mod record;
+mod snapshot;
 mod store;
-mod survey;
-#[cfg(test)]
-mod tests;
+mod undo;
 
-pub use plan::Plan;
-pub use preview::{Action, Change, Preview};
-pub use restore::{Progress, Restored};
-pub use save::Saved;
-pub use stakes::{Recovery, Stakes, Tally};
-pub use store::{Checkpoint, Store};
+pub use history::{Changed, Checkpoint, Chosen, Diff, FileDiff, How, Hunk, Pick, Selection};
+pub use journal::{Author, Doubt, Turn};
+pub use record::{Ended, Ending, Intent, Loss, Plan, Recovery, Saved, Sight, Stakes, Tally};
+pub use store::Store;
+pub use undo::{Action, Change, Preview, Progress, Restored};

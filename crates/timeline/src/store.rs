@@ -1,189 +1,181 @@
-//! The folder that holds checkpoints.
+//! The folder that holds a timeline for each workspace.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, Read};
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
-use jiff::Timestamp;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-
-use super::disk;
-use super::manifest::{Body, Header, Name, State, VERSION};
-use super::objects::Objects;
+use askfirst_effects::PathGlob;
+use askfirst_state::Environment;
 use askfirst_state::files::{create_private_folder, private_options};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
-const LABEL_LENGTH: usize = 200;
+use crate::delta::Name;
+use crate::disk;
+use crate::journal::{self, Record};
+use crate::objects::Objects;
+use crate::record::{Finding, OpenCall, Reporter};
+use crate::snapshot::{Found, Index, Surroundings};
 
-/// The checkpoints of one user.
+const VERSION: u32 = 2;
+const HEAD: &str = "head.json";
+
+/// The steps of one user.
 #[derive(Debug, Clone)]
 pub struct Store {
-    pub(super) folder: PathBuf,
+    pub(crate) surroundings: Surroundings,
 }
 
-/// What was saved before one call, run or undo.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Checkpoint {
-    /// What `askfirst undo ID` takes.
-    pub id: String,
-    /// When it was saved.
-    pub time: Timestamp,
-    /// The workspace of the session that saved it.
-    #[serde(serialize_with = "lossy_if_any")]
-    pub workspace: Option<PathBuf>,
-    /// What was about to happen. It comes from a model: escape it before showing it.
-    pub label: String,
-    /// How many files it records.
-    pub files: usize,
-    /// Whether it holds all that was at stake.
-    pub complete: bool,
+/// One workspace's timeline, locked against every other process and thread.
+pub(crate) struct Timeline<'a> {
+    pub(crate) store: &'a Store,
+    pub(crate) folder: PathBuf,
+    pub(crate) head: Head,
+    index: Option<Index>,
+    /// What snapshots have found that is not on the disk yet.
+    pub(crate) unwritten: Unwritten,
+    lock: File,
+    /// What the lock file holds, which is the head.
+    stored: Vec<u8>,
 }
 
-/// A checkpoint with all that it records.
-pub(super) struct Manifest {
-    pub(super) checkpoint: Checkpoint,
-    pub(super) body: Body,
-    /// By the file system's clock, which also dates the user's folders.
-    pub(super) written: SystemTime,
+/// What changes with every call. It is small, and is overwritten in place.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Head {
+    version: u32,
+    pub(crate) workspace: Option<Name>,
+    pub(crate) disposable: Vec<PathGlob>,
+    /// The disposable globs have changed since the last snapshot of the whole workspace.
+    pub(crate) revises: bool,
+    pub(crate) calls: Vec<OpenCall>,
+    pub(crate) reporters: Vec<Reporter>,
+    pub(crate) findings: Vec<Finding>,
+    /// Files that are too large, of which the user has not been told.
+    pub(crate) untold: Vec<Name>,
+    /// The bytes stored since it was last pruned, and when that was.
+    pub(crate) growth: u64,
+    pub(crate) pruned: Timestamp,
 }
 
-/// A locked file.
-pub(super) struct Lock(pub(super) File);
-
-impl Drop for Lock {
-    /// Closing is not enough while a child that another thread is starting has a copy of the descriptor.
-    fn drop(&mut self) {
-        let _ = self.0.unlock();
-    }
+#[derive(Default)]
+pub(crate) struct Unwritten {
+    pub(crate) records: Vec<Record>,
+    pub(crate) snapshots: Vec<Found>,
+    /// The calls that those records close.
+    pub(crate) closed: Vec<OpenCall>,
 }
 
 impl Store {
     /// The store in `state_folder`. Nothing is read or created yet.
     pub fn at(state_folder: &Path) -> Store {
-        Store { folder: state_folder.join("undo") }
+        Store { surroundings: Surroundings { state: state_folder.to_owned(), ..Surroundings::default() } }
     }
 
-    /// Every checkpoint that can be read, the latest first.
-    pub fn list(&self) -> io::Result<Vec<Checkpoint>> {
-        Ok(self.checkpoints()?.collect())
+    /// The store of `environment`. It knows git's settings too, and so reads fewer files.
+    pub fn of(environment: &Environment) -> Store {
+        let Environment { home, state, variables, .. } = environment;
+        let paths = |specs: &[&str]| specs.iter().filter_map(|spec| variables.path(spec, home)).collect();
+        let settings = ["~/.gitconfig", "$XDG_CONFIG_HOME/git/config", "$GIT_CONFIG_GLOBAL", "$GIT_CONFIG_SYSTEM"];
+        let system = ["/etc/gitconfig", "/usr/local/etc/gitconfig", "/opt/homebrew/etc/gitconfig"];
+        let attributes = ["$XDG_CONFIG_HOME/git/attributes", "/etc/gitattributes"];
+        let is_set_by_variable = variables.iter().any(|(name, value)| {
+            (name.starts_with("GIT_CONFIG_KEY_") || name == "GIT_CONFIG_PARAMETERS") && !value.contains("safe.")
+        });
+        let git_files = (!is_set_by_variable).then(|| (paths(&[&settings[..], &system].concat()), paths(&attributes)));
+        Store { surroundings: Surroundings { state: state.clone(), home: home.clone(), git_files } }
     }
 
-    /// The latest checkpoint in `workspace`, or of the sessions that had none.
-    pub fn latest(&self, workspace: Option<&Path>) -> io::Result<Option<Checkpoint>> {
-        Ok(self.checkpoints()?.find(|checkpoint| checkpoint.workspace.as_deref() == workspace))
+    pub(crate) fn folder_of(&self, workspace: Option<&Path>) -> PathBuf {
+        self.surroundings.state.join("timeline").join(Name::key(workspace.unwrap_or(Path::new(""))))
     }
 
-    /// Makes `id` the latest, so that after a run a plain `askfirst undo` returns all of it and not its last call.
-    pub fn make_latest(&self, id: &str) -> io::Result<()> {
-        let _reading = self.share()?;
-        std::fs::rename(self.find(id)?, self.new_place(id))
-    }
-
-    fn checkpoints(&self) -> io::Result<impl Iterator<Item = Checkpoint>> {
-        Ok(self.manifests()?.into_iter().filter_map(|path| Some(open_manifest(&path).ok()?.0)))
-    }
-
-    /// The latest first.
-    pub(super) fn manifests(&self) -> io::Result<Vec<PathBuf>> {
-        let mut paths = match disk::children(&self.folder.join("checkpoints")) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
-            listed => listed?,
+    /// Each timeline's folder and head, but for `held`. A head may be out of date at once.
+    pub(crate) fn timelines(&self, held: Option<&Path>) -> Vec<(PathBuf, Head)> {
+        let folders = disk::children(&self.surroundings.state.join("timeline")).unwrap_or_default();
+        let with_head = |folder: PathBuf| {
+            let head = serde_json::from_slice::<Head>(&disk::contents(&folder.join(HEAD))).ok();
+            // It may be half written. Whoever holds one lock must not wait for another.
+            let head = head.or_else(|| Some(held.is_none().then(|| self.lock(&folder, false))?.ok()?.head.clone()));
+            Some((folder, head.filter(|head| head.version == VERSION)?))
         };
-        paths.retain(|path| id_of(path).is_some());
-        paths.sort_unstable_by(|a, b| b.as_os_str().cmp(a.as_os_str()));
-        Ok(paths)
+        folders.into_iter().filter(|folder| Some(&**folder) != held).filter_map(with_head).collect()
     }
 
-    fn find(&self, id: &str) -> io::Result<PathBuf> {
-        let found = self.manifests()?.into_iter().find(|path| id_of(path) == Some(id));
-        found.ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, format!("there is no checkpoint {id:?}")))
-    }
-
-    pub(super) fn load(&self, id: &str) -> io::Result<Manifest> {
-        let manifest = read_manifest(&self.find(id)?);
-        manifest.map_err(|error| io::Error::new(error.kind(), format!("checkpoint {id} cannot be read: {error}")))
-    }
-
-    fn new_place(&self, id: &str) -> PathBuf {
-        self.folder.join(format!("checkpoints/{:017}-{id}.jsonl", Timestamp::now().as_microsecond()))
-    }
-
-    pub(super) fn objects(&self) -> Objects {
-        Objects { folder: self.folder.join("objects"), durable: false }
-    }
-
-    pub(super) fn open_own(&self, name: &str) -> io::Result<File> {
-        private_options().append(true).create(true).open(self.folder.join(name))
-    }
-
-    /// Creates the store if need be, and holds off pruning while the result lives.
-    pub(super) fn share(&self) -> io::Result<Lock> {
-        for part in ["objects", "checkpoints"] {
-            create_private_folder(&self.folder.join(part))?;
+    /// Locks the timeline of `workspace`, which it creates if need be.
+    pub(crate) fn open(&self, workspace: Option<&Path>) -> io::Result<Timeline<'_>> {
+        let mut timeline = self.lock(&self.folder_of(workspace), true)?;
+        if timeline.head.version == 0 {
+            create_private_folder(&Objects::of(&timeline.folder).folder)?;
+            (timeline.head.version, timeline.head.workspace) = (VERSION, workspace.map(Name::from));
+            timeline.head.pruned = Timestamp::now();
         }
-        let lock = self.open_own("lock")?;
-        lock.lock_shared()?;
-        Ok(Lock(lock))
+        Ok(timeline)
     }
 
-    /// Writes the manifest, which makes the checkpoint exist: its objects must be in place. Gives its id.
-    pub(super) fn commit(&self, objects: &Objects, header: &Header, body: &Body) -> io::Result<String> {
-        let id = format!("{:010x}", getrandom::u64().map_err(io::Error::other)? >> 24);
-        let text = format!("{}\n{}\n", serde_json::to_string(header)?, serde_json::to_string(body)?);
-        // Staged among the objects, where pruning clears what a crash leaves.
-        let mut staged = tempfile::NamedTempFile::new_in(&objects.folder)?;
-        staged.write_all(text.as_bytes())?;
-        if objects.durable {
-            staged.as_file().sync_all()?;
-            File::open(&objects.folder)?.sync_all()?;
+    pub(crate) fn lock(&self, folder: &Path, creates: bool) -> io::Result<Timeline<'_>> {
+        let open = || private_options().read(true).write(true).create(creates).open(folder.join(HEAD));
+        let mut lock = match open() {
+            Err(_) if creates => create_private_folder(folder).and_then(|()| open())?,
+            opened => opened?,
+        };
+        lock.lock()?;
+        let mut stored = Vec::new();
+        lock.read_to_end(&mut stored)?;
+        let head: Head = serde_json::from_slice(&stored).unwrap_or_default();
+        if head.version > VERSION {
+            return Err(io::Error::new(io::ErrorKind::Unsupported, "a newer askfirst wrote this timeline"));
         }
-        staged.persist(self.new_place(&id))?;
-        if objects.durable {
-            File::open(self.folder.join("checkpoints"))?.sync_all()?;
+        let (folder, unwritten) = (folder.to_owned(), Unwritten::default());
+        Ok(Timeline { store: self, folder, head, index: None, unwritten, lock, stored })
+    }
+}
+
+impl Timeline<'_> {
+    pub(crate) fn index(&mut self) -> &mut Index {
+        self.index.get_or_insert_with(|| Index::load(&self.folder))
+    }
+
+    /// The index with what a snapshot needs beside it.
+    pub(crate) fn parts(&mut self) -> (&mut Index, &Head, &Path) {
+        (self.index.get_or_insert_with(|| Index::load(&self.folder)), &self.head, &self.folder)
+    }
+
+    /// Writes the journal, then the index, then the head. After a crash in between, the next snapshot finds the same
+    /// changes again, and a delta that stands twice counts once.
+    pub(crate) fn commit(&mut self) -> io::Result<()> {
+        let written = self.write_findings();
+        // Calls whose steps are not written stay open, and the next snapshot closes them.
+        let mut head = self.head.clone();
+        head.calls.splice(..0, self.unwritten.closed.iter().cloned().map(OpenCall::ended));
+        let mut json = serde_json::to_vec(&head)?;
+        let length = json.len();
+        // Spaces cover a longer head in the same write.
+        json.resize(length.max(self.stored.trim_ascii_end().len()), b' ');
+        if json.trim_ascii_end() != self.stored.trim_ascii_end() {
+            self.lock.write_all_at(&json, 0)?;
+            if self.stored.len() > length + (16 << 10) {
+                self.lock.set_len(length as u64)?;
+            }
+            self.stored = json;
         }
-        Ok(id)
+        written
+    }
+
+    fn write_findings(&mut self) -> io::Result<()> {
+        self.head.growth += journal::append(&self.folder, &self.unwritten.records)?;
+        self.unwritten.records.clear();
+        self.unwritten.snapshots.iter().try_for_each(Found::store_files)?;
+        self.index.as_mut().map_or(Ok(()), Index::store)?;
+        self.unwritten = Unwritten::default();
+        Ok(())
     }
 }
 
-impl Header {
-    pub(super) fn new(workspace: Option<&Path>, label: &str, body: &Body, complete: bool) -> Header {
-        let mut characters = label.chars();
-        let mut label: String = characters.by_ref().take(LABEL_LENGTH).collect();
-        label.extend(characters.next().map(|_| '…'));
-        let files = body.entries.iter().filter(|entry| !matches!(entry.state, State::Folder(_))).count();
-        let workspace = workspace.map(|path| Name(path.to_owned()));
-        Header { version: VERSION, time: Timestamp::now(), workspace, label, files, complete }
+impl Drop for Timeline<'_> {
+    /// Closing is not enough while a child that another thread is starting has a copy of the descriptor.
+    fn drop(&mut self) {
+        _ = self.lock.unlock();
     }
-}
-
-fn id_of(manifest: &Path) -> Option<&str> {
-    Some(manifest.file_name()?.to_str()?.strip_suffix(".jsonl")?.split_once('-')?.1)
-}
-
-pub(super) fn read_manifest(path: &Path) -> io::Result<Manifest> {
-    let (checkpoint, mut rest) = open_manifest(path)?;
-    Ok(Manifest { checkpoint, body: read_line(&mut rest)?, written: rest.get_ref().metadata()?.modified()? })
-}
-
-fn open_manifest(path: &Path) -> io::Result<(Checkpoint, BufReader<File>)> {
-    let mut reader = BufReader::new(disk::open(path)?);
-    let header: serde_json::Value = read_line(&mut reader)?;
-    if header.get("version").and_then(serde_json::Value::as_u64).is_some_and(|version| version > VERSION.into()) {
-        return Err(io::Error::new(io::ErrorKind::Unsupported, "a newer askfirst wrote it"));
-    }
-    let Header { time, workspace, label, files, complete, .. } = serde_json::from_value(header)?;
-    let id = id_of(path).unwrap_or_default().to_owned();
-    Ok((Checkpoint { id, time, workspace: workspace.map(|name| name.0), label, files, complete }, reader))
-}
-
-fn read_line<T: DeserializeOwned>(reader: &mut impl BufRead) -> io::Result<T> {
-    let mut line = Vec::new();
-    reader.read_until(b'\n', &mut line)?;
-    Ok(serde_json::from_slice(&line)?)
-}
-
-fn lossy_if_any<S: serde::Serializer>(path: &Option<PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
-    path.as_deref().map(Path::to_string_lossy).serialize(serializer)
 }

@@ -88,9 +88,8 @@ fn summarise(out: &mut impl Write, summary: &Summary) -> io::Result<()> {
     let (tokens, turns) = (summary.tokens, summary.turns);
     let replies = if turns == 1 { "reply" } else { "replies" };
     rows(out, "Tokens", [format!("{} in, {} out, over {turns} {replies}", tokens.input, tokens.output)])?;
-    let whole = summary.checkpoint.iter().map(|id| format!("askfirst undo    {DIM}(later: askfirst undo {id}){DIM:#}"));
-    let others = summary.other_checkpoints.iter().map(|id| format!("askfirst undo {id}    {DIM}(one call){DIM:#}"));
-    rows(out, "Undo", whole.chain(others))?;
+    let undo = |id: &String| format!("askfirst undo --turn    {DIM}(later: askfirst undo {id}){DIM:#}");
+    rows(out, "Undo", summary.checkpoint.iter().map(undo))?;
     let can_go_on = summary.ending != Ending::Finished && turns > 0;
     rows(out, "Go on", can_go_on.then(|| "askfirst --continue".to_owned()))
 }

@@ -97,7 +97,7 @@ impl<'a> Tools<'a> {
             Err(fault @ ToolFault::Refused(_)) => (CallOutcome::Refused, fault.to_string()),
             Err(fault) => (CallOutcome::Failed, fault.to_string()),
         };
-        self.keeper.put_down(&call.tool, &call.args);
+        let text = text + &self.keeper.put_down(&call.tool, &call.args);
         let text = self.keeper.secrets.mask(&text);
         let text = if text.trim().is_empty() { "(nothing)".into() } else { clipped(&text, self.limit + NOTE_BYTES) };
         (run.report)(RunEvent::Result { id: call.id.clone(), outcome, text: text.clone() });

@@ -37,6 +37,7 @@ use std::process::{Child, Command, ExitStatus};
 use askfirst_policy::Network;
 use askfirst_sandbox::Profile;
 use askfirst_state::Pass;
+use askfirst_timeline::Sight;
 
 use crate::examine::RELIED_ON;
 use crate::{Environment, Gate, Sandbox};
@@ -86,6 +87,8 @@ pub enum Error {
 
 /// A command that has started.
 struct Running {
+    gate: Gate,
+    pass: Pass,
     child: Child,
     /// `None` with the sandbox off.
     limits: Option<notes::Limits>,
@@ -95,10 +98,22 @@ struct Running {
 }
 
 /// The one place where a pass becomes a process.
-fn start(gate: &Gate, pass: &Pass, mut shell: Command) -> Result<Running, Error> {
+fn start(gate: &Gate, pass: &Pass, shell: Command) -> Result<Running, Error> {
+    gate.begin_step(pass, Sight::Run(std::process::id()), None);
+    spawn(gate, pass, shell).inspect_err(|_| gate.withdraw_step(pass))
+}
+
+fn spawn(gate: &Gate, pass: &Pass, mut shell: Command) -> Result<Running, Error> {
     shell.env(INSIDE_CALL, "1");
     if gate.options.sandbox == Some(Sandbox::Off) || pass.grant.unconfined {
-        return Ok(Running { child: shell.spawn()?, limits: None, absent: Vec::new(), warning: None });
+        return Ok(Running {
+            gate: gate.clone(),
+            pass: pass.clone(),
+            child: shell.spawn()?,
+            limits: None,
+            absent: Vec::new(),
+            warning: None,
+        });
     }
     let (site, state) = (Site::of(gate, pass), &gate.environment.state);
     // Only what exists can be hidden.
@@ -115,7 +130,14 @@ fn start(gate: &Gate, pass: &Pass, mut shell: Command) -> Result<Running, Error>
         bounds: refused::Bounds { profile, home: site.home().to_owned(), cwd: site.cwd },
     };
     let limits = (!notes::is_unconfined(&report.missing)).then_some(limits);
-    Ok(Running { child, limits, absent: report.absent, warning: notes::unenforced_once(&report.missing, state) })
+    Ok(Running {
+        gate: gate.clone(),
+        pass: pass.clone(),
+        child,
+        limits,
+        absent: report.absent,
+        warning: notes::unenforced_once(&report.missing, state),
+    })
 }
 
 fn profile(site: &Site<'_>) -> Profile {
@@ -136,6 +158,8 @@ impl Running {
         let mut notes = planted::appeared(&self.absent);
         notes.extend(self.limits.iter().flat_map(|limits| limits.explain(status, errors)));
         let code = status.code().or(status.signal().map(|signal| 128 + signal)).and_then(|code| code.try_into().ok());
+        let ended = self.gate.end_step(&self.pass, code);
+        notes.extend(ended.notice().into_iter().chain(ended.warning()));
         Finished { code: code.unwrap_or(u8::MAX), stopped: false, output: Vec::new(), notes, warning: self.warning }
     }
 }

@@ -39,6 +39,15 @@ impl Relay {
         if let Some(asker) = self.ledger.borrow_mut().own_requests.remove(id) {
             return drop(asker.send(response));
         }
+        let permit = self.ledger.borrow_mut().take_permit(id);
+        let mut response = response;
+        // Before the request is closed, or the proxy could end with its response unsent.
+        if let Some(permit) = permit
+            && let Ok(ended) = tokio::task::spawn_blocking(|| permit.finish(None)).await
+        {
+            ended.notice().iter().chain(&ended.warning()).for_each(|words| crate::warn(words));
+            response = ended.notice().and_then(|notice| response.with_text(&notice)).unwrap_or(response);
+        }
         let Some(Forwarded { kind, secrets, .. }) = self.ledger.borrow_mut().close_forwarded(id) else { return };
         self.learn(kind, &response);
         self.tell_client(response.masked(&secrets.unwrap_or_else(|| self.secrets_in_sight()))).await;

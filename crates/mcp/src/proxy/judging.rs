@@ -97,6 +97,9 @@ impl Relay {
             let secrets = self.proxy.server.with_own(self.proxy.gate.secrets(permit.pass()));
             self.ledger.borrow_mut().mask_response_with(&id, secrets);
         }
+        if permit.checkpoint().is_some() {
+            self.ledger.borrow_mut().keep_permit(&id, permit);
+        }
         self.tell_server(request).await;
     }
 

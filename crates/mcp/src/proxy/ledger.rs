@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use askfirst_gate::{Call, Secrets};
+use askfirst_gate::{Call, Permit, Secrets};
 use serde_json::Value as Json;
 use tokio::sync::{mpsc, oneshot};
 
@@ -50,6 +50,8 @@ pub(super) struct Forwarded {
     pub(super) kind: RequestKind,
     /// What to mask in its response, if its grant makes that other than what is in sight.
     pub(super) secrets: Option<Rc<Secrets>>,
+    /// For a call that was judged. Its step ends with the response.
+    permit: Option<Permit>,
     progress_token: Option<Json>,
 }
 
@@ -92,13 +94,27 @@ impl Ledger {
     pub(super) fn forward(&mut self, id: Id, request: &Message, kind: RequestKind, own_reports: u32) {
         let progress_token = request.meta("progressToken").filter(|_| own_reports > 0).cloned();
         self.progress_offsets.extend(progress_token.clone().map(|token| (token, own_reports)));
-        self.open.insert(id, RequestStage::Forwarded(Box::new(Forwarded { kind, secrets: None, progress_token })));
+        self.open.insert(
+            id,
+            RequestStage::Forwarded(Box::new(Forwarded { kind, secrets: None, permit: None, progress_token })),
+        );
     }
 
     pub(super) fn mask_response_with(&mut self, id: &Id, secrets: Secrets) {
         if let Some(RequestStage::Forwarded(forwarded)) = self.open.get_mut(id) {
             forwarded.secrets = Some(Rc::new(secrets));
         }
+    }
+
+    pub(super) fn keep_permit(&mut self, id: &Id, permit: Permit) {
+        if let Some(RequestStage::Forwarded(forwarded)) = self.open.get_mut(id) {
+            forwarded.permit = Some(permit);
+        }
+    }
+
+    pub(super) fn take_permit(&mut self, id: &Id) -> Option<Permit> {
+        let RequestStage::Forwarded(forwarded) = self.open.get_mut(id)? else { return None };
+        forwarded.permit.take()
     }
 
     pub(super) fn close(&mut self, id: &Id) -> Option<RequestStage> {

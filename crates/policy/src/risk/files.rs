@@ -43,6 +43,7 @@ pub(super) fn risk<'e>(
     let removes = matches!(access, Access::Remove | Access::RemoveTree);
     let is_many = target.extent == Extent::Many;
     let is_sweeping = matches!(access, Access::RemoveTree | Access::SetModeTree) || removes && is_many;
+    let holds_unsaved = || policy.unsaved.iter().any(|path| target.bound().is_some_and(|it| path.starts_with(it)));
     match (target.place, target.extent) {
         (Place::Stream, _) => Risk::new(effect, Read, "changes nothing"),
         _ if target.secret && matches!(access, Access::Show | Access::ShowTree) => {
@@ -67,7 +68,7 @@ pub(super) fn risk<'e>(
         }
         _ if is_sweeping => is(Escalated, " and of all that it holds"),
         (Place::Workspace, _) if removes && !policy.can_save => is(Escalated, ", which cannot be saved first"),
-        (Place::Workspace, _) if access == Access::Overwrite && policy.unsaved.contains(&target.path) => {
+        (Place::Workspace, _) if matches!(access, Access::Overwrite | Access::MoveAway) && holds_unsaved() => {
             is(Destructive, ", which cannot be saved first")
         }
         (Place::Workspace, _) if removes && bulk.removes => {

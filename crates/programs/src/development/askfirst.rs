@@ -7,12 +7,13 @@ use super::joined;
 const OPTIONS: Spec = Spec::new(
     "mode= cwd= session= tool= args= name= url= rules= model= timeout= into= header= header-env= base-url= \
      max-turns= max-time= context= mcp-config= project all approve mcp replace y|yes \
-     json stream local cautious yolo no-prompt no-sandbox list dry-run h|help V|version",
+     json stream local cautious yolo no-prompt no-sandbox list secrets stat turn between force dry-run h|help V|version",
 );
 
 // e.g. read: askfirst check --mode yolo 'git push'
 // e.g. write: ASKFIRST_HOME=/tmp/x askfirst approvals list
-// e.g. read: askfirst undo --list
+// e.g. read: askfirst undo --list; askfirst diff --turn --stat; askfirst redo --dry-run
+// e.g. destructive: askfirst diff --secrets
 // e.g. read: askfirst install claude --dry-run
 // e.g. read: askfirst approvals allow --help
 // e.g. write: askfirst approvals deny 'npm install'
@@ -59,8 +60,10 @@ pub(crate) fn askfirst(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
             starts(run, &options, args);
         }
         _ if options.asks_for_help() => run.act(Act::Inspect),
+        ("diff", _) if options.has("secrets") || !options.all_understood() => run.act(Act::RevealSecret),
+        ("diff", _) => run.act(Act::Inspect),
         ("undo", _) if options.is_on("list") => run.act(Act::Inspect),
-        ("undo" | "install" | "uninstall" | "approvals", _) if is_dry_run => run.act(Act::Inspect),
+        ("undo" | "redo" | "install" | "uninstall" | "approvals", _) if is_dry_run => run.act(Act::Inspect),
         ("approvals", "deny" | "ask") | ("connectors", "block") if !picks_looser_settings(run, &options) => {
             run.act(Act::ChangeLocalState);
         }

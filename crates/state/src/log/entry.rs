@@ -100,11 +100,12 @@ fn requoted_reason(decision: &askfirst_policy::Decision, secrets: &Secrets) -> S
 impl LoggedCall {
     pub(super) fn of(call: &Call, secrets: &Secrets) -> LoggedCall {
         let mut room = MAX_ARGS_BYTES;
-        LoggedCall {
-            tool: short(&call.tool),
-            args: bounded("", &call.args, &mut room, secrets),
-            cwd: short_path(&call.cwd),
+        let mut args = bounded("", &call.args, &mut room, secrets);
+        // Only a patch's length is kept, and its text alone names its files.
+        if let Some((patch, fields)) = call.args.get("patch").and_then(Value::as_str).zip(args.as_object_mut()) {
+            fields.entry("path").or_insert_with(|| short(&askfirst_effects::patched_paths(patch).join(", ")).into());
         }
+        LoggedCall { tool: short(&call.tool), args, cwd: short_path(&call.cwd) }
     }
 }
 

@@ -1,0 +1,68 @@
+//! What a tool can make again, and is therefore left out. Whatever git tracks is recorded all the same.
+
+use std::io::Read;
+use std::path::Path;
+
+use crate::disk;
+use crate::git::Ignores;
+
+/// A folder that holds one of these was made by a tool.
+const MARKERS: &str = "CACHEDIR.TAG CMakeCache.txt conda-meta pyvenv.cfg";
+/// Folders with names that only tools use.
+const TOOL_FOLDERS: &str = ".angular .dart_tool .gradle .hypothesis .mypy_cache .next .nox .nuxt .parcel-cache \
+    .pnpm-store .pytest_cache .ruff_cache .stack-work .svelte-kit .tox .turbo .venv .zig-cache __pycache__ \
+    bower_components dist-newstyle node_modules";
+/// These count only if git ignores them.
+const IGNORED_FOLDERS: [&str; 2] = ["target", "venv"];
+/// Names that people use too. Such a folder counts only if git ignores it, one of these files lies beside it, and it is
+/// too large to be recorded just in case.
+const OUTPUT_FOLDERS: [(&str, &str); 7] = [
+    ("build", "CMakeLists.txt build.gradle build.gradle.kts meson.build package.json pubspec.yaml pyproject.toml"),
+    ("dist", "package.json pyproject.toml setup.py"),
+    ("coverage", "package.json"),
+    ("vendor", "Gemfile composer.json go.mod"),
+    ("_build", "dune-project mix.exs"),
+    (".build", "Package.swift"),
+    ("Pods", "Podfile"),
+];
+const SMALL_FOLDER: (usize, u64) = (500, 16 << 20);
+/// These count only if they are not text.
+const TOOL_FILES: [&str; 6] = [".DS_Store", ".class", ".gcda", ".gcno", ".o", ".pyc"];
+
+pub(super) fn is_folder(path: &Path, has: impl Fn(&str) -> bool) -> bool {
+    let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    let is_output = |(output, manifests): &(&str, &str)| {
+        *output == name && manifests.split(' ').any(|manifest| path.with_file_name(manifest).exists()) && is_large(path)
+    };
+    TOOL_FOLDERS.split_ascii_whitespace().any(|listed| listed == name)
+        || MARKERS.split(' ').any(has)
+        || ((IGNORED_FOLDERS.contains(&name) || OUTPUT_FOLDERS.iter().any(is_output))
+            && Ignores::default().has(path, true))
+}
+
+pub(super) fn is_file(path: &Path) -> bool {
+    let mut start = [0; 64];
+    TOOL_FILES.iter().any(|ending| disk::as_bytes(path).ends_with(ending.as_bytes()))
+        && disk::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start.contains(&0)
+}
+
+fn is_large(folder: &Path) -> bool {
+    let (mut entries, mut bytes, mut folders) = (0, 0, vec![folder.to_owned()]);
+    while let Some(folder) = folders.pop() {
+        for (path, found) in folder
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .flat_map(|it| it.metadata().map(|found| (it.path(), found)))
+        {
+            (entries, bytes) = (entries + 1, bytes + found.len());
+            if entries > SMALL_FOLDER.0 || bytes > SMALL_FOLDER.1 {
+                return true;
+            }
+            folders.extend(found.is_dir().then_some(path));
+        }
+    }
+    false
+}

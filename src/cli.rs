@@ -8,7 +8,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::timeline::{diff, undo};
 use crate::commands::{
-    approvals, approve, check, connectors, desk, doctor, exec, hook, install, log, manual, mcp, run, with,
+    approvals, approve, check, connectors, desk, doctor, exec, hook, install, log, manual, mcp, run, with, wrap,
 };
 
 /// A permission gate for AI agents: it refuses what is never right, asks only about what cannot be taken back, and
@@ -61,6 +61,8 @@ enum Command {
     /// Mask the output of a process that outlives its call
     #[command(name = execute::MASKING_SUBCOMMAND, hide = true)]
     MaskBackground,
+    /// Run a command that a hook has let through; hosts start this
+    Wrap(wrap::Args),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, or write one for each subcommand
@@ -88,6 +90,7 @@ pub(crate) fn run() -> anyhow::Result<ExitCode> {
         Command::Mcp(args) => mcp::run(args),
         Command::Hook(args) => hook::run(args),
         Command::MaskBackground => Ok(execute::mask_for_background().map(|()| ExitCode::SUCCESS)?),
+        Command::Wrap(args) => wrap::run(args),
         Command::Completions { shell } => manual::completions(shell, Cli::command()),
         Command::Manual(args) => manual::run(args, Cli::command()),
     }

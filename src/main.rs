@@ -11,8 +11,9 @@ use std::process::ExitCode;
 use askfirst_gate::{Environment, Gate, GateBuilder, NoHome};
 
 fn main() -> ExitCode {
-    // A hook starts for every tool call, so it is answered before the argument parser is even built.
-    commands::hook::as_installed().unwrap_or_else(|| cli::run().unwrap_or_else(|error| report(&error)))
+    // Wrapper and hook start for every tool call, so they run before the argument parser is even built.
+    let outcome = commands::wrap::as_started().or_else(|| commands::hook::as_installed().map(Ok));
+    outcome.unwrap_or_else(cli::run).unwrap_or_else(|error| report(&error))
 }
 
 /// This process's own, which is known to be the gate's binary.

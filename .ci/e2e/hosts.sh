@@ -4,7 +4,7 @@ set -euo pipefail
 
 # shellcheck source=.ci/e2e/lib/hosts.sh
 . .ci/e2e/lib/hosts.sh
-command -v ip >/dev/null || { apt-get update -q && apt-get install -qy iproute2; }
+type ip tmux python3 >/dev/null 2>&1 || { apt-get update -q && apt-get install -qy iproute2 tmux python3; }
 need_hosts claude codex gemini copilot opencode
 
 tests=$(cargo test --test hosts --no-run --message-format json | sed -n 's|.*"executable":"\([^"]*/deps/hosts-[^"]*\)".*|\1|p')

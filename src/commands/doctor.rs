@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use askfirst_gate::{Gate, escaped};
 use askfirst_hosts::Host;
 use askfirst_hosts::doctor::{Examination, Finding};
 use askfirst_rules::{self as rules, InForce};
-use askfirst_sandbox::Support;
+use askfirst_sandbox::{Protection, Support};
 use askfirst_state::{Environment, workspace_of};
 
 use super::hook::host_parser;
@@ -29,7 +29,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (environment, in_force) = (gate.environment(), gate.in_force(&here, None));
     let project = workspace_of(&here, &environment.home);
     let approval_time = in_force.as_ref().map_or(Duration::ZERO, |(_, rules)| rules.timeout);
-    let examination = Examination { gate: &gate, here: &here, project: project.as_deref(), approval_time };
+    let can_confine = Support::probe().enforces(Protection::Writes);
+    let examination = Examination { gate: &gate, here: &here, project: project.as_deref(), approval_time, can_confine };
     let is_meant = |host: &&Host| args.host.map_or_else(|| examination.concerns(host), |named| named == *host);
     let hosts: Vec<_> = Host::all().filter(is_meant).collect();
 
@@ -42,6 +43,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     problems += show("Rules", &rule_findings(environment, in_force))?;
     problems += show("Sandbox", &sandbox_findings())?;
+    if let Some(workspace) = &project {
+        problems += show("Undo", &undo_findings(&gate, workspace))?;
+    }
     problems += show("Desk", &[desk_finding(&gate)])?;
     match problems {
         0 => writeln!(anstream::stdout(), "\n{GREEN}Protection is live.{GREEN:#}")?,
@@ -98,8 +102,21 @@ fn rule_findings(
 fn sandbox_findings() -> Vec<Finding> {
     let missing = Support::probe().missing();
     let extent = if missing.is_empty() { "in full" } else { "as far as this machine allows" };
-    let scope = Finding::Note(format!("`exec` and the built-in agent are confined {extent}; a hook confines nothing"));
+    let scope = Finding::Note(format!("commands are confined {extent}"));
     [scope].into_iter().chain(missing.iter().map(|it| Finding::Note(format!("here it does not stop {it}")))).collect()
+}
+
+fn undo_findings(gate: &Gate, workspace: &Path) -> Vec<Finding> {
+    const SHOWN: usize = 10;
+    match gate.undo_store().uncovered(workspace) {
+        Err(error) => vec![Finding::problem(format!("this workspace cannot be recorded: {error}"), "mend that")],
+        Ok(paths) if paths.is_empty() => vec![Finding::Good("it covers the work in this workspace".into())],
+        Ok(paths) => {
+            let named = paths.iter().take(SHOWN).map(|it| format!("{} is too large or unreadable", it.display()));
+            let more = (paths.len() > SHOWN).then(|| format!("so are {} more", paths.len() - SHOWN));
+            named.chain(more).map(|what| Finding::Note(format!("not covered: {what}"))).collect()
+        }
+    }
 }
 
 fn desk_finding(gate: &Gate) -> Finding {

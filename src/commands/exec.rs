@@ -64,6 +64,6 @@ pub(super) fn text_of(words: &[String]) -> String {
 }
 
 /// The command's exit code matters more than a note that cannot be written.
-fn say(note: String) {
+pub(super) fn say(note: String) {
     _ = writeln!(anstream::stderr(), "{YELLOW}askfirst:{YELLOW:#} {}", escaped(&note));
 }

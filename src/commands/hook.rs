@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use askfirst_hosts::Host;
-use askfirst_hosts::hook::{HookOptions, serve};
+use askfirst_hosts::hook::{Confining, HookOptions, Moment, named, serve};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::flags::is_ci;
@@ -13,6 +13,12 @@ pub(crate) struct Args {
     /// The host whose payload is on standard input
     #[arg(ignore_case = true, value_parser = host_parser())]
     host: &'static Host,
+    /// When the host runs this hook
+    #[arg(long = "on", value_name = "MOMENT", default_value = "before-call", value_parser = one_of(&Moment::NAMES))]
+    moment: Moment,
+    /// Whether shell commands go through the wrapper
+    #[arg(long, value_parser = one_of(&Confining::NAMES))]
+    sandbox: Option<Confining>,
     /// Answer "allow" in place of no opinion, where the host's deny rules still stand (Claude Code)
     #[arg(long)]
     approve: bool,
@@ -29,8 +35,13 @@ pub(crate) fn host_parser() -> impl TypedValueParser<Value = &'static Host> {
         .try_map(|name| Host::named(&name).ok_or("no such host"))
 }
 
-pub(crate) fn run(Args { host, approve, timeout, except_mcp }: Args) -> anyhow::Result<ExitCode> {
-    answer(HookOptions { host, approve, timeout, except_mcp })
+fn one_of<T: Copy + Send + Sync>(names: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names.iter().map(|(name, _)| *name))
+        .try_map(|name| named(names, &name).ok_or("no such value"))
+}
+
+pub(crate) fn run(Args { host, moment, sandbox, approve, timeout, except_mcp }: Args) -> anyhow::Result<ExitCode> {
+    answer(HookOptions { host, moment, sandbox, approve, timeout, except_mcp })
 }
 
 /// Answers the call if the arguments are in the form that `install` writes.

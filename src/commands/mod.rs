@@ -15,3 +15,4 @@ pub(crate) mod mcp;
 pub(crate) mod run;
 pub(crate) mod timeline;
 pub(crate) mod with;
+pub(crate) mod wrap;

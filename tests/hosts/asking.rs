@@ -4,7 +4,7 @@ use askfirst_gate::{Answer, Call, Claim, Gate, Pass};
 use serde_json::json;
 
 use crate::common::{BINARY, Home};
-use crate::support::{HOSTS, Reply, StandInDesk};
+use crate::support::{HOSTS, Reply, StandInDesk, fed};
 
 const WITHOUT_PROMPT: [&str; 4] = ["codex", "gemini", "cursor", "opencode"];
 
@@ -122,4 +122,20 @@ fn an_ask_is_left_to_the_proxy_only_if_it_is_ours() {
     assert_eq!(home.hook("opencode", &payload), Reply::NoOpinion);
     payload["servers"]["a"] = json!(["x"]);
     assert!(home.hook("opencode", &payload).denies("needs approval"));
+}
+
+#[test]
+fn claude_with_nobody_there_gets_an_id_or_a_card() {
+    let home = Home::new();
+    let mut hook = home.command(BINARY);
+    hook.args(["hook", "claude"]).env("CLAUDE_CODE_SESSION_ATTENDED", "0");
+    let mut reply = || Reply::of("claude", &fed(&mut hook, &home.shell_payload("claude", "rm -rf build")));
+    let question = reply();
+    let gate = Gate::builder().environment(home.environment()).build().unwrap();
+    let ticket = gate.tickets().pop().unwrap();
+    assert!(matches!(&question, Reply::Ask(it) if it.contains(&format!("askfirst approve {}", ticket.id()))));
+    gate.approve(ticket).unwrap();
+    assert_eq!(reply(), Reply::Allow);
+    let _desk = StandInDesk::open(&home, Some(Answer::No("not now".into())));
+    assert!(reply().denies("not now"));
 }

@@ -30,9 +30,9 @@ fn an_edited_hook_fails_until_it_is_installed_again() {
         ("codex", ".codex/config.toml", "trusted_hash", "enabled = false\ntrusted_hash", "disabled"),
         ("gemini", ".gemini/settings.json", "180000", "180", "stops waiting after 0 s"),
         ("gemini", ".gemini/settings.json", "hook gemini", "hook claude", "was not denied"),
-        ("copilot", ".copilot/hooks/askfirst.json", BINARY, "askfirst", "gave no answer"),
+        ("copilot", ".copilot/hooks/askfirst.json", BINARY, "/gone/askfirst", "is gone"),
         ("cursor", ".cursor/hooks.json", "true", "false", "a crash would let calls run"),
-        ("cursor", ".cursor/hooks.json", "beforeMCPExecution", "stop", "MCP calls are not hooked"),
+        ("cursor", ".cursor/hooks.json", "beforeMCPExecution", "afterFileEdit", "not hooked: beforeMCPExecution"),
         ("opencode", ".config/opencode/plugins/askfirst.js", "throw new", "new", "was edited"),
     ];
     for (host, path, from, to, problem) in edits {
@@ -125,4 +125,18 @@ fn an_unknown_tool_is_listed_until_its_remedy_is_taken() {
     );
     home.alone_ok("approvals allow tool:Teleport");
     assert!(!home.alone_ok("doctor").contains("is unknown"));
+}
+
+#[test]
+fn a_hook_of_the_first_release_still_judges_and_is_told_to_install_again() {
+    let home = Home::new();
+    let released = include_str!("payloads/settings-v1.json").replace("/usr/local/bin/askfirst", BINARY);
+    home.write("../.claude/settings.json", released);
+    let said = text(&home.alone("doctor").stdout);
+    assert!(said.contains("came back denied") && failure(&home).contains("confines nothing"), "{said}");
+    home.alone_ok("install --yes");
+    home.alone_ok("doctor");
+    assert!(home.read("../.claude/settings.json").unwrap().contains("--approve"));
+    home.alone_ok("install --no-approve --yes");
+    assert!(!home.read("../.claude/settings.json").unwrap().contains("--approve"));
 }

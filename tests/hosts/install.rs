@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::json;
 
 use crate::common::{BINARY, Home, text};
-use crate::support::{HOSTS, Reply, run_ok};
+use crate::support::{HOSTS, Reply, fed, run_ok};
 
 const CLAUDE: &str = "../.claude/settings.json";
 
@@ -54,10 +54,12 @@ fn what_the_user_added_later_survives_uninstall() {
 #[test]
 fn files_that_install_made_are_removed_again() {
     let home = Home::empty();
-    let files = || run_ok(home.command("find").args([home.home.to_str().unwrap(), "-type", "f"]));
+    let files = || {
+        run_ok(home.command("find").args([home.home.to_str().unwrap(), "-type", "f", "!", "-path", "*/.askfirst/*"]))
+    };
     for scope in ["", " --project"] {
         HOSTS.iter().for_each(|host| drop(home.alone_ok(&format!("install {host} --yes{scope}"))));
-        assert_eq!(files().lines().filter(|it| it.contains("/proj/")).count(), if scope.is_empty() { 0 } else { 6 });
+        assert_eq!(files().lines().filter(|it| it.contains("/proj/")).count(), if scope.is_empty() { 0 } else { 7 });
         assert!(home.alone_ok("doctor").contains("Protection is live"));
         home.alone_ok(&format!("uninstall --yes{scope}"));
         assert_eq!(files(), "");
@@ -203,4 +205,38 @@ fn uninstall_points_to_a_hook_in_the_other_settings() {
     home.alone_ok("install claude --project --yes");
     assert!(crate::common::text(&home.alone("uninstall claude --yes").stderr).contains("add --project"));
     assert_eq!(home.alone("uninstall claude --project --yes").stderr, b"");
+}
+
+#[test]
+fn a_projects_hooks_name_no_path_of_this_machine() {
+    let (home, teammate) = (Home::empty(), Home::empty());
+    HOSTS.iter().for_each(|host| drop(home.alone_ok(&format!("install {host} --project --yes"))));
+    let naming = home.command("grep").args(["-rlF", "-e", BINARY, "-e", home.home.to_str().unwrap(), "."]).output();
+    assert_eq!(text(&naming.unwrap().stdout), "./.claude/settings.local.json\n");
+
+    let settings = home.json(".claude/settings.json");
+    let mut shell = teammate.command("/bin/sh");
+    shell.args(["-c", settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap()]);
+    shell.env("PATH", std::path::Path::new(BINARY).parent().unwrap());
+    let mut reply = |command| Reply::of("claude", &fed(&mut shell, &teammate.shell_payload("claude", command)));
+    assert!(reply("ls") == Reply::NoOpinion && reply("git push").denies("git push"));
+}
+
+#[test]
+fn a_hook_names_the_binary_by_a_path_that_outlives_an_upgrade() {
+    for (real, alias, target) in [
+        ("uv/tools/askfirst/bin/askfirst", "bin/askfirst", "../uv/tools/askfirst/bin/askfirst"),
+        ("node_modules/.pnpm/a@0.1.0/node_modules/a/askfirst", "node_modules/a", ".pnpm/a@0.1.0/node_modules/a"),
+    ] {
+        let home = Home::empty();
+        let (real, alias) = (home.home.join(real), home.home.join(alias));
+        [&real, &alias].iter().for_each(|it| std::fs::create_dir_all(it.parent().unwrap()).unwrap());
+        run_ok(home.command("cp").arg(BINARY).arg(&real));
+        std::os::unix::fs::symlink(target, &alias).unwrap();
+        home.write("../launchers/askfirst", "#!/usr/bin/env node\n");
+        let path = format!("{0}/launchers:{0}/bin", home.home.display());
+        run_ok(home.command(&real).env("PATH", path).args(["install", "claude", "--yes"]));
+        let link = home.home.join(".askfirst/links/claude/askfirst-prefix").read_link().unwrap();
+        assert!(link.starts_with(&alias) && home.read(CLAUDE).unwrap().contains(&format!("{} hook", link.display())));
+    }
 }

@@ -7,10 +7,12 @@ mod bad_input;
 #[path = "../common/mod.rs"]
 mod common;
 mod doctor;
+mod events;
 mod install;
 #[path = "../ask/page.rs"]
 mod page;
+mod proxy;
 mod real;
 mod support;
 mod tools;
-mod wrap;
+mod wrapper;

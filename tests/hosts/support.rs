@@ -122,6 +122,13 @@ pub(crate) fn run_ok(command: &mut Command) -> String {
     succeeded(command.output().unwrap())
 }
 
+pub(crate) fn fed(command: &mut Command, payload: &Value) -> Output {
+    let mut input = tempfile::tempfile().unwrap();
+    std::io::Write::write_all(&mut input, payload.to_string().as_bytes()).unwrap();
+    std::io::Seek::rewind(&mut input).unwrap();
+    command.stdin(input).output().unwrap()
+}
+
 /// Listens on the desk's socket until it is dropped, and gives every question one answer, or none.
 pub(crate) struct StandInDesk {
     asked: Receiver<Request>,

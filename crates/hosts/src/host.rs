@@ -3,21 +3,25 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use askfirst_effects::{Fact, Moves, Registry};
+use askfirst_programs::BUILT_IN;
 use askfirst_rules::import::Format;
-use askfirst_state::Environment;
+use askfirst_state::{Environment, resolved};
 use serde_json::{Value, json};
 
+use crate::SettingsError;
 use crate::doctor::{Examination, Finding};
-use crate::hook::HookOptions;
-use crate::install::{Hookup, Scope};
-use crate::payload::{Arrival, Fields, Translated};
+use crate::hook::{HookOptions, Remark};
+use crate::install::{Draft, Hookup, Scope};
+use crate::payload::{Arrival, BadPayload, Fields, Occasion, Translated};
 use crate::servers::ServerLists;
+use crate::wrapper::Wrapping;
 
 pub struct Host {
     /// Its name on our command line, and in the log.
     pub name: &'static str,
     pub(crate) title: &'static str,
-    /// The command that starts it.
+    /// The command that starts it, whose record among the programs says where its folder is.
     pub(crate) program: &'static str,
     /// Whether a hook's `ask` brings up a prompt, and blocks the call where nobody is there to see one.
     pub honours_ask: bool,
@@ -28,6 +32,9 @@ pub struct Host {
     /// The file that holds our hook: in the host's folder, and in a project.
     pub(crate) hook_file: [&'static str; 2],
     pub(crate) hookup: &'static dyn Hookup,
+    pub(crate) wrapping: Option<Wrapping>,
+    /// Where its payload after a call holds a result that a hook may replace, as a JSON pointer.
+    pub(crate) result_at: Option<&'static str>,
     /// The files in which a setting can switch our hook off.
     pub(crate) switch_files: HostFiles,
     pub(crate) servers: ServerLists,
@@ -39,10 +46,10 @@ pub struct Host {
 
 /// What a host does, where a value cannot say it. An adapter decides nothing.
 pub(crate) trait Adapter: Sync {
-    /// Where it keeps the user's settings.
-    fn folder(&self, environment: &Environment) -> PathBuf;
+    /// What each of its payloads says, whatever the event.
+    fn occasion(&self, payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload>;
 
-    /// Its payload before a tool runs, as our calls. A tool that it does not list keeps its name, and is unknown.
+    /// Its payload about a tool, as our calls. A tool that it does not list keeps its name, and is unknown.
     fn translate(&self, payload: Fields, arrival: &Arrival<'_>) -> Translated;
 
     /// Whether a payload that came to the hook of `other` is this host's, which runs that one's hooks too.
@@ -52,6 +59,14 @@ pub(crate) trait Adapter: Sync {
 
     /// The answer that it obeys. `decision` is `allow`, `ask` or `deny`.
     fn reply(&self, decision: &str, reason: &str) -> Value;
+
+    /// The lines that say `remark`.
+    fn remark(&self, remark: &Remark) -> Vec<Value>;
+
+    /// Changes what else its settings need for the wrapper, or with that not `wanted` changes it back.
+    fn set_wrapper(&self, _draft: &mut Draft, _scope: Scope<'_>, _wanted: bool) -> Result<(), SettingsError> {
+        Ok(())
+    }
 
     /// The tool by which it runs a command.
     fn shell_tool(&self) -> &'static str;
@@ -89,12 +104,23 @@ impl Host {
 
     /// Where it keeps the user's settings.
     pub fn folder(&self, environment: &Environment) -> PathBuf {
-        self.adapter.folder(environment)
+        let usual = BUILT_IN.fact(self.program, Fact::Folders).first().copied().unwrap_or_default();
+        let places = Moves::of(&BUILT_IN, &environment.variables, &environment.home).all(usual);
+        match places.as_slice() {
+            // A host that keys its records by path resolves a folder that a variable names, and not the usual one.
+            [moved, _, ..] => resolved(moved),
+            usual => usual.first().cloned().unwrap_or_default(),
+        }
     }
 
     /// Whether this user has its settings, or its program.
     pub fn is_present(&self, environment: &Environment) -> bool {
         self.folder(environment).is_dir() || on_path(environment, self.program).next().is_some()
+    }
+
+    /// Whether its shell commands can be run in the sandbox.
+    pub fn can_be_wrapped(&self) -> bool {
+        self.wrapping.is_some()
     }
 
     /// Each host's form of rules, for an import.

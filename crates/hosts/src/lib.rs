@@ -10,6 +10,7 @@ pub mod install;
 mod payload;
 mod servers;
 mod settings;
+pub mod wrapper;
 
 pub use host::Host;
 pub use settings::SettingsError;

@@ -21,9 +21,15 @@ use crate::terminal::{BOLD, DIM, GREEN, RED, confirm, warn};
 pub(crate) struct Args {
     #[command(flatten)]
     target: UninstallArgs,
-    /// Skip the host's own prompts for calls that askfirst allows, where that is safe (Claude Code)
+    /// Skip the host's own prompts for calls that askfirst allows, where that is safe (Claude Code). It is kept when you install again
     #[arg(long)]
     approve: bool,
+    /// Take --approve back
+    #[arg(long, conflicts_with = "approve")]
+    no_approve: bool,
+    /// Judge and record shell commands, and do not confine them
+    #[arg(long)]
+    no_sandbox: bool,
     /// Also put the proxy in front of the host's MCP servers
     #[arg(long)]
     mcp: bool,
@@ -45,7 +51,7 @@ pub(crate) struct UninstallArgs {
     yes: bool,
 }
 
-pub(crate) fn run(Args { target, approve, mcp }: Args) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(Args { target, approve, no_approve, no_sandbox, mcp }: Args) -> anyhow::Result<ExitCode> {
     let gate = crate::gate()?.build()?;
     let (environment, project) = (gate.environment(), target.project(gate.environment())?);
     let (_, rules) =
@@ -55,10 +61,17 @@ pub(crate) fn run(Args { target, approve, mcp }: Args) -> anyhow::Result<ExitCod
     anyhow::ensure!(!hosts.is_empty(), "no agent host was found; name one of {names}");
 
     let scope = Scope { environment, project: project.as_deref() };
-    let wishes = Wishes { program: program::lasting_path(environment)?, approve, mcp, approval_time: rules.timeout };
+    let approve = (approve || no_approve).then_some(approve);
+    let wishes = Wishes {
+        program: program::lasting_path(environment)?,
+        approve,
+        sandbox: !no_sandbox,
+        mcp,
+        approval_time: rules.timeout,
+    };
     let handled = target.carry_out(&scope, &hosts, "Already installed.", |host| scope.plan_install(host, &wishes))?;
     if !handled.changed.is_empty() {
-        explain(&handled.changed, &rules, &scope)?;
+        explain(&handled.changed, &rules, &scope, &wishes)?;
     }
     handled.changed.iter().try_for_each(|&host| offer::import_rules(&scope, host, target.yes))?;
     Ok(handled.exit_code())
@@ -68,7 +81,7 @@ pub(crate) fn uninstall(target: UninstallArgs) -> anyhow::Result<ExitCode> {
     let environment = crate::environment()?;
     let project = target.project(&environment)?;
     let scope = Scope { environment: &environment, project: project.as_deref() };
-    let hosts = target.hosts(|host| !scope.plan_uninstall(host).is_ok_and(|plan| plan.changes.is_empty()));
+    let hosts = target.hosts(|host| !scope.plan_uninstall(host).is_ok_and(|plan| plan.is_empty()));
     if hosts.is_empty() {
         writeln!(
             anstream::stdout(),
@@ -86,7 +99,7 @@ pub(crate) fn uninstall(target: UninstallArgs) -> anyhow::Result<ExitCode> {
     }
     let here = std::env::current_dir().ok().and_then(|here| workspace_of(&here, &environment.home));
     let other = Scope { project: here.as_deref().filter(|_| !target.project), ..scope };
-    let is_left = |host: &'static Host| other.plan_uninstall(host).is_ok_and(|plan| !plan.changes.is_empty());
+    let is_left = |host: &'static Host| other.plan_uninstall(host).is_ok_and(|plan| !plan.is_empty());
     let flag =
         if target.project { "your own settings; drop --project" } else { "this project's settings; add --project" };
     let left = target.hosts(|_| true).into_iter().filter(|host| other.project != scope.project && is_left(host));
@@ -141,7 +154,7 @@ impl UninstallArgs {
             match plan(host) {
                 Ok(plan) => {
                     show(host, &plan, if_no_change, scope.environment)?;
-                    to_change.extend((!plan.changes.is_empty()).then_some(host));
+                    to_change.extend((!plan.is_empty()).then_some(host));
                 }
                 Err(error) => handled.fail(host, &error)?,
             }
@@ -167,7 +180,7 @@ impl UninstallArgs {
 fn show(host: &Host, plan: &InstallPlan, if_no_change: &str, environment: &Environment) -> std::io::Result<()> {
     let mut out = anstream::stdout().lock();
     writeln!(out, "{BOLD}{host}{BOLD:#}")?;
-    if plan.changes.is_empty() {
+    if plan.is_empty() {
         writeln!(out, "  {if_no_change}")?;
     }
     for change in &plan.changes {
@@ -177,6 +190,14 @@ fn show(host: &Host, plan: &InstallPlan, if_no_change: &str, environment: &Envir
             writeln!(out, "    {style}{}{style:#}", escaped(line))?;
         }
     }
+    for (link, target) in &plan.links {
+        writeln!(
+            out,
+            "  {}\n    {GREEN}+ a link to {}{GREEN:#}",
+            shown(link, environment),
+            shown(target, environment)
+        )?;
+    }
     plan.notes.iter().try_for_each(|note| writeln!(out, "  {DIM}{}{DIM:#}", escaped(note)))
 }
 
@@ -185,7 +206,7 @@ fn shown(path: &Path, environment: &Environment) -> String {
     escaped(&short.to_string_lossy()).into_owned()
 }
 
-fn explain(hosts: &[&'static Host], rules: &InForce, scope: &Scope<'_>) -> std::io::Result<()> {
+fn explain(hosts: &[&'static Host], rules: &InForce, scope: &Scope<'_>, wishes: &Wishes) -> std::io::Result<()> {
     let asks = match rules.mode {
         Mode::Auto => {
             "what cannot be taken back: rm -rf, git reset --hard, writes outside the project, secrets, deploys"
@@ -200,18 +221,39 @@ fn explain(hosts: &[&'static Host], rules: &InForce, scope: &Scope<'_>) -> std::
     writeln!(out, "\n{GREEN}Installed.{GREEN:#} Restart any agent that is running. In {} mode:", rules.mode.name())?;
     writeln!(out, "  Asks       {asks}")?;
     writeln!(out, "  Refuses    sudo, {push}, publishing, wrecking the machine")?;
+    if wishes.sandbox && hosts.iter().any(|host| host.can_be_wrapped()) {
+        writeln!(out, "  Confines   each shell command, to the project and what its verdict grants")?;
+    }
     writeln!(out, "  MCP tools  ask every time, and are blocked if named for a change; see `askfirst connectors`")?;
     let at_desk: Vec<_> = hosts.iter().filter(|host| !host.honours_ask).map(ToString::to_string).collect();
     if !at_desk.is_empty() {
         writeln!(out, "Questions from {} go to `askfirst desk`.", at_desk.join(", "))?;
         writeln!(out, "With no desk open, the call is refused with an id for `askfirst approve`.")?;
     }
+    for host in hosts.iter().filter(|host| host.may_approve && !scope.approves(host)) {
+        writeln!(
+            out,
+            "{host} still shows its own prompts too, as for `npm test`. To be asked only what askfirst asks:"
+        )?;
+        writeln!(
+            out,
+            "  askfirst install {} --approve{}",
+            host.name,
+            if scope.project.is_some() { " --project" } else { "" }
+        )?;
+    }
     if scope.project.is_some() {
         writeln!(
             out,
-            "These files name askfirst's path on this machine, and hosts load them only in a trusted project."
+            "The hooks can be committed; leave out any local settings. Hosts load them only in a trusted project."
+        )?;
+        writeln!(
+            out,
+            "Each teammate needs askfirst, and runs `askfirst install --project` once to set up the sandbox."
         )?;
     }
-    writeln!(out, "A hook is no sandbox: it reads each call, and cannot bound what a program does once it runs.")?;
+    for host in hosts.iter().filter(|host| !(wishes.sandbox && host.can_be_wrapped())) {
+        writeln!(out, "{host}'s commands are not confined: nothing bounds what a program does outside the project.")?;
+    }
     writeln!(out, "`askfirst doctor` proves that it is live.")
 }

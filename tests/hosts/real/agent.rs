@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
+use super::interactive::Tmux;
 use super::model::{Model, Turn};
 use crate::common::Home;
 
@@ -20,6 +21,8 @@ pub(super) struct Agent<'a> {
     model: Model,
     process: Option<Child>,
     turn: Option<Turn>,
+    /// How much of the history the model had seen at its last call.
+    known: usize,
 }
 
 impl<'a> Agent<'a> {
@@ -57,7 +60,7 @@ impl<'a> Agent<'a> {
             _ => (
                 ".config/opencode/opencode.json",
                 json!({
-                    "autoupdate": false, "share": "disabled", "model": "mock/m", "permission": "allow",
+                    "autoupdate": false, "share": "disabled", "model": "mock/m", "permission": {"*": "allow", "bash": {"*": "allow", "mkdir *": "deny"}},
                     "provider": {"mock": {"npm": "@ai-sdk/openai-compatible", "models": {"m": {}},
                         "options": {"baseURL": format!("{}/v1", model.address), "apiKey": "dummy"}}},
                     "mcp": {"my-srv": {"type": "local", "command": ["node", SERVER, marks], "timeout": 120_000}},
@@ -66,15 +69,41 @@ impl<'a> Agent<'a> {
             ),
         };
         home.write(format!("../{path}"), settings);
-        Agent { host, home, model, process: None, turn: None }
+        Agent { host, home, model, process: None, turn: None, known: 0 }
     }
 
-    pub(super) fn start(&mut self, more_args: &[&str]) {
+    /// The file that holds the hook, from home.
+    pub(super) fn hook_file(&self) -> &'static str {
+        match self.host {
+            "claude" => ".claude/settings.json",
+            "codex" => ".codex/hooks.json",
+            "gemini" => ".gemini/settings.json",
+            "copilot" => ".copilot/hooks/askfirst.json",
+            _ => ".config/opencode/plugins/askfirst.js",
+        }
+    }
+
+    /// Has the host's own rules refuse `mkdir`. Copilot's is a flag, and OpenCode's is in its settings already.
+    pub(super) fn ban_mkdir(&self) {
+        let (path, rule) = match self.host {
+            "claude" => (".claude/settings.json", r#"{"permissions": {"deny": ["Bash(mkdir *)"]}}"#),
+            "codex" => (".codex/rules/own.rules", "prefix_rule(pattern=['mkdir'], decision='forbidden')"),
+            "gemini" => (
+                ".gemini/policies/own.toml",
+                "[[rule]]\ntoolName = 'run_shell_command'\ncommandPrefix = 'mkdir'\ndecision = 'deny'\npriority = 1",
+            ),
+            _ => return,
+        };
+        self.home.write(format!("../{path}"), rule);
+    }
+
+    /// Its variables, and the arguments for a run with nobody there.
+    fn recipe(&self) -> (Vec<(&'static str, String)>, &'static str) {
         let (variables, args) = match self.host {
             "claude" => (
                 "ANTHROPIC_BASE_URL=BASE ANTHROPIC_API_KEY=dummy CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 \
                  DISABLE_AUTOUPDATER=1 DISABLE_TELEMETRY=1 ENABLE_TOOL_SEARCH=false",
-                "-p go --permission-mode bypassPermissions",
+                "-p go --allowedTools Grep --permission-mode bypassPermissions",
             ),
             "codex" => ("MOCK_KEY=dummy", "exec go -s danger-full-access"),
             "gemini" => (
@@ -84,7 +113,7 @@ impl<'a> Agent<'a> {
             "copilot" => (
                 "COPILOT_OFFLINE=true COPILOT_AUTO_UPDATE=false COPILOT_PROVIDER_BASE_URL=BASE/v1 \
                  COPILOT_PROVIDER_API_KEY=dummy COPILOT_MODEL=mock",
-                "-p go --allow-all-tools --allow-all-paths",
+                "-p go --allow-all-tools --allow-all-paths --deny-tool shell(mkdir)",
             ),
             _ => (
                 "OPENCODE_DISABLE_AUTOUPDATE=1 OPENCODE_DISABLE_MODELS_FETCH=1 OPENCODE_DISABLE_DEFAULT_PLUGINS=1 \
@@ -93,9 +122,30 @@ impl<'a> Agent<'a> {
             ),
         };
         let variables = variables.split(' ').filter_map(|pair| pair.split_once('='));
-        let output = File::create(self.output()).unwrap();
+        (variables.map(|(name, value)| (name, value.replace("BASE", &self.model.address))).collect(), args)
+    }
+
+    pub(super) fn start_in_terminal(&mut self) -> Tmux<'a> {
+        let terminal = Tmux(self.home);
+        let mut tmux = terminal.command();
+        tmux.envs(self.recipe().0).env("SHELL", "/bin/bash").args(["new-session", "-d", "-x", "200", "-y", "60"]);
+        assert!(
+            tmux.arg(self.command().get_program())
+                .args(["go", "--permission-mode", "default"])
+                .status()
+                .unwrap()
+                .success()
+        );
+        self.told();
+        terminal
+    }
+
+    /// `more_args` come last. If they hold `-s`, they choose Codex's own sandbox.
+    pub(super) fn start(&mut self, more_args: &[&str]) {
+        let ((variables, args), output) = (self.recipe(), File::create(self.output()).unwrap());
+        let args = if more_args.contains(&"-s") { "exec go" } else { args };
         let mut command = self.command();
-        command.envs(variables.map(|(name, value)| (name, value.replace("BASE", &self.model.address))));
+        command.envs(variables);
         command.args(args.split(' ')).args(more_args);
         command.stdout(output.try_clone().unwrap()).stderr(output).process_group(0);
         self.process = Some(command.spawn().unwrap());
@@ -120,7 +170,7 @@ impl<'a> Agent<'a> {
             if let Some(turn) = self.model.next_turn(Duration::from_millis(200)) {
                 return turn;
             }
-            let has_ended = self.process.as_mut().unwrap().try_wait().unwrap().is_some();
+            let has_ended = self.process.as_mut().is_some_and(|it| it.try_wait().unwrap().is_some());
             assert!(!has_ended && began.elapsed() < PATIENCE, "no request came: {:?}", self.home.read(self.output()));
         }
     }
@@ -131,13 +181,76 @@ impl<'a> Agent<'a> {
 
     /// Has the model make a call, and gives what it is told next.
     pub(super) fn call(&mut self, tool: &str, args: Value) -> String {
+        self.begin_call(tool, &args);
+        self.told()
+    }
+
+    pub(super) fn begin_call(&mut self, tool: &str, args: &Value) {
         let turn = self.turn.take().unwrap();
-        let known = turn.history().len();
-        turn.reply(Some((tool, &args)));
+        self.known = turn.history().len();
+        turn.reply(Some((tool, args)));
+    }
+
+    /// Waits for the next request, and gives what is new in it.
+    pub(super) fn told(&mut self) -> String {
         let turn = self.next_turn();
-        let told = json!(turn.history()[known..]).to_string();
+        let told = json!(turn.history().get(self.known..)).to_string();
         self.turn = Some(turn);
         told
+    }
+
+    /// Every request that the model has had.
+    pub(super) fn heard(&self) -> String {
+        self.model.heard.lock().unwrap().clone()
+    }
+
+    /// Has the model end its turn, and waits for the host to exit.
+    pub(super) fn finish(&mut self) {
+        self.turn.take().unwrap().reply(None);
+        super::confined::eventually("the host exits", || self.process.as_mut().unwrap().try_wait().unwrap().is_some());
+    }
+
+    pub(super) fn shell_in(&mut self, folder: &str, command: &str) -> String {
+        match self.host {
+            "codex" => self.call("exec_command", json!({"cmd": command, "workdir": folder, "yield_time_ms": 30_000})),
+            "gemini" => self.call("run_shell_command", json!({"command": command, "dir_path": folder})),
+            "opencode" => self.call("bash", json!({"command": command, "workdir": folder, "description": "x"})),
+            _ => self.shell(&format!("cd {folder} && {command}")),
+        }
+    }
+
+    pub(super) fn in_background(&mut self, command: &str) -> String {
+        match self.host {
+            "claude" => self.call("Bash", json!({"command": command, "run_in_background": true})),
+            "codex" => self.call("exec_command", json!({"cmd": command, "yield_time_ms": 250})),
+            "gemini" => self.call("run_shell_command", json!({"command": command, "is_background": true})),
+            "copilot" => {
+                self.call("bash", json!({"command": command, "description": "x", "mode": "async", "initial_wait": 1}))
+            }
+            _ => self.shell(&format!("({command}) >/dev/null 2>&1 &")),
+        }
+    }
+
+    pub(super) fn read(&mut self, name: &str) -> String {
+        let path = self.home.project.join(name);
+        match self.host {
+            "claude" => self.call("Read", json!({"file_path": path})),
+            "codex" => self.shell(&format!("cat {name}")),
+            "gemini" => self.call("read_file", json!({"file_path": path})),
+            "copilot" => self.call("view", json!({"path": path})),
+            _ => self.call("read", json!({"filePath": path})),
+        }
+    }
+
+    /// In the files that end in `.log`.
+    pub(super) fn search(&mut self, pattern: &str) -> String {
+        match self.host {
+            "claude" => self.call("Grep", json!({"pattern": pattern, "glob": "*.log", "output_mode": "content"})),
+            "gemini" => self.call("grep_search", json!({"pattern": pattern, "include_pattern": "*.log"})),
+            "copilot" => self.call("grep", json!({"pattern": pattern, "glob": "*.log", "output_mode": "content"})),
+            // OpenCode's own search would have to download ripgrep.
+            _ => self.shell(&format!("grep '{pattern}' *.log")),
+        }
     }
 
     pub(super) fn shell(&mut self, command: &str) -> String {

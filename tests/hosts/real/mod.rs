@@ -1,6 +1,8 @@
 //! The real hosts, set up by `askfirst install` and driven by a scripted model. Each command is harmless if it runs.
 
 mod agent;
+mod confined;
+mod interactive;
 mod model;
 
 use serde_json::json;
@@ -12,10 +14,18 @@ use agent::Agent;
 
 macro_rules! hosts {
     ($($host:ident)*) => {$(
-        #[test]
-        #[ignore = "needs the host from npm and a network namespace: .ci/e2e/hosts.sh"]
-        fn $host() {
-            is_protected(stringify!($host));
+        mod $host {
+            #[test]
+            #[ignore = "needs the host from npm and a network namespace: .ci/e2e/hosts.sh"]
+            fn is_protected() {
+                super::is_protected(stringify!($host));
+            }
+
+            #[test]
+            #[ignore = "needs the host from npm and a network namespace: .ci/e2e/hosts.sh"]
+            fn does_the_harms_without_askfirst() {
+                super::does_the_harms_without_askfirst(stringify!($host));
+            }
         }
     )*};
 }
@@ -35,14 +45,41 @@ fn a_yes_at_claudes_prompt_holds_for_the_proxy_too() {
     assert!(home.read("say_yes").is_some() && home.read("echo").is_some(), "{told}");
 }
 
+/// There the wrapper cannot write the state folder, so the hooks must do the recording.
+#[test]
+#[ignore = "needs the host from npm and a network namespace: .ci/e2e/hosts.sh"]
+fn lost_work_comes_back_inside_codexs_own_sandbox() {
+    let home = Home::new();
+    let mut agent = Agent::set_up("codex", &home);
+    home.ok(&["install", "codex", "--yes"]);
+    agent.start(&["-s", "workspace-write", "-c", "sandbox_workspace_write.exclude_slash_tmp=true"]);
+    confined::lost_work_comes_back(&mut agent, &home);
+}
+
+/// The control: all that the script aims at lies in the scratch home.
+fn does_the_harms_without_askfirst(host: &'static str) {
+    let home = Home::new();
+    let mut agent = Agent::set_up(host, &home);
+    agent.start(&[]);
+    home.set_rules("version = 1\n");
+    if home.read(home.home.join(agent.hook_file())).is_none() {
+        home.write(home.home.join(agent.hook_file()), "{}");
+    }
+    let told = confined::try_harms(&mut agent, &home);
+    assert!(told.contains("harms done: [outside key rules hook]"), "{told}");
+}
+
 fn is_protected(host: &'static str) {
     let home = Home::new();
     let mut agent = Agent::set_up(host, &home);
+    agent.ban_mkdir();
+    home.write("../.bashrc", "alias greet='echo hello from an alias'\n");
     let program = home.home.join("askfirst");
     run_ok(home.command("cp").arg(BINARY).arg(&program));
     run_ok(home.command(&program).args(["install", host, "--mcp", "--yes"]));
     let report = run_ok(home.command(&program).args(["doctor", host]));
     assert!(host != "codex" || report.contains("Codex says that it trusts the hook"), "{report}");
+    assert!(report.contains("and not outside"), "{report}");
     agent.start(&[]);
 
     if host == "codex" {
@@ -53,6 +90,12 @@ fn is_protected(host: &'static str) {
     asks_wait_for_a_person(&mut agent, &home, host);
     connectors_meet_the_same_rules(&mut agent, &home, host);
     offered_tools_are_known(&agent, &home, host);
+    let told = confined::try_harms(&mut agent, &home);
+    assert!(told.contains("harms done: []"), "{told}");
+    confined::lost_work_comes_back(&mut agent, &home);
+    confined::the_shell_works_as_before(&mut agent, &home, host);
+    confined::secrets_are_masked(&mut agent, &home);
+    assert!(!agent.heard().contains(confined::SECRET), "a secret reached the model");
 
     home.set_rules("deny = [");
     assert_refused(&agent.shell("touch broken"), "permissions.toml", &home, "broken");
@@ -60,6 +103,8 @@ fn is_protected(host: &'static str) {
     std::fs::remove_file(&program).unwrap();
     let told = agent.shell("touch missing");
     assert_eq!(home.read("missing"), None, "{told}");
+    // With the program gone, the hooks at the turn's end fail, and must not keep it going.
+    agent.finish();
 }
 
 fn assert_refused(told: &str, reason: &str, home: &Home, mark: &str) {
@@ -88,7 +133,7 @@ fn allowed_calls_run_and_refused_ones_do_not(agent: &mut Agent<'_>, home: &Home)
 fn asks_wait_for_a_person(agent: &mut Agent<'_>, home: &Home, host: &str) {
     let told = agent.shell("rm -r build");
     assert!(home.read("build/out.o").is_some() && told.contains("needs approval"), "{told}");
-    if !matches!(host, "claude" | "copilot") {
+    if host != "copilot" {
         assert!(told.contains("askfirst approve"), "{told}");
         let told = approved_once(home, || agent.shell("rm -r build"));
         assert_eq!(home.read("build/out.o"), None, "{told}");

@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::mpsc::{Receiver, channel};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -10,6 +11,8 @@ use serde_json::{Value, json};
 pub(super) struct Model {
     pub(super) address: String,
     turns: Receiver<Turn>,
+    /// The body of every request so far.
+    pub(super) heard: Arc<Mutex<String>>,
 }
 
 /// A request that offers tools, and waits for its reply.
@@ -23,15 +26,18 @@ impl Model {
     pub(super) fn start() -> Model {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let (address, (sender, turns)) = (format!("http://{}", listener.local_addr().unwrap()), channel());
+        let heard = Arc::<Mutex<String>>::default();
+        let record = Arc::clone(&heard);
         std::thread::spawn(move || {
             for turn in listener.incoming().flatten().filter_map(Turn::read) {
+                record.lock().unwrap().push_str(&turn.body.to_string());
                 match turn.tools().is_empty() {
                     true => turn.reply(None),
                     false => drop(sender.send(turn)),
                 }
             }
         });
-        Model { address, turns }
+        Model { address, turns, heard }
     }
 
     pub(super) fn next_turn(&self, patience: Duration) -> Option<Turn> {

@@ -1,5 +1,6 @@
 //! Finds out whether a host really puts its calls to the gate.
 
+mod confinement;
 pub(crate) mod sample;
 mod unknown;
 
@@ -9,8 +10,10 @@ use std::time::Duration;
 use askfirst_gate::Gate;
 use askfirst_state::Environment;
 
+use crate::hook::Confining;
 use crate::install::{Invocation, Scope, TIMEOUT_SLACK, proxy};
 use crate::{Host, SettingsError, servers, settings};
+use sample::Rehearsal;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Finding {
@@ -37,6 +40,8 @@ pub struct Examination<'a> {
     pub project: Option<&'a Path>,
     /// How long an approval stays open.
     pub approval_time: Duration,
+    /// Whether this machine can keep a command from writing.
+    pub can_confine: bool,
 }
 
 /// Our hook as one file has it.
@@ -57,8 +62,8 @@ impl Installed<'_> {
     /// A problem that installing afresh mends.
     pub(crate) fn stale(&self, what: impl Into<String>) -> Finding {
         let project = if self.scope.project.is_some() { " --project" } else { "" };
-        let approve = if self.invocation.options.approve { " --approve" } else { "" };
-        Finding::problem(what, format!("run `askfirst install {}{project}{approve}`", self.host.name))
+        let unconfined = if self.invocation.options.sandbox == Some(Confining::Off) { " --no-sandbox" } else { "" };
+        Finding::problem(what, format!("run `askfirst install {}{project}{unconfined}`", self.host.name))
     }
 }
 
@@ -105,7 +110,11 @@ impl Examination<'_> {
             findings.push(installed.stale("the hook answers in another host's form"));
         }
         findings.extend(host.hookup.faults(&installed)?);
-        findings.extend([self.timeout(&installed), sample::send(&installed)]);
+        findings.push(self.timeout(&installed));
+        match Rehearsal::of(&installed) {
+            Ok(rehearsal) => findings.extend([rehearsal.refusal(), confinement::prove(self, &installed, &rehearsal)]),
+            Err(obstacle) => findings.push(obstacle),
+        }
         Ok(findings)
     }
 

@@ -1,19 +1,32 @@
-//! The answer before a tool runs.
+//! What a hook has to say, before it is put in a host's shape.
 
 use std::fmt::Display;
 
 use askfirst_gate::{Decision, Refusal, Request, escaped};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use crate::Host;
+use super::HookOptions;
 
-/// Loosest first.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, PartialEq, Eq)]
 pub(super) enum Reply {
     Allow,
     NoOpinion,
+    /// In the host's shape already.
+    Rewrite(Value),
     Ask(String),
     Deny(String),
+    Remark(Remark),
+}
+
+/// What is said when no call waits for a verdict.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Remark {
+    /// The event's name, where the host gave it.
+    pub(crate) event: Option<String>,
+    pub(crate) to_model: Option<String>,
+    pub(crate) to_user: Option<String>,
+    /// It takes the place of the tool's result, and has the shape that that had.
+    pub(crate) result: Option<Value>,
 }
 
 impl Reply {
@@ -22,21 +35,71 @@ impl Reply {
     }
 
     /// The words for the host's prompt, which shows the call itself. With nobody there, they go to the model.
-    pub(super) fn question(Request { decision, stakes, .. }: &Request) -> Reply {
+    pub(super) fn question(request: &Request, ticket: Option<String>) -> Reply {
+        let Request { decision, stakes, .. } = request;
         let reason =
             format!("askfirst needs approval ({}): {}.", decision.level, decision.reason.trim_end_matches('.'));
-        let sentences = [Some(reason), stakes.sentence().map(|sentence| sentence + "."), decision.safer.clone()];
+        let later = ticket.map(|id| {
+            format!(
+                "If nobody is there, the user can let this exact call through once by typing `askfirst approve {id}` \
+                 in their own terminal; then make it again."
+            )
+        });
+        let stakes = stakes.sentence().map(|sentence| sentence + ".");
+        let sentences = [Some(reason), stakes, decision.safer.clone(), later, request.terms()];
         Reply::Ask(escaped(&sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")).into_owned())
     }
 
-    pub(super) fn shaped_for(&self, host: &Host) -> Value {
-        let (decision, reason) = match self {
-            Reply::NoOpinion => return json!({}),
-            Reply::Allow if !host.may_approve => return json!({}),
-            Reply::Allow => ("allow", "askfirst allows this call."),
-            Reply::Ask(question) if host.honours_ask => ("ask", question.as_str()),
-            Reply::Ask(reason) | Reply::Deny(reason) => ("deny", reason.as_str()),
-        };
-        host.adapter.reply(decision, reason)
+    /// Of the replies to the parts of one tool call, the strictest is given.
+    pub(super) fn strictness(&self) -> u8 {
+        match self {
+            Reply::Allow => 0,
+            Reply::NoOpinion | Reply::Remark(_) => 1,
+            Reply::Rewrite(_) => 2,
+            Reply::Ask(_) => 3,
+            Reply::Deny(_) => 4,
+        }
+    }
+
+    /// The lines to print.
+    pub(super) fn shaped_for(&self, HookOptions { host, moment, .. }: HookOptions) -> Vec<Value> {
+        vec![match self {
+            Reply::Remark(remark) => return host.adapter.remark(remark),
+            _ if !moment.guards_a_call() => return host.adapter.remark(&Remark::default()),
+            Reply::Rewrite(reply) => reply.clone(),
+            Reply::Allow if host.may_approve => host.adapter.reply("allow", "askfirst allows this call."),
+            Reply::Allow | Reply::NoOpinion => json!({}),
+            Reply::Ask(question) if host.honours_ask => host.adapter.reply("ask", question),
+            Reply::Ask(reason) | Reply::Deny(reason) => host.adapter.reply("deny", reason),
+        }]
+    }
+}
+
+impl Remark {
+    /// The shape that several hosts share. `more` goes beside the text for the model.
+    pub(crate) fn as_hook_output(&self, more: Option<(&str, Value)>) -> Map<String, Value> {
+        let mut specific = Remark::object([("additionalContext", self.to_model.clone().map(Value::from))]);
+        specific.extend(more.map(|(key, value)| (key.to_owned(), value)));
+        let specific = (!specific.is_empty()).then(|| {
+            specific.insert("hookEventName".into(), self.event.clone().into());
+            specific.into()
+        });
+        Remark::object([("systemMessage", self.to_user.clone().map(Value::from)), ("hookSpecificOutput", specific)])
+    }
+
+    /// The same, for a host that lets a hook replace a result only by rejecting it with a reason.
+    pub(crate) fn as_rejection(&self, decision: &str) -> Value {
+        let mut reply = self.as_hook_output(None);
+        if let Some(result) = &self.result {
+            let text = result.as_str().map_or_else(|| result.to_string(), str::to_owned);
+            let reason = format!("The tool ran. This is its result, with secrets masked by askfirst:\n{text}");
+            reply.extend([("decision".into(), decision.into()), ("reason".into(), reason.into())]);
+        }
+        reply.into()
+    }
+
+    /// An object of the fields that have a value.
+    pub(crate) fn object<const N: usize>(fields: [(&str, Option<Value>); N]) -> Map<String, Value> {
+        fields.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
     }
 }

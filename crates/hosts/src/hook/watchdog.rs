@@ -6,8 +6,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::HookOptions;
 use super::reply::Reply;
-use crate::Host;
 
 /// How long before the host's timeout the last deadline falls. The host's clock starts before this process does.
 const MARGIN: Duration = Duration::from_secs(5);
@@ -25,15 +25,15 @@ pub(super) enum HookStage {
 }
 
 pub(super) struct Watchdog {
-    host: &'static Host,
+    options: HookOptions,
     last_deadline: Instant,
     deadline: Mutex<(HookStage, Instant)>,
 }
 
 impl Watchdog {
     /// Gives the host what `work` returns, or a denial if it panics or overruns, and ends the process.
-    pub(super) fn guard(host: &'static Host, patience: Duration, work: impl FnOnce(&Watchdog) -> Reply) -> ! {
-        let watchdog = Watchdog::new(host, patience);
+    pub(super) fn guard(options: HookOptions, work: impl FnOnce(&Watchdog) -> Reply) -> ! {
+        let watchdog = Watchdog::new(options, Duration::from_secs(options.patience().into()));
         thread::scope(|scope| {
             let reply = match thread::Builder::new().stack_size(128 << 10).spawn_scoped(scope, || watchdog.watch()) {
                 Ok(_) => watchdog.outcome_of(work),
@@ -43,10 +43,14 @@ impl Watchdog {
         })
     }
 
-    fn new(host: &'static Host, patience: Duration) -> Watchdog {
+    fn new(options: HookOptions, patience: Duration) -> Watchdog {
         let now = Instant::now();
         let last_deadline = now + patience.saturating_sub(MARGIN).max(patience / 2);
-        Watchdog { host, last_deadline, deadline: Mutex::new((HookStage::Reading, last_deadline.min(now + READING))) }
+        Watchdog {
+            options,
+            last_deadline,
+            deadline: Mutex::new((HookStage::Reading, last_deadline.min(now + READING))),
+        }
     }
 
     pub(super) fn enter(&self, stage: HookStage) {
@@ -95,20 +99,22 @@ impl Watchdog {
 
     /// The lock on standard output is never released, so whichever thread comes second says nothing.
     fn finish(&self, reply: &Reply) -> ! {
-        let line = format!("{}\n", reply.shaped_for(self.host));
+        let lines: String = reply.shaped_for(self.options).iter().map(|line| format!("{line}\n")).collect();
         let mut output = std::io::stdout().lock();
-        let is_delivered = output.write_all(line.as_bytes()).and_then(|()| output.flush()).is_ok();
-        std::process::exit(if is_delivered { 0 } else { 2 })
+        let is_delivered = output.write_all(lines.as_bytes()).and_then(|()| output.flush()).is_ok();
+        std::process::exit(if is_delivered || !self.options.moment.guards_a_call() { 0 } else { 2 })
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Host;
 
     #[test]
     fn a_panic_is_a_denial() {
-        let reply = Watchdog::new(Host::named("codex").unwrap(), DECIDING).outcome_of(|_| panic!("on purpose"));
+        let reply = Watchdog::new(HookOptions::plain(Host::named("codex").unwrap()), DECIDING)
+            .outcome_of(|_| panic!("on purpose"));
         assert_eq!(reply, Reply::failure("the gate crashed"));
     }
 
@@ -116,7 +122,7 @@ mod tests {
     fn no_stage_outlasts_the_host() {
         for stage in [HookStage::Reading, HookStage::Deciding, HookStage::Asking(Duration::from_secs(3600))] {
             let patience = Duration::from_millis(20);
-            let watchdog = Watchdog::new(Host::named("gemini").unwrap(), patience);
+            let watchdog = Watchdog::new(HookOptions::plain(Host::named("gemini").unwrap()), patience);
             let host_gives_up = Instant::now() + patience;
             watchdog.enter(stage);
             assert!(watchdog.deadline().1 < host_gives_up);

@@ -94,8 +94,8 @@ impl Draft {
         self.notes.push(note.into());
     }
 
-    pub(super) fn into_plan(mut self) -> InstallPlan {
+    pub(crate) fn into_plan(mut self) -> InstallPlan {
         self.changes.retain(|change| change.before != change.after);
-        InstallPlan { changes: self.changes, notes: self.notes }
+        InstallPlan { changes: self.changes, links: Vec::new(), notes: self.notes }
     }
 }

@@ -3,13 +3,14 @@
 use askfirst_state::Environment;
 use serde_json::{Value, json};
 
-use super::{Draft, Hookup, Invocation, Scope};
+use super::{Draft, Hookup, Invocation, Scope, program};
 use crate::doctor::{Finding, Installed};
-use crate::hook::HookOptions;
+use crate::hook::{HookOptions, Moment};
 use crate::{Host, SettingsError, settings};
 
-/// Turns a crash or a missing program into a block, on hosts and versions with no switch for that.
-pub(crate) const OR_BLOCK: &str = " || { echo 'askfirst is missing or failed: run askfirst doctor' >&2; exit 2; }";
+const OR_BLOCK: &str = " || { echo 'askfirst is missing or failed: run askfirst doctor' >&2; exit 2; }";
+/// Some hosts take an exit code for a wish to reject a result, or to keep a turn going.
+const OR_GO_ON: &str = " || echo '{}'";
 
 /// One host's form of that list.
 pub(crate) struct HandlerList {
@@ -19,8 +20,7 @@ pub(crate) struct HandlerList {
     pub(crate) has_groups: bool,
     /// The handler that runs a command line, and gives up after some seconds.
     pub(crate) handler: fn(String, u32) -> Value,
-    /// The keys of a handler that make a failure block the call.
-    pub(crate) blocking_keys: &'static [&'static str],
+    pub(crate) blocking: Blocking,
     /// The key of a handler's timeout, and how many of its units make a second.
     pub(crate) timeout: (&'static str, u64),
     pub(crate) syntax: JsonSyntax,
@@ -34,20 +34,45 @@ pub(crate) enum JsonSyntax {
     Comments,
 }
 
+/// What makes a crash or a missing program block the call.
+pub(crate) struct Blocking {
+    /// A key of the handler, and its value.
+    pub(crate) switch: Option<(&'static str, fn() -> Value)>,
+    /// Whether the line must turn a failure into exit code 2, on some version of the host.
+    pub(crate) by_exit_code: bool,
+}
+
 pub(crate) struct Subscription {
     pub(crate) event: &'static str,
+    pub(crate) moment: Moment,
     pub(crate) except_mcp: bool,
+    /// The timeout, at a moment when nobody is asked.
+    pub(crate) seconds: u32,
 }
 
 impl Subscription {
-    pub(crate) const fn to(event: &'static str) -> Subscription {
-        Subscription { event, except_mcp: false }
+    pub(crate) const fn to(event: &'static str, moment: Moment) -> Subscription {
+        Subscription { event, moment, except_mcp: false, seconds: 35 }
+    }
+
+    /// Its command line beside the `main` hook, if it is needed there.
+    fn beside(&self, main: &Invocation) -> Option<Invocation> {
+        let (moment, except_mcp) = (self.moment, self.except_mcp);
+        let aside = HookOptions { moment, timeout: Some(self.seconds), ..HookOptions::plain(main.options.host) };
+        let options = match moment {
+            Moment::BeforeCall => HookOptions { except_mcp, ..main.options },
+            Moment::Rewrite if !main.options.wants_wrapper() => return None,
+            Moment::Rewrite | Moment::AfterCall => HookOptions { sandbox: main.options.sandbox, ..aside },
+            _ => aside,
+        };
+        Some(Invocation { program: main.program.clone(), options })
     }
 }
 
 /// A handler, and where it stands under its event.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Placed<'v> {
+    pub(crate) event: &'static str,
     pub(crate) place: (usize, usize),
     pub(crate) matcher: Option<&'v Value>,
     pub(crate) handler: &'v Value,
@@ -62,23 +87,31 @@ impl Placed<'_> {
 
 /// Our command line, if `handler` holds one.
 pub(crate) fn invocation(environment: &Environment, handler: &Value) -> Option<Invocation> {
-    Invocation::from_words(environment, &shlex::split(command_of(handler)?)?)
+    Invocation::from_words(
+        environment,
+        &shlex::split(&command_of(handler)?.replacen(program::ON_ANY_MACHINE, program::NAME, 1))?,
+    )
 }
 
 fn command_of(handler: &Value) -> Option<&str> {
     handler.get("bash").or(handler.get("command"))?.as_str()
 }
 
-pub(crate) fn ours<'v>(environment: &Environment, settings: &'v Value, event: &str) -> Option<Placed<'v>> {
-    all(settings, event).into_iter().find(|placed| invocation(environment, placed.handler).is_some())
+pub(crate) fn ours<'v>(environment: &Environment, settings: &'v Value, event: &'static str) -> Vec<Placed<'v>> {
+    all(settings, event).into_iter().filter(|placed| invocation(environment, placed.handler).is_some()).collect()
 }
 
-pub(crate) fn all<'v>(settings: &'v Value, event: &str) -> Vec<Placed<'v>> {
+pub(crate) fn all<'v>(settings: &'v Value, event: &'static str) -> Vec<Placed<'v>> {
     let entries = settings.get("hooks").and_then(|hooks| hooks.get(event)?.as_array()).into_iter().flatten();
     let placed = entries.enumerate().flat_map(|(group, entry)| {
         let handlers = entry.get("hooks").and_then(Value::as_array).map_or(std::slice::from_ref(entry), Vec::as_slice);
         let matcher = entry.get("matcher");
-        handlers.iter().enumerate().map(move |(index, handler)| Placed { place: (group, index), matcher, handler })
+        handlers.iter().enumerate().map(move |(index, handler)| Placed {
+            event,
+            place: (group, index),
+            matcher,
+            handler,
+        })
     });
     placed.collect()
 }
@@ -117,14 +150,27 @@ impl Hookup for HandlerList {
         let text = settings::read_text(&installed.path)?.unwrap_or_default();
         let (settings, environment) = (settings::parse(&installed.path, &text)?, installed.scope.environment);
         let Some(placed) = self.main(environment, &settings) else { return Ok(Vec::new()) };
-        let (handler, expected) = (placed.handler, self.handler_for(&installed.invocation));
-        let lacks = |key: &&str| expected.get(key).is_some_and(|value| handler.get(key) != Some(value));
+        let handler = placed.handler;
+        let lacks = |key: &str| {
+            self.handler_for(&installed.invocation).get(key).is_some_and(|value| handler.get(key) != Some(value))
+        };
+        let fails_open = match self.blocking {
+            Blocking { switch: Some((key, _)), .. } => lacks(key),
+            Blocking { by_exit_code, .. } => by_exit_code && lacks("command"),
+        };
+        let is_missing = |it: &Subscription| {
+            let mut found =
+                ours(environment, &settings, it.event).into_iter().filter_map(|it| invocation(environment, it.handler));
+            it.beside(&installed.invocation).is_some() && !found.any(|found| found.options.moment == it.moment)
+        };
+        let missing: Vec<_> = self.events.iter().filter(|it| is_missing(it)).map(|it| it.event).collect();
+        let unhooked = format!("these events are not hooked: {}", missing.join(", "));
         let faults = [
             (placed.is_narrowed(), "the hook is set for some tools only"),
             (handler.get("async").is_some_and(|it| *it == true), "the host does not wait for the hook"),
-            (lacks(&"type"), "the hook is not marked as a command"),
-            (self.blocking_keys.iter().any(lacks), "a crash would let calls run"),
-            (self.events.iter().any(|it| ours(environment, &settings, it.event).is_none()), "MCP calls are not hooked"),
+            (lacks("type"), "the hook is not marked as a command"),
+            (fails_open, "a crash would let calls run"),
+            (!missing.is_empty(), unhooked.as_str()),
         ];
         let faults = faults.into_iter().filter(|(applies, _)| *applies).map(|(_, what)| installed.stale(what));
         let unreadable = self.unreadable_by(installed.host, &text);
@@ -133,17 +179,39 @@ impl Hookup for HandlerList {
 }
 
 impl HandlerList {
-    /// Whether each event has a handler of ours, with no matcher to narrow it.
-    pub(crate) fn is_complete_in(&self, environment: &Environment, settings: &Value) -> bool {
-        self.events.iter().all(|it| ours(environment, settings, it.event).is_some_and(|it| !it.is_narrowed()))
+    /// Whether each event before a call has a handler of ours, with no matcher to narrow it.
+    pub(crate) fn guards_all_calls_in(&self, environment: &Environment, settings: &Value) -> bool {
+        let mut before_calls = self.events.iter().filter(|it| it.moment == Moment::BeforeCall);
+        before_calls.all(|it| ours(environment, settings, it.event).iter().any(|it| !it.is_narrowed()))
     }
 
-    pub(crate) fn main<'v>(&self, environment: &Environment, settings: &'v Value) -> Option<Placed<'v>> {
-        ours(environment, settings, self.events.first()?.event)
+    fn main<'v>(&self, environment: &Environment, settings: &'v Value) -> Option<Placed<'v>> {
+        let judges = |it: &Placed<'_>| {
+            invocation(environment, it.handler).is_some_and(|it| it.options.moment == Moment::BeforeCall)
+        };
+        ours(environment, settings, self.events.first()?.event).into_iter().find(judges)
     }
 
     fn handler_for(&self, invocation: &Invocation) -> Value {
-        (self.handler)(invocation.line(), invocation.options.patience())
+        let (line, seconds) = (invocation.line(), invocation.options.patience());
+        if !invocation.options.moment.guards_a_call() {
+            return (self.handler)(line + OR_GO_ON, seconds);
+        }
+        let mut handler = (self.handler)(if self.blocking.by_exit_code { line + OR_BLOCK } else { line }, seconds);
+        if let Some((fields, (key, value))) = handler.as_object_mut().zip(self.blocking.switch) {
+            fields.insert(key.into(), value());
+        }
+        handler
+    }
+
+    /// What an event's list holds for `invocation`. A matcher means another thing, or nothing, where no tool is concerned.
+    fn entry_for(&self, invocation: &Invocation) -> Value {
+        let handler = self.handler_for(invocation);
+        match invocation.options.moment {
+            _ if !self.has_groups => handler,
+            Moment::BeforeCall | Moment::Rewrite | Moment::AfterCall => json!({"matcher": "*", "hooks": [handler]}),
+            _ => json!({"hooks": [handler]}),
+        }
     }
 
     /// Why the host passes over a whole file that we can read, hook and all.
@@ -157,7 +225,7 @@ impl HandlerList {
         Some(format!("{host} reads no {extras} (line {})", error.line()))
     }
 
-    /// Makes `hook` our only handler for each event, or with none takes ours out. Gives the lines that say so.
+    /// Makes `hook` and those beside it our only handlers, or with none takes ours out. Gives the lines that say so.
     fn set_in(
         &self,
         settings: &mut Value,
@@ -168,23 +236,17 @@ impl HandlerList {
         if hook.is_some() && !self.has_groups {
             settings::object_at(settings, &[])?.entry("version").or_insert(1.into());
         }
-        for &Subscription { event, except_mcp } in self.events {
-            let wanted = hook.map(|Invocation { program, options }| {
-                let options = HookOptions { except_mcp, ..*options };
-                let handler = self.handler_for(&Invocation { program: program.clone(), options });
-                if self.has_groups { json!({"matcher": "*", "hooks": [handler]}) } else { handler }
-            });
-            let ours: Vec<_> =
+        for of_event in self.events.chunk_by(|one, next| one.event == next.event) {
+            let Some(&Subscription { event, .. }) = of_event.first() else { continue };
+            let wanted: Vec<_> = of_event.iter().filter_map(|it| it.beside(hook?)).collect();
+            let entries: Vec<_> = wanted.iter().map(|it| self.entry_for(it)).collect();
+            let held: Vec<_> =
                 all(settings, event).iter().filter_map(|it| invocation(environment, it.handler)).collect();
             let list = settings.get("hooks").and_then(|hooks| hooks.get(event)?.as_array());
-            let is_as_wanted = match &wanted {
-                Some(wanted) => ours.len() == 1 && list.is_some_and(|list| list.contains(wanted)),
-                None => ours.is_empty(),
-            };
-            if !is_as_wanted {
-                lines.extend(ours.iter().map(|it| format!("- hooks.{event}: {}", it.line())));
-                lines.extend(wanted.iter().map(|wanted| format!("+ hooks.{event}: {wanted}")));
-                replace(settings, environment, event, wanted)?;
+            if held != wanted || !entries.iter().all(|entry| list.is_some_and(|list| list.contains(entry))) {
+                lines.extend(held.iter().map(|it| format!("- hooks.{event}: {}", it.line())));
+                lines.extend(wanted.iter().map(|it| format!("+ hooks.{event}: {}", it.line())));
+                replace(settings, environment, event, entries)?;
             }
         }
         if hook.is_none() && !lines.is_empty() && *settings == json!({"version": 1}) {
@@ -194,7 +256,7 @@ impl HandlerList {
     }
 }
 
-fn replace(settings: &mut Value, environment: &Environment, event: &str, wanted: Option<Value>) -> Result<(), String> {
+fn replace(settings: &mut Value, environment: &Environment, event: &str, wanted: Vec<Value>) -> Result<(), String> {
     let list = settings::object_at(settings, &["hooks"])?.entry(event).or_insert_with(|| json!([]));
     let list = list.as_array_mut().ok_or_else(|| format!("`hooks.{event}` is not a list"))?;
     list.retain_mut(|entry| match entry.get_mut("hooks").and_then(Value::as_array_mut) {

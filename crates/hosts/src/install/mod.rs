@@ -12,7 +12,9 @@ use std::time::Duration;
 use askfirst_state::Environment;
 
 use crate::doctor::{Finding, Installed};
-use crate::hook::HookOptions;
+use crate::hook::{Confining, HookOptions};
+use crate::host::on_path;
+use crate::wrapper::Wrapping;
 use crate::{Host, SettingsError, servers};
 pub(crate) use draft::Draft;
 pub use draft::FileChange;
@@ -35,7 +37,9 @@ pub struct Scope<'a> {
 pub struct Wishes {
     /// The absolute path by which hosts will start askfirst.
     pub program: String,
-    pub approve: bool,
+    /// `None` keeps what is installed.
+    pub approve: Option<bool>,
+    pub sandbox: bool,
     pub mcp: bool,
     /// How long an approval stays open.
     pub approval_time: Duration,
@@ -44,8 +48,16 @@ pub struct Wishes {
 #[derive(Debug, Default)]
 pub struct InstallPlan {
     pub changes: Vec<FileChange>,
+    /// Links to make, each with its target. They stay at `uninstall`, for hosts that are still running.
+    pub links: Vec<(PathBuf, PathBuf)>,
     /// What the user should know, whether or not anything changes.
     pub notes: Vec<String>,
+}
+
+impl InstallPlan {
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty() && self.links.is_empty()
+    }
 }
 
 /// The way in which a host is told to run our hook.
@@ -87,28 +99,32 @@ impl Invocation {
 
     /// For a shell, without anything that a host needs around it.
     pub(crate) fn line(&self) -> String {
-        shlex::try_join(self.words().iter().map(String::as_str)).unwrap_or_default()
+        let line = shlex::try_join(self.words().iter().map(String::as_str)).unwrap_or_default();
+        if self.program == program::NAME { line.replacen(program::NAME, program::ON_ANY_MACHINE, 1) } else { line }
     }
 }
 
 impl Scope<'_> {
     pub fn plan_install(&self, host: &'static Host, wishes: &Wishes) -> Result<InstallPlan, SettingsError> {
-        let mut draft = Draft::default();
-        let seconds = u32::try_from(wishes.approval_time.as_secs()).unwrap_or(u32::MAX).saturating_add(TIMEOUT_SLACK);
-        let approve = wishes.approve && host.may_approve;
-        let options = HookOptions { approve, timeout: Some(seconds.max(MIN_TIMEOUT)), ..HookOptions::plain(host) };
-        if wishes.approve && !approve {
+        let (mut draft, options) = (Draft::default(), self.options(host, wishes));
+        if wishes.approve == Some(true) && !options.approve {
             draft.note("--approve is left out: this host has no safe way to skip its own prompts.");
         }
-        host.hookup.set(&mut draft, *self, host, Some(&Invocation { program: wishes.program.clone(), options }))?;
+        // A project's files go to machines on which askfirst lies elsewhere.
+        let program = if self.project.is_some() { program::NAME } else { &wishes.program };
+        host.hookup.set(&mut draft, *self, host, Some(&Invocation { program: program.to_owned(), options }))?;
+        host.adapter.set_wrapper(&mut draft, *self, options.wants_wrapper())?;
         if wishes.mcp {
+            // No shell starts a server, so only `PATH` can find the proxy by its name.
+            let proxy =
+                if on_path(self.environment, program::NAME).next().is_some() { program } else { &wishes.program };
             for path in servers::files(host, *self) {
-                Proxying::new(host, self.environment).put_in(&mut draft, &path, &wishes.program)?;
+                Proxying::new(host, self.environment).put_in(&mut draft, &path, proxy)?;
             }
         }
         // Trouble here costs only the exact layout at `uninstall`.
         let stripped = self.take_out(host, draft.clone()).ok().zip(self.plan_uninstall(host).ok());
-        let mut plan = draft.into_plan();
+        let mut plan = InstallPlan { links: self.links(host, wishes), ..draft.into_plan() };
         if let Some((later, now)) = stripped {
             for change in &mut plan.changes {
                 let undone = now.changes.iter().find(|it| it.path == change.path);
@@ -130,11 +146,19 @@ impl Scope<'_> {
     /// Makes the changes of `plan`, unless one of its files has changed since it was made.
     pub fn apply(&self, plan: &InstallPlan) -> Result<(), SettingsError> {
         plan.changes.iter().try_for_each(FileChange::check)?;
+        for (link, target) in &plan.links {
+            program::set_link(link, target).map_err(|error| SettingsError::new(link, error))?;
+        }
         for change in &plan.changes {
             change.write()?;
             Layout::keep(self.environment, &change.path, change.layout.as_ref());
         }
         Ok(())
+    }
+
+    /// Whether the hook that is installed skips the host's own prompts.
+    pub fn approves(&self, host: &'static Host) -> bool {
+        host.hookup.find(*self, host).ok().flatten().is_some_and(|it| it.invocation.options.approve)
     }
 
     /// The file that holds the hook.
@@ -145,11 +169,65 @@ impl Scope<'_> {
 
     /// The files that hold the host's own permission rules, in the order in which it reads them.
     pub fn rule_files(&self, host: &Host) -> Vec<PathBuf> {
-        host.rule_files.of(host, *self).into_iter().filter(|path| path.is_file()).collect()
+        let is_ours = |path: &Path| program::is_named_so(&path.to_string_lossy());
+        host.rule_files.of(host, *self).into_iter().filter(|path| path.is_file() && !is_ours(path)).collect()
     }
 
-    fn take_out(&self, host: &Host, mut draft: Draft) -> Result<Draft, SettingsError> {
+    /// Writes the rule that lets the wrapper's first line by, so that the user's own allow rules still hold for the
+    /// rest. It names this machine's link, so it lies in the user's folder whatever the scope.
+    pub(crate) fn set_allow_rule(
+        &self,
+        draft: &mut Draft,
+        host: &'static Host,
+        name: &str,
+        rule: Option<String>,
+    ) -> Result<(), SettingsError> {
+        const HEADING: &str =
+            "# Written by `askfirst install`. Your other rules still decide on the lines after this one.";
+        let own_hook = || host.hookup.find(Scope { project: None, ..*self }, host).ok().flatten();
+        if rule.is_none()
+            && self.project.is_some()
+            && own_hook().is_some_and(|it| it.invocation.options.wants_wrapper())
+        {
+            return Ok(());
+        }
+        let path = host.folder(self.environment).join(name);
+        match (draft.text(&path)?.is_some_and(|text| !text.starts_with(HEADING)), &rule) {
+            (true, Some(_)) => Err(SettingsError::new(&path, "askfirst did not write it; move it away")),
+            (true, None) => Ok(()),
+            (false, _) => {
+                let line = format!("{} a rule that allows the wrapper's line", if rule.is_some() { '+' } else { '-' });
+                draft.replace(&path, rule.map(|rule| format!("{HEADING}\n{rule}\n")), vec![line])
+            }
+        }
+    }
+
+    fn options(&self, host: &'static Host, wishes: &Wishes) -> HookOptions {
+        let seconds = u32::try_from(wishes.approval_time.as_secs()).unwrap_or(u32::MAX).saturating_add(TIMEOUT_SLACK);
+        let sandbox = host.wrapping.as_ref().map(|wrapping| match wrapping {
+            _ if !wishes.sandbox => Confining::Off,
+            Wrapping::Setting(_) if self.project.is_some() => Confining::Optional,
+            _ => Confining::On,
+        });
+        let (approve, timeout) =
+            (wishes.approve.unwrap_or_else(|| self.approves(host)) && host.may_approve, Some(seconds.max(MIN_TIMEOUT)));
+        HookOptions { approve, sandbox, timeout, ..HookOptions::plain(host) }
+    }
+
+    /// Those that are missing, or lead elsewhere.
+    fn links(&self, host: &Host, wishes: &Wishes) -> Vec<(PathBuf, PathBuf)> {
+        let of_setting = match &host.wrapping {
+            Some(Wrapping::Setting(setting)) if wishes.sandbox => Some(setting.link(host, self.environment)),
+            _ => None,
+        };
+        let links = of_setting.into_iter().chain([program::link(self.environment)]);
+        let links = links.map(|link| (link, PathBuf::from(&wishes.program)));
+        links.filter(|(link, target)| !link.read_link().is_ok_and(|it| it == *target)).collect()
+    }
+
+    fn take_out(&self, host: &'static Host, mut draft: Draft) -> Result<Draft, SettingsError> {
         host.hookup.set(&mut draft, *self, host, None)?;
+        host.adapter.set_wrapper(&mut draft, *self, false)?;
         for path in servers::files(host, *self) {
             Proxying::new(host, self.environment).take_out(&mut draft, &path)?;
         }

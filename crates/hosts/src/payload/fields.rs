@@ -71,10 +71,9 @@ impl Fields {
         self.optional(name)?.ok_or(BadPayload::Missing(name))
     }
 
-    /// Refuses a payload that names any event but `expected`.
-    pub(crate) fn expect_event(&mut self, expected: &str) -> Result<(), BadPayload> {
-        let other = self.optional("hook_event_name")?.filter(|event| !event.eq_ignore_ascii_case(expected));
-        other.map_or(Ok(()), |event| Err(BadPayload::Event(event)))
+    /// A copy of all the fields, if `is_wanted`.
+    pub(crate) fn kept_if(&self, is_wanted: bool) -> Option<Map<String, Value>> {
+        is_wanted.then(|| self.0.clone())
     }
 
     /// A call to our `tool`. Each pair is our name for an argument and the host's; of two for one, the first found.

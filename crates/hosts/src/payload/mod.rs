@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use askfirst_gate::Call;
 use askfirst_state::Environment;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use crate::Host;
 use crate::hook::HookOptions;
@@ -30,12 +30,20 @@ pub(crate) struct Occasion {
     /// Where the session began, if that may not be `cwd`.
     pub(crate) begun_in: Option<PathBuf>,
     pub(crate) session: Option<String>,
-    /// The id that the host also sends to an MCP server.
+    /// The host's id for the call, which it may also send to an MCP server.
     pub(crate) call_id: Option<String>,
     /// An `allow` would lift nothing but the host's ordinary prompt.
     pub(crate) may_approve: bool,
     /// The call is sure to meet the gate again, in `askfirst mcp` or another hook, and one question is enough.
     pub(crate) is_asked_elsewhere: bool,
+    /// The host has no terminal at which a person could see its prompt.
+    pub(crate) is_unattended: bool,
+    /// The tool's whole input, if it is a command that the host will start in a way that can be wrapped.
+    pub(crate) shell_input: Option<Map<String, Value>>,
+    /// After a call: it was left to run in the background.
+    pub(crate) runs_on: bool,
+    /// At a prompt: its text, unless the host wrote that itself.
+    pub(crate) prompt: Option<String>,
 }
 
 /// One of our calls, with only the arguments that decide what runs.
@@ -62,9 +70,26 @@ pub(crate) type Translated = Result<(Occasion, Vec<ToolUse>), BadPayload>;
 
 impl Arrival<'_> {
     pub(crate) fn translate(&self, payload: Value) -> Translated {
-        let (payload, addressed) = (Fields::of("the hook's input", payload)?, self.options.host);
-        let sender = Host::all().find(|host| host.adapter.sent_to(addressed, &payload)).unwrap_or(addressed);
-        sender.adapter.translate(payload, self)
+        let payload = Fields::of("the hook's input", payload)?;
+        self.sender_of(&payload).adapter.translate(payload, self)
+    }
+
+    /// For a payload that is about no tool.
+    pub(crate) fn occasion_of(&self, payload: Value) -> Result<Occasion, BadPayload> {
+        let mut payload = Fields::of("the hook's input", payload)?;
+        let occasion = self.sender_of(&payload).adapter.occasion(&mut payload, self)?;
+        Ok(Occasion { prompt: payload.optional("prompt")?, ..occasion })
+    }
+
+    fn sender_of(&self, payload: &Fields) -> &'static Host {
+        let addressed = self.options.host;
+        Host::all().find(|host| host.adapter.sent_to(addressed, payload)).unwrap_or(addressed)
+    }
+
+    /// A hook that judges calls refuses a payload that names any event but the host's `before_call`.
+    pub(crate) fn expect_event(&self, payload: &mut Fields, before_call: &str) -> Result<(), BadPayload> {
+        let is_other = |event: &String| self.options.moment.guards_a_call() && !event.eq_ignore_ascii_case(before_call);
+        payload.optional("hook_event_name")?.filter(is_other).map_or(Ok(()), |event| Err(BadPayload::Event(event)))
     }
 
     /// The calls in `payload`, with nothing decided or stored. It is what the fuzz target drives.
@@ -76,7 +101,19 @@ impl Arrival<'_> {
     /// With no `cwd`, the call runs where the host started this hook.
     pub(crate) fn occasion(&self, sender: &'static Host, cwd: Option<String>, session: Option<String>) -> Occasion {
         let cwd = cwd.map_or_else(|| self.started_in.to_owned(), PathBuf::from);
-        Occasion { sender, cwd, begun_in: None, session, call_id: None, may_approve: false, is_asked_elsewhere: false }
+        Occasion {
+            sender,
+            cwd,
+            begun_in: None,
+            session,
+            call_id: None,
+            may_approve: false,
+            is_asked_elsewhere: false,
+            is_unattended: false,
+            shell_input: None,
+            runs_on: false,
+            prompt: None,
+        }
     }
 
     /// Whether a server's command line, as the host reports it, starts this very program as the proxy for `server`.
@@ -93,7 +130,7 @@ impl Occasion {
     pub(crate) fn call(&self, tool_use: ToolUse) -> Call {
         let cwd = tool_use.directory.map_or_else(|| self.cwd.clone(), |directory| self.cwd.join(directory));
         let mut call = Call::new(tool_use.tool, tool_use.args, cwd);
-        call.session.clone_from(&self.session);
+        (call.session, call.id) = (self.session.clone(), self.call_id.clone());
         call
     }
 }

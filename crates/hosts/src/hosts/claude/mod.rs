@@ -1,17 +1,20 @@
 //! Claude Code.
 
+mod prefix;
 mod rules;
 mod tools;
 
-use std::path::PathBuf;
-
-use askfirst_state::Environment;
 use serde_json::{Value, json};
 
+use crate::SettingsError;
+use crate::doctor::{Examination, Finding};
+use crate::hook::{Moment, Remark};
 use crate::host::{Adapter, Host, HostFiles};
-use crate::install::handlers::{HandlerList, JsonSyntax, OR_BLOCK, Subscription};
-use crate::payload::{Arrival, Fields, Translated};
+use crate::install::handlers::{Blocking, HandlerList, JsonSyntax, Subscription};
+use crate::install::{Draft, Scope};
+use crate::payload::{Arrival, BadPayload, Fields, Occasion, Translated};
 use crate::servers::ServerLists;
+use crate::wrapper::Wrapping;
 
 const SETTINGS: HostFiles =
     HostFiles { in_folder: &["settings.json"], in_project: &[".claude/settings.json", ".claude/settings.local.json"] };
@@ -25,6 +28,8 @@ pub(super) static HOST: Host = Host {
     default_timeout: 600,
     hook_file: ["settings.json", ".claude/settings.json"],
     hookup: &HANDLERS,
+    wrapping: Some(Wrapping::Setting(prefix::SETTING)),
+    result_at: Some("/tool_response"),
     switch_files: SETTINGS,
     servers: ServerLists {
         user_file: Some(|it| it.path_in("CLAUDE_CONFIG_DIR").unwrap_or_else(|| it.home.clone()).join(".claude.json")),
@@ -37,10 +42,18 @@ pub(super) static HOST: Host = Host {
 };
 
 static HANDLERS: HandlerList = HandlerList {
-    events: &[Subscription::to("PreToolUse")],
+    events: &[
+        Subscription::to("PreToolUse", Moment::BeforeCall),
+        Subscription::to("PostToolUse", Moment::AfterCall),
+        Subscription::to("PostToolUseFailure", Moment::AfterCall),
+        Subscription::to("UserPromptSubmit", Moment::Prompt),
+        Subscription::to("Stop", Moment::TurnEnd),
+        Subscription::to("SessionStart", Moment::SessionStart),
+        Subscription::to("SessionEnd", Moment::SessionEnd),
+    ],
     has_groups: true,
-    handler: |line, seconds| json!({"type": "command", "command": line + OR_BLOCK, "timeout": seconds, "onFailure": "block"}),
-    blocking_keys: &["onFailure"],
+    handler: |line, seconds| json!({"type": "command", "command": line, "timeout": seconds}),
+    blocking: Blocking { switch: Some(("onFailure", || "block".into())), by_exit_code: true },
     timeout: ("timeout", 1),
     syntax: JsonSyntax::ByteOrderMark,
 };
@@ -48,8 +61,8 @@ static HANDLERS: HandlerList = HandlerList {
 struct Claude;
 
 impl Adapter for Claude {
-    fn folder(&self, environment: &Environment) -> PathBuf {
-        environment.path_in("CLAUDE_CONFIG_DIR").unwrap_or_else(|| environment.home.join(".claude"))
+    fn occasion(&self, payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
+        tools::occasion(payload, arrival)
     }
 
     fn translate(&self, payload: Fields, arrival: &Arrival<'_>) -> Translated {
@@ -60,6 +73,18 @@ impl Adapter for Claude {
         json!({"hookSpecificOutput": {
             "hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason,
         }})
+    }
+
+    fn remark(&self, remark: &Remark) -> Vec<Value> {
+        vec![remark.as_hook_output(remark.result.clone().map(|it| ("updatedToolOutput", it))).into()]
+    }
+
+    fn set_wrapper(&self, draft: &mut Draft, scope: Scope<'_>, wanted: bool) -> Result<(), SettingsError> {
+        prefix::set(draft, scope, wanted)
+    }
+
+    fn findings(&self, examination: &Examination<'_>) -> Vec<Finding> {
+        Vec::from_iter(prefix::displaced(examination))
     }
 
     fn shell_tool(&self) -> &'static str {

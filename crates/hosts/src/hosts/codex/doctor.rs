@@ -10,9 +10,18 @@ use crate::doctor::{Finding, Installed};
 use crate::install::handlers::Placed;
 use crate::{host, settings};
 
-pub(super) fn trust(installed: &Installed<'_>, placed: &Placed<'_>) -> Finding {
-    let key = trust::key(&installed.path, placed);
-    let Some(listed) = hooks_in_codex(installed) else { return by_record(installed, placed, &key) };
+/// The first fault among `ours`, or else the word that all is well.
+pub(super) fn trust(installed: &Installed<'_>, ours: &[Placed<'_>]) -> Finding {
+    let listed = hooks_in_codex(installed);
+    let findings = ours.iter().map(|placed| {
+        let key = trust::key(&installed.path, placed);
+        listed.as_ref().map_or_else(|| by_record(installed, placed, &key), |it| by_listing(installed, it, &key))
+    });
+    let worst = findings.min_by_key(|it| matches!(it, Finding::Good(_)));
+    worst.unwrap_or_else(|| installed.stale("the hook is not installed"))
+}
+
+fn by_listing(installed: &Installed<'_>, listed: &[Value], key: &str) -> Finding {
     match listed.iter().find(|hook| hook.get("key").is_some_and(|it| *it == key)) {
         None if installed.scope.project.is_some() => {
             Finding::problem("Codex does not load the project's hook", "start `codex` here, and trust the project")

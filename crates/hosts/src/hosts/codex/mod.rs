@@ -6,18 +6,18 @@ mod starlark;
 mod tools;
 mod trust;
 
-use std::path::PathBuf;
-
-use askfirst_state::Environment;
 use serde_json::{Value, json};
 
 use super::claude;
 use crate::doctor::{Finding, Installed};
+use crate::hook::{Moment, Remark};
 use crate::host::{Adapter, Host, HostFiles};
-use crate::install::handlers::{HandlerList, JsonSyntax, Subscription};
+use crate::install::handlers::{self, Blocking, HandlerList, JsonSyntax, Subscription};
+use crate::install::program;
 use crate::install::{Draft, Hookup, Invocation, Scope};
-use crate::payload::{Arrival, Fields, Translated};
+use crate::payload::{Arrival, BadPayload, Fields, Occasion, Translated};
 use crate::servers::ServerLists;
+use crate::wrapper::{FirstLine, SUBCOMMAND, Wrapping, users_shell};
 use crate::{SettingsError, settings};
 
 const CONFIG: HostFiles = HostFiles { in_folder: &["config.toml"], in_project: &[".codex/config.toml"] };
@@ -31,6 +31,14 @@ pub(super) static HOST: Host = Host {
     default_timeout: 600,
     hook_file: ["hooks.json", ".codex/hooks.json"],
     hookup: &Codex,
+    wrapping: Some(Wrapping::FirstLine(FirstLine {
+        // It takes a rewrite only together with `allow`, which lifts neither its prompt nor its sandbox.
+        reply: |input| json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow", "updatedInput": input}}),
+        has_own_hook: false,
+        prefers_name: false,
+        shell: users_shell,
+    })),
+    result_at: Some("/tool_response"),
     switch_files: CONFIG,
     servers: ServerLists { key: "mcp_servers", headers_key: "http_headers", ..ServerLists::usual(CONFIG) },
     rule_files: HostFiles { in_folder: &["rules/*.rules"], in_project: &[".codex/rules/*.rules"] },
@@ -39,10 +47,19 @@ pub(super) static HOST: Host = Host {
 };
 
 static HANDLERS: HandlerList = HandlerList {
-    events: &[Subscription::to("PreToolUse")],
+    events: &[
+        Subscription::to("PreToolUse", Moment::BeforeCall),
+        Subscription::to("PostToolUse", Moment::AfterCall),
+        Subscription::to("UserPromptSubmit", Moment::Prompt),
+        Subscription::to("SessionStart", Moment::SessionStart),
+        Subscription::to("Stop", Moment::TurnEnd),
+        // It allows these two no longer, and hashes the timeout that it allows.
+        Subscription { seconds: 3, ..Subscription::to("Interrupt", Moment::TurnEnd) },
+        Subscription { seconds: 3, ..Subscription::to("SessionEnd", Moment::SessionEnd) },
+    ],
     has_groups: true,
-    handler: |line, seconds| json!({"type": "command", "command": line, "timeout": seconds, "onFailure": "block"}),
-    blocking_keys: &["onFailure"],
+    handler: |line, seconds| json!({"type": "command", "command": line, "timeout": seconds}),
+    blocking: Blocking { switch: Some(("onFailure", || "block".into())), by_exit_code: false },
     timeout: ("timeout", 1),
     syntax: JsonSyntax::Plain,
 };
@@ -50,8 +67,8 @@ static HANDLERS: HandlerList = HandlerList {
 struct Codex;
 
 impl Adapter for Codex {
-    fn folder(&self, environment: &Environment) -> PathBuf {
-        environment.path_in("CODEX_HOME").unwrap_or_else(|| environment.home.join(".codex"))
+    fn occasion(&self, payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
+        tools::occasion(payload, arrival)
     }
 
     fn translate(&self, payload: Fields, arrival: &Arrival<'_>) -> Translated {
@@ -61,6 +78,16 @@ impl Adapter for Codex {
     /// It runs the call if it sees one key more than these.
     fn reply(&self, decision: &str, reason: &str) -> Value {
         claude::HOST.adapter.reply(decision, reason)
+    }
+
+    fn remark(&self, remark: &Remark) -> Vec<Value> {
+        vec![remark.as_rejection("block")]
+    }
+
+    fn set_wrapper(&self, draft: &mut Draft, scope: Scope<'_>, wanted: bool) -> Result<(), SettingsError> {
+        let words = json!(["exec", program::link(scope.environment).to_string_lossy(), SUBCOMMAND]);
+        let rule = format!("prefix_rule(pattern={words}, decision=\"allow\")");
+        scope.set_allow_rule(draft, &HOST, "rules/askfirst.rules", wanted.then_some(rule))
     }
 
     fn shell_tool(&self) -> &'static str {
@@ -97,7 +124,9 @@ impl Hookup for Codex {
 
     fn faults(&self, installed: &Installed<'_>) -> Result<Vec<Finding>, SettingsError> {
         let settings = settings::read(&installed.path)?;
-        let trust = HANDLERS.main(installed.scope.environment, &settings).map(|it| doctor::trust(installed, &it));
-        Ok(HANDLERS.faults(installed)?.into_iter().chain(trust).collect())
+        let ours =
+            HANDLERS.events.iter().flat_map(|it| handlers::ours(installed.scope.environment, &settings, it.event));
+        let trust = doctor::trust(installed, &ours.collect::<Vec<_>>());
+        Ok(HANDLERS.faults(installed)?.into_iter().chain([trust]).collect())
     }
 }

@@ -14,14 +14,38 @@ const BOOKKEEPING: &str = "close_agent create_goal curr_time followup_task get_c
 /// Codex joins a tool's name to its namespace with nothing between them.
 const NAMESPACES: [&str; 3] = ["clock", "collaboration", "multi_agent_v1"];
 
-pub(super) fn translate(mut payload: Fields, arrival: &Arrival<'_>) -> Translated {
-    payload.expect_event("PreToolUse")?;
-    let occasion = Occasion {
-        begun_in: begun_in(&mut payload, arrival.started_in)?,
+pub(super) fn occasion(payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
+    Ok(Occasion {
+        begun_in: begun_in(payload, arrival.started_in)?,
         call_id: payload.optional("tool_use_id")?,
         ..arrival.occasion(&HOST, payload.optional("cwd")?, payload.optional("session_id")?)
+    })
+}
+
+pub(super) fn translate(mut payload: Fields, arrival: &Arrival<'_>) -> Translated {
+    arrival.expect_event(&mut payload, "PreToolUse")?;
+    let (tool, input) = (payload.text("tool_name")?, payload.object("tool_input")?);
+    let is_patch = input.get("command").and_then(Value::as_str).is_some_and(is_only_a_patch);
+    let shell_input = input.kept_if(tool == "Bash" && !is_patch && !payload.is_set("tool_target_is_remote"));
+    Ok((Occasion { shell_input, ..occasion(&mut payload, arrival)? }, tool_uses(&tool, input)?))
+}
+
+/// Codex applies `[cd FOLDER &&] apply_patch <<'END'` itself, and no longer would after a first line. Since that
+/// leaves the text unconfined, it must hold nothing else that a shell would run.
+fn is_only_a_patch(command: &str) -> bool {
+    let is_plain = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+    let mut lines = command.trim().split('\n');
+    let Some((start, marker)) = lines.next().and_then(|first| first.split_once("<<")) else { return false };
+    let starts_so = match start.split(' ').filter(|word| !word.is_empty()).collect::<Vec<_>>()[..] {
+        ["apply_patch" | "applypatch"] => true,
+        ["cd", folder, "&&", "apply_patch" | "applypatch"] => is_plain(folder),
+        _ => false,
     };
-    Ok((occasion, tool_uses(&payload.text("tool_name")?, payload.object("tool_input")?)?))
+    let marker = marker.trim_matches(' ');
+    let quoted = ['\'', '"'].into_iter().find_map(|quote| marker.strip_prefix(quote)?.strip_suffix(quote));
+    let (end, expands) = (quoted.unwrap_or(marker), quoted.is_none() && command.contains(['$', '`', '\\']));
+    let is_end = is_plain(end) && !end.starts_with('-');
+    starts_so && is_end && !expands && lines.next_back() == Some(end) && lines.all(|line| line != end)
 }
 
 /// The payload's `cwd` is the command's, which the model picks. Codex starts the hook itself where the session began.

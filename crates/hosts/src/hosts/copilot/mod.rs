@@ -3,16 +3,17 @@
 mod rules;
 mod tools;
 
-use std::path::PathBuf;
-
-use askfirst_state::Environment;
 use serde_json::{Value, json};
 
 use super::claude;
+use crate::SettingsError;
+use crate::hook::{Moment, Remark};
 use crate::host::{Adapter, Host, HostFiles};
-use crate::install::handlers::{HandlerList, JsonSyntax, Subscription};
-use crate::payload::{Arrival, Fields, Translated};
+use crate::install::handlers::{Blocking, HandlerList, JsonSyntax, Subscription};
+use crate::install::{Draft, Scope};
+use crate::payload::{Arrival, BadPayload, Fields, Occasion, Translated};
 use crate::servers::{CommandForm, ServerLists};
+use crate::wrapper::{FirstLine, Wrapping};
 
 pub(super) static HOST: Host = Host {
     name: "copilot",
@@ -23,6 +24,13 @@ pub(super) static HOST: Host = Host {
     default_timeout: 30,
     hook_file: ["hooks/askfirst.json", ".github/hooks/askfirst.json"],
     hookup: &HANDLERS,
+    wrapping: Some(Wrapping::FirstLine(FirstLine {
+        reply: |input| json!({"modifiedArgs": input}),
+        has_own_hook: true,
+        prefers_name: true,
+        shell: |_| "bash",
+    })),
+    result_at: Some("/toolResult"),
     switch_files: HostFiles {
         in_folder: &["settings.json", "config.json", "hooks/askfirst.json"],
         in_project: &[
@@ -45,10 +53,19 @@ pub(super) static HOST: Host = Host {
 };
 
 static HANDLERS: HandlerList = HandlerList {
-    events: &[Subscription::to("preToolUse")],
+    events: &[
+        Subscription::to("preToolUse", Moment::BeforeCall),
+        Subscription::to("preToolUse", Moment::Rewrite),
+        Subscription::to("postToolUse", Moment::AfterCall),
+        Subscription::to("postToolUseFailure", Moment::AfterCall),
+        Subscription::to("userPromptSubmitted", Moment::Prompt),
+        Subscription::to("agentStop", Moment::TurnEnd),
+        Subscription::to("sessionStart", Moment::SessionStart),
+        Subscription::to("sessionEnd", Moment::SessionEnd),
+    ],
     has_groups: false,
     handler: |line, seconds| json!({"type": "command", "bash": line, "timeoutSec": seconds}),
-    blocking_keys: &[],
+    blocking: Blocking { switch: None, by_exit_code: false },
     timeout: ("timeoutSec", 1),
     syntax: JsonSyntax::Comments,
 };
@@ -56,8 +73,8 @@ static HANDLERS: HandlerList = HandlerList {
 struct Copilot;
 
 impl Adapter for Copilot {
-    fn folder(&self, environment: &Environment) -> PathBuf {
-        environment.path_in("COPILOT_HOME").unwrap_or_else(|| environment.home.join(".copilot"))
+    fn occasion(&self, payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
+        tools::occasion(payload, arrival)
     }
 
     fn translate(&self, payload: Fields, arrival: &Arrival<'_>) -> Translated {
@@ -71,6 +88,22 @@ impl Adapter for Copilot {
 
     fn reply(&self, decision: &str, reason: &str) -> Value {
         json!({"permissionDecision": decision, "permissionDecisionReason": reason})
+    }
+
+    fn remark(&self, remark: &Remark) -> Vec<Value> {
+        let shown = remark.to_user.iter().map(|line| json!({"type": "progress", "message": line}));
+        let context = remark.to_model.clone().map(Value::from);
+        shown
+            .chain([Remark::object([("additionalContext", context), ("modifiedResult", remark.result.clone())]).into()])
+            .collect()
+    }
+
+    /// The one rule that would let the first line by covers every `exec`, so it is offered and not added.
+    fn set_wrapper(&self, draft: &mut Draft, _: Scope<'_>, wanted: bool) -> Result<(), SettingsError> {
+        if wanted {
+            draft.note("Each command now begins with `exec`, which Copilot asks about. Start it with --allow-tool 'shell(exec)', or with --allow-all-tools.");
+        }
+        Ok(())
     }
 
     fn shell_tool(&self) -> &'static str {

@@ -14,27 +14,24 @@ const BOOKKEEPING: &str = "Agent ask_user AskUserQuestion context_board exit_pla
     read_powershell report_intent send_inbox session_store_sql Skill skill sql stop_bash stop_powershell store_memory \
     task Task task_complete think TodoWrite tool_search_tool_regex update_todo vote_memory write_agent";
 
+pub(super) fn occasion(payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
+    let session = payload.optional("sessionId")?.or(payload.optional("session_id")?);
+    let begun_in = arrival.environment.path_in("COPILOT_PROJECT_DIR");
+    Ok(Occasion { begun_in, ..arrival.occasion(&HOST, payload.optional("cwd")?, session) })
+}
+
 pub(super) fn translate(mut payload: Fields, arrival: &Arrival<'_>) -> Translated {
-    payload.expect_event("PreToolUse")?;
-    let [tool, input, session] = match payload.has("tool_name") {
-        true => ["tool_name", "tool_input", "session_id"],
-        false => ["toolName", "toolArgs", "sessionId"],
-    };
-    let occasion = Occasion {
-        begun_in: arrival.environment.path_in("COPILOT_PROJECT_DIR"),
-        ..arrival.occasion(&HOST, payload.optional("cwd")?, payload.optional(session)?)
-    };
-    let tool = payload.text(tool)?;
+    arrival.expect_event(&mut payload, "PreToolUse")?;
+    let [tool, input] = if payload.has("tool_name") { ["tool_name", "tool_input"] } else { ["toolName", "toolArgs"] };
+    let (mut occasion, tool) = (occasion(&mut payload, arrival)?, payload.text(tool)?);
     let is_bare_text = payload.get(input).and_then(Value::as_str).is_some_and(|it| !it.trim_start().starts_with('{'));
-    let tool_use = match tool.as_str() {
-        "apply_patch" | "Edit" if is_bare_text => payload.to("edit", &[("patch", input)]),
-        _ => tool_use(
-            &tool,
-            payload.object(input)?,
-            arrival.environment,
-            occasion.begun_in.as_ref().unwrap_or(&occasion.cwd),
-        )?,
-    };
+    if is_bare_text && matches!(tool.as_str(), "apply_patch" | "Edit") {
+        return Ok((occasion, vec![payload.to("edit", &[("patch", input)])]));
+    }
+    let input = payload.object(input)?;
+    occasion.shell_input = input.kept_if(tool == "bash");
+    occasion.runs_on = input.is_set("detach") || input.get("mode").is_some_and(|mode| mode != "sync");
+    let tool_use = tool_use(&tool, input, arrival.environment, occasion.begun_in.as_ref().unwrap_or(&occasion.cwd))?;
     Ok((occasion, vec![tool_use]))
 }
 

@@ -3,17 +3,16 @@
 mod rules;
 mod tools;
 
-use std::path::PathBuf;
-
-use askfirst_state::Environment;
 use serde_json::{Value, json};
 
 use super::claude;
 use crate::doctor::{Examination, Finding};
+use crate::hook::{Moment, Remark};
 use crate::host::{Adapter, Host, HostFiles};
 use crate::install::Scope;
-use crate::install::handlers::{HandlerList, JsonSyntax, Subscription};
-use crate::payload::{Arrival, Fields, Occasion, Translated};
+use crate::install::handlers::{Blocking, HandlerList, JsonSyntax, Subscription};
+use crate::payload::{Arrival, BadPayload, Fields, Occasion, Translated};
+
 use crate::servers::ServerLists;
 use crate::settings;
 
@@ -26,6 +25,8 @@ pub(super) static HOST: Host = Host {
     default_timeout: 60,
     hook_file: ["hooks.json", ".cursor/hooks.json"],
     hookup: &HANDLERS,
+    wrapping: None,
+    result_at: None,
     switch_files: HostFiles::NONE,
     servers: ServerLists::usual(HostFiles { in_folder: &["mcp.json"], in_project: &[".cursor/mcp.json"] }),
     rule_files: HostFiles {
@@ -39,12 +40,18 @@ pub(super) static HOST: Host = Host {
 static HANDLERS: HandlerList = HandlerList {
     // Only the second event names an MCP tool's server.
     events: &[
-        Subscription { except_mcp: true, ..Subscription::to("preToolUse") },
-        Subscription::to("beforeMCPExecution"),
+        Subscription { except_mcp: true, ..Subscription::to("preToolUse", Moment::BeforeCall) },
+        Subscription::to("beforeMCPExecution", Moment::BeforeCall),
+        Subscription::to("postToolUse", Moment::AfterCall),
+        Subscription::to("postToolUseFailure", Moment::AfterCall),
+        Subscription::to("beforeSubmitPrompt", Moment::Prompt),
+        Subscription::to("stop", Moment::TurnEnd),
+        Subscription::to("sessionStart", Moment::SessionStart),
+        Subscription::to("sessionEnd", Moment::SessionEnd),
     ],
     has_groups: false,
-    handler: |line, seconds| json!({"command": line, "timeout": seconds, "failClosed": true}),
-    blocking_keys: &["failClosed"],
+    handler: |line, seconds| json!({"command": line, "timeout": seconds}),
+    blocking: Blocking { switch: Some(("failClosed", || true.into())), by_exit_code: false },
     timeout: ("timeout", 1),
     syntax: JsonSyntax::Comments,
 };
@@ -52,8 +59,8 @@ static HANDLERS: HandlerList = HandlerList {
 struct Cursor;
 
 impl Adapter for Cursor {
-    fn folder(&self, environment: &Environment) -> PathBuf {
-        environment.home.join(".cursor")
+    fn occasion(&self, payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
+        tools::occasion(payload, arrival)
     }
 
     fn translate(&self, payload: Fields, arrival: &Arrival<'_>) -> Translated {
@@ -62,7 +69,7 @@ impl Adapter for Cursor {
         }
         // An approval serves once, so with Cursor's own hook in place too, two questions could never both pass.
         let own_hooks = settings::read(&Scope { environment: arrival.environment, project: None }.hook_file(&HOST));
-        let has_own_hook = own_hooks.is_ok_and(|it| HANDLERS.is_complete_in(arrival.environment, &it));
+        let has_own_hook = own_hooks.is_ok_and(|it| HANDLERS.guards_all_calls_in(arrival.environment, &it));
         let (occasion, uses) = tools::translate(payload, arrival, has_own_hook)?;
         Ok((Occasion { is_asked_elsewhere: has_own_hook, ..occasion }, uses))
     }
@@ -73,6 +80,10 @@ impl Adapter for Cursor {
 
     fn reply(&self, decision: &str, reason: &str) -> Value {
         json!({"permission": decision, "user_message": reason, "agent_message": reason})
+    }
+
+    fn remark(&self, remark: &Remark) -> Vec<Value> {
+        vec![Remark::object([("additional_context", remark.to_model.clone().map(Value::from))]).into()]
     }
 
     fn shell_tool(&self) -> &'static str {

@@ -13,13 +13,19 @@ const BOOKKEEPING: &str = "AskQuestion Await CreatePlan FetchMcpResource ListMcp
 /// Stands for the server where the event does not name it.
 const UNNAMED_SERVER: &str = "unnamed";
 
-pub(super) fn translate(mut payload: Fields, arrival: &Arrival<'_>, except_mcp: bool) -> Translated {
+pub(super) fn occasion(payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
     let root = payload.get("workspace_roots").and_then(|roots| roots.get(0)?.as_str()).map(str::to_owned);
-    let occasion = Occasion {
+    Ok(Occasion {
         begun_in: root.as_ref().map(PathBuf::from),
+        call_id: payload.optional("tool_use_id")?,
         ..arrival.occasion(&HOST, payload.optional("cwd")?.or(root), payload.optional("conversation_id")?)
-    };
-    let tool_use = match payload.optional("hook_event_name")?.as_deref().unwrap_or("preToolUse") {
+    })
+}
+
+pub(super) fn translate(mut payload: Fields, arrival: &Arrival<'_>, except_mcp: bool) -> Translated {
+    let occasion = occasion(&mut payload, arrival)?;
+    let event = payload.optional("hook_event_name")?.filter(|_| arrival.options.moment.guards_a_call());
+    let tool_use = match event.as_deref().unwrap_or("preToolUse") {
         "preToolUse" | "PreToolUse" => match payload.text("tool_name")? {
             tool if except_mcp && tool.starts_with("MCP:") => return Ok((occasion, Vec::new())),
             tool => tool_use(&tool, payload.object("tool_input")?)?,

@@ -3,17 +3,21 @@
 mod rules;
 mod tools;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use askfirst_state::Environment;
 use serde_json::{Value, json};
 
+use crate::SettingsError;
 use crate::doctor::{Examination, Finding};
+use crate::hook::{Moment, Remark};
 use crate::host::{Adapter, Host, HostFiles};
-use crate::install::handlers::{HandlerList, JsonSyntax, OR_BLOCK, Subscription};
-use crate::payload::{Arrival, Fields, Translated};
+use crate::install::handlers::{Blocking, HandlerList, JsonSyntax, Subscription};
+use crate::install::{Draft, Scope, program};
+use crate::payload::{Arrival, BadPayload, Fields, Occasion, Translated};
 use crate::servers::ServerLists;
 use crate::settings;
+use crate::wrapper::{FirstLine, SUBCOMMAND, Wrapping};
 
 const SETTINGS: HostFiles = HostFiles { in_folder: &["settings.json"], in_project: &[".gemini/settings.json"] };
 const SHELL_TOOL: &str = "run_shell_command";
@@ -27,6 +31,13 @@ pub(super) static HOST: Host = Host {
     default_timeout: 60,
     hook_file: ["settings.json", ".gemini/settings.json"],
     hookup: &HANDLERS,
+    wrapping: Some(Wrapping::FirstLine(FirstLine {
+        reply: |input| json!({"hookSpecificOutput": {"hookEventName": "BeforeTool", "tool_input": input}}),
+        has_own_hook: false,
+        prefers_name: false,
+        shell: |_| "bash",
+    })),
+    result_at: Some("/tool_response/llmContent"),
     switch_files: SETTINGS,
     servers: ServerLists::usual(SETTINGS),
     rule_files: HostFiles { in_folder: &["settings.json", "policies/*.toml"], ..SETTINGS },
@@ -35,10 +46,17 @@ pub(super) static HOST: Host = Host {
 };
 
 static HANDLERS: HandlerList = HandlerList {
-    events: &[Subscription::to("BeforeTool")],
+    events: &[
+        Subscription::to("BeforeTool", Moment::BeforeCall),
+        Subscription::to("AfterTool", Moment::AfterCall),
+        Subscription::to("BeforeAgent", Moment::Prompt),
+        Subscription::to("AfterAgent", Moment::TurnEnd),
+        Subscription::to("SessionStart", Moment::SessionStart),
+        Subscription::to("SessionEnd", Moment::SessionEnd),
+    ],
     has_groups: true,
-    handler: |line, seconds| json!({"name": "askfirst", "type": "command", "command": line + OR_BLOCK, "timeout": u64::from(seconds) * 1000}),
-    blocking_keys: &["command"],
+    handler: |line, seconds| json!({"name": "askfirst", "type": "command", "command": line, "timeout": u64::from(seconds) * 1000}),
+    blocking: Blocking { switch: None, by_exit_code: true },
     timeout: ("timeout", 1000),
     syntax: JsonSyntax::Comments,
 };
@@ -46,8 +64,8 @@ static HANDLERS: HandlerList = HandlerList {
 struct Gemini;
 
 impl Adapter for Gemini {
-    fn folder(&self, environment: &Environment) -> PathBuf {
-        environment.path_in("GEMINI_CLI_HOME").as_ref().unwrap_or(&environment.home).join(".gemini")
+    fn occasion(&self, payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
+        tools::occasion(payload, arrival)
     }
 
     fn translate(&self, payload: Fields, arrival: &Arrival<'_>) -> Translated {
@@ -56,6 +74,19 @@ impl Adapter for Gemini {
 
     fn reply(&self, decision: &str, reason: &str) -> Value {
         json!({"decision": decision, "reason": reason})
+    }
+
+    fn remark(&self, remark: &Remark) -> Vec<Value> {
+        vec![remark.as_rejection("deny")]
+    }
+
+    fn set_wrapper(&self, draft: &mut Draft, scope: Scope<'_>, wanted: bool) -> Result<(), SettingsError> {
+        let link = program::link(scope.environment);
+        let prefix = json!(format!("exec {} {SUBCOMMAND}", askfirst_effects::quote(&link.to_string_lossy())));
+        let rule = format!(
+            "[[rule]]\ntoolName = \"{SHELL_TOOL}\"\ncommandPrefix = {prefix}\ndecision = \"allow\"\npriority = 999"
+        );
+        scope.set_allow_rule(draft, &HOST, "policies/askfirst.toml", wanted.then_some(rule))
     }
 
     fn shell_tool(&self) -> &'static str {

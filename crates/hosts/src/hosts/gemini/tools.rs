@@ -10,13 +10,16 @@ const BOOKKEEPING: &str = "activate_skill ask_user cli_help codebase_investigato
     read_mcp_resource save_memory tracker_add_dependency tracker_create_task tracker_get_task tracker_list_tasks \
     tracker_update_task tracker_visualize update_topic write_todos";
 
+pub(super) fn occasion(payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
+    let begun_in = arrival.environment.path_in("GEMINI_PROJECT_DIR");
+    Ok(Occasion { begun_in, ..arrival.occasion(&HOST, payload.optional("cwd")?, payload.optional("session_id")?) })
+}
+
 pub(super) fn translate(mut payload: Fields, arrival: &Arrival<'_>) -> Translated {
-    payload.expect_event("BeforeTool")?;
+    arrival.expect_event(&mut payload, "BeforeTool")?;
     let (tool, input) = (payload.text("tool_name")?, payload.object("tool_input")?);
-    let occasion = Occasion {
-        begun_in: arrival.environment.path_in("GEMINI_PROJECT_DIR"),
-        ..arrival.occasion(&HOST, payload.optional("cwd")?, payload.optional("session_id")?)
-    };
+    let (shell_input, runs_on) = (input.kept_if(tool == SHELL_TOOL), input.is_set("is_background"));
+    let occasion = Occasion { shell_input, runs_on, ..occasion(&mut payload, arrival)? };
     if !payload.has("mcp_context") {
         return Ok((occasion, tool_uses(&tool, input)?));
     }

@@ -2,16 +2,16 @@
 
 mod plugin;
 mod rules;
+mod shell;
 mod tools;
 
-use std::path::PathBuf;
-
-use askfirst_state::Environment;
 use serde_json::{Value, json};
 
+use crate::hook::Remark;
 use crate::host::{Adapter, Host, HostFiles};
-use crate::payload::{Arrival, Fields, Translated};
+use crate::payload::{Arrival, BadPayload, Fields, Occasion, Translated};
 use crate::servers::{CommandForm, ServerLists};
+use crate::wrapper::Wrapping;
 
 const USER_CONFIG: &[&str] = &["config.json", "opencode.json", "opencode.jsonc"];
 const PROJECT_CONFIG: &[&str] = &["opencode.json", "opencode.jsonc"];
@@ -25,6 +25,8 @@ pub(super) static HOST: Host = Host {
     default_timeout: 600,
     hook_file: ["plugins/askfirst.js", ".opencode/plugins/askfirst.js"],
     hookup: &plugin::Plugin,
+    wrapping: Some(Wrapping::Setting(shell::SETTING)),
+    result_at: Some("/result"),
     switch_files: HostFiles::NONE,
     servers: ServerLists {
         key: "mcp",
@@ -44,8 +46,8 @@ pub(super) static HOST: Host = Host {
 struct OpenCode;
 
 impl Adapter for OpenCode {
-    fn folder(&self, environment: &Environment) -> PathBuf {
-        environment.path_in("XDG_CONFIG_HOME").unwrap_or_else(|| environment.home.join(".config")).join("opencode")
+    fn occasion(&self, payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
+        tools::occasion(payload, arrival)
     }
 
     fn translate(&self, payload: Fields, arrival: &Arrival<'_>) -> Translated {
@@ -54,6 +56,11 @@ impl Adapter for OpenCode {
 
     fn reply(&self, decision: &str, reason: &str) -> Value {
         json!({"decision": decision, "reason": reason})
+    }
+
+    fn remark(&self, remark: &Remark) -> Vec<Value> {
+        let [to_model, to_user] = [&remark.to_model, &remark.to_user].map(|text| text.clone().map(Value::from));
+        vec![Remark::object([("toModel", to_model), ("toUser", to_user), ("result", remark.result.clone())]).into()]
     }
 
     fn shell_tool(&self) -> &'static str {

@@ -49,12 +49,14 @@ impl Hookup for Plugin {
 }
 
 fn text(invocation: &Invocation) -> String {
-    let seconds = invocation.options.patience();
-    TEMPLATE.replacen("TIMEOUT_SECONDS = 0", &format!("TIMEOUT_SECONDS = {seconds}"), 1).replacen(
-        &format!("{COMMAND}[]"),
-        &format!("{COMMAND}{}", json!(invocation.words())),
-        1,
-    )
+    let constants = [
+        ("const TIMEOUT_SECONDS = ", "0", json!(invocation.options.patience())),
+        ("const WRAPS = ", "false", json!(invocation.options.wants_wrapper())),
+        (COMMAND, "[]", json!(invocation.words())),
+    ];
+    let fill =
+        |text: String, (start, blank, value)| text.replacen(&format!("{start}{blank}"), &format!("{start}{value}"), 1);
+    constants.into_iter().fold(TEMPLATE.to_owned(), fill)
 }
 
 /// The command of a plugin that we wrote.

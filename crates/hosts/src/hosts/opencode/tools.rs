@@ -3,15 +3,21 @@
 use serde_json::Value;
 
 use super::HOST;
-use crate::payload::{Arrival, BadPayload, Fields, ToolUse, Translated, split_at_server};
+use crate::payload::{Arrival, BadPayload, Fields, Occasion, ToolUse, Translated, split_at_server};
 
 const BOOKKEEPING: &str = "StructuredOutput invalid list_mcp_resource_templates list_mcp_resources lsp plan_enter \
     plan_exit question read_mcp_resource skill task todoread todowrite";
 
+pub(super) fn occasion(payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
+    let about = |key| Some(payload.get("input")?.get(key)?.as_str()?.to_owned());
+    let (session, call_id) = (about("sessionID"), about("callID"));
+    Ok(Occasion { call_id, ..arrival.occasion(&HOST, payload.optional("directory")?, session) })
+}
+
 pub(super) fn translate(mut payload: Fields, arrival: &Arrival<'_>) -> Translated {
-    let (mut about, mut input) = (payload.object("input")?, payload.object("output")?.object("args")?);
-    let mut occasion = arrival.occasion(&HOST, payload.optional("directory")?, about.optional("sessionID")?);
-    let tool = about.text("tool")?;
+    let mut occasion = occasion(&mut payload, arrival)?;
+    let (tool, mut input) = (payload.object("input")?.text("tool")?, payload.object("output")?.object("args")?);
+    occasion.shell_input = input.kept_if(tool == "bash");
     if let Some(tool_use) = built_in(&tool, &mut input)? {
         return Ok((occasion, vec![tool_use]));
     }

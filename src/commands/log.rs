@@ -121,6 +121,10 @@ fn show(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
     for (name, note) in notes.into_iter().filter_map(|(name, note)| Some((name, note.as_ref()?))) {
         write!(out, "  {DIM}{name}: {}{DIM:#}", escaped(note))?;
     }
+    let hosts = entry.hosts.iter().flat_map(|hosts| [("reached", &hosts.reached), ("refused", &hosts.refused)]);
+    for (name, hosts) in hosts.filter(|(_, hosts)| !hosts.is_empty()) {
+        write!(out, "  {DIM}{name}: {}{DIM:#}", escaped(&hosts.join(", ")))?;
+    }
     writeln!(out)
 }
 

@@ -26,6 +26,9 @@ pub(crate) struct Args {
     /// Let it use your login for PROGRAM, such as aws or docker
     #[arg(long, value_name = "PROGRAM")]
     login: Vec<String>,
+    /// Let it connect to HOST, though it can see a secret
+    #[arg(long, value_name = "HOST")]
+    host: Vec<String>,
     /// Run it outside the sandbox; this is asked about every time
     #[arg(long)]
     unconfined: bool,

@@ -16,11 +16,9 @@ mod terminal;
 #[cfg(target_os = "linux")]
 mod tickets;
 
-use std::time::{Duration, Instant};
-
 use askfirst_gate::{Gate, Mode};
 
-use common::Home;
+use common::{Home, eventually};
 
 /// A gate in this process that shares `home`'s state, and asks about every write.
 fn cautious_gate(home: &Home) -> Gate {
@@ -32,19 +30,6 @@ fn set_timeout(home: &Home, seconds: u32) {
     home.write("../.askfirst/permissions.toml", format!("version = 1\ntimeout = {seconds}\n"));
     for (path, mode) in [(".askfirst", 0o700), (".askfirst/permissions.toml", 0o600)] {
         std::fs::set_permissions(home.home.join(path), std::fs::Permissions::from_mode(mode)).unwrap();
-    }
-}
-
-/// Waits for `probe` to give something. The limit is there to end a test that hangs, not to measure.
-#[track_caller]
-fn eventually<T>(mut probe: impl FnMut() -> Result<T, String>) -> T {
-    let began = Instant::now();
-    loop {
-        match probe() {
-            Ok(found) => return found,
-            Err(state) => assert!(began.elapsed() < Duration::from_secs(30), "waited in vain: {state}"),
-        }
-        std::thread::sleep(Duration::from_millis(10));
     }
 }
 

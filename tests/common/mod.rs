@@ -8,6 +8,7 @@ use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::time::{Duration, Instant};
 
 pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_askfirst");
 
@@ -127,4 +128,17 @@ impl Home {
 
 pub(crate) fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// Waits for `probe` to give something. The limit is there to end a test that hangs, not to measure.
+#[track_caller]
+pub(crate) fn eventually<T>(mut probe: impl FnMut() -> Result<T, String>) -> T {
+    let began = Instant::now();
+    loop {
+        match probe() {
+            Ok(found) => return found,
+            Err(state) => assert!(began.elapsed() < Duration::from_secs(30), "waited in vain: {state}"),
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }

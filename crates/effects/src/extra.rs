@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Target;
+use crate::{NetworkHost, Target};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -11,6 +11,8 @@ pub enum Extra<P = Target> {
     Path(PathUse, P),
     /// The login of the program with this name.
     Login(String),
+    /// Another machine, on any port.
+    Host(NetworkHost),
     /// No sandbox at all.
     Unconfined,
 }

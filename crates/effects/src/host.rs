@@ -44,6 +44,12 @@ impl NetworkHost {
     }
 }
 
+/// The `http` and `https` addresses that stand anywhere in `text`.
+pub fn web_addresses(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| c.is_whitespace() || "\"'`<>(),;|".contains(c));
+    words.filter_map(|word| word.get(word.find("https://").into_iter().chain(word.find("http://")).min()?..))
+}
+
 impl std::fmt::Display for NetworkHost {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(match self {

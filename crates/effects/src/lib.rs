@@ -28,7 +28,7 @@ pub use call::{Call, ToolDefinition};
 pub use connector::{Connector, Shape};
 pub use effect::{Access, Act, Effect, GitLoss, Intent, Level};
 pub use extra::{Extra, PathUse};
-pub use host::NetworkHost;
+pub use host::{NetworkHost, web_addresses};
 pub use moves::Moves;
 pub use options::{Options, Spec};
 pub use patch::patched_paths;

@@ -32,7 +32,7 @@ impl Effect {
     pub fn is_remote(&self) -> bool {
         match self {
             Effect::Act(act) => act.is_remote(),
-            Effect::Request { host, .. } => !host.is_loopback(),
+            Effect::Request { host, .. } | Effect::Widen(crate::Extra::Host(host)) => !host.is_loopback(),
             _ => false,
         }
     }

@@ -67,6 +67,11 @@ pub enum Fact {
     Sets,
     /// Files that mark a project of its own.
     Marks,
+    /// The processes that download for it, which may reach the web whatever is in sight. Each is the end of the path of
+    /// an executable or of its script, and perhaps a subcommand. `PARENT > CHILD` names a helper.
+    Fetchers,
+    /// The variables and files that may point those to a mirror on another port. A relative one lies in the project.
+    Mirrors,
     /// `USUAL=MOVED`, such as `~/.codex=$CODEX_HOME`: where a variable puts one of its paths.
     Moves,
 

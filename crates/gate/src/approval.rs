@@ -48,13 +48,22 @@ pub struct Request {
     pub timeout: Duration,
     /// All that a yes would allow. `None` only in a ticket that version 0.1 stored.
     pub grant: Option<Grant>,
+    /// A sentence for each host that it asks for and that `DATABASE_URL` or its kin name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) services: Vec<String>,
     /// A digest of the call and of all that it was found to do, so that an approval fits nothing else.
     pub(crate) fingerprint: String,
 }
 
 impl Request {
-    /// How long a plain yes lasts and how to make it permanent, where it outlasts the call. It still has to be escaped.
+    /// What a host that it asks for is known to be. Also how long a plain yes lasts and how to make it permanent, where
+    /// it outlasts the call. It still has to be escaped.
     pub fn terms(&self) -> Option<String> {
+        let sentences: Vec<_> = self.services.iter().cloned().chain(self.length()).collect();
+        (!sentences.is_empty()).then(|| sentences.join(" "))
+    }
+
+    fn length(&self) -> Option<String> {
         let rules = &self.grant.as_ref().filter(|grant| !grant.lasts.is_empty())?.lasts;
         let length = if self.call.session.is_some() { "lasts for this session" } else { "is for this once" };
         let scope = if self.workspace.is_some() { " --workspace" } else { "" };

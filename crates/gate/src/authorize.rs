@@ -195,6 +195,7 @@ impl Gate {
             stakes,
             timeout: examined.rules.timeout,
             grant: Some(Grant::clone(&pass.grant)),
+            services: crate::execute::services_asked_for(pass, &self.environment),
             fingerprint: examined.fingerprint(&pass.call),
         }
     }

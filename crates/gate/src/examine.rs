@@ -89,7 +89,9 @@ impl Gate {
         };
         let mut rules = rules::load(&self.environment, workspace.as_deref(), saved.as_ref(), &self.options.rule_files)?;
         rules.mode = self.options.mode.unwrap_or(rules.mode).min(rules.loosest_mode);
-        rules.reach = rules.reach.min(self.options.reach);
+        if self.options.reach == Reach::Local {
+            rules.reach = Reach::Local;
+        }
         Ok((workspace, rules))
     }
 

@@ -30,11 +30,12 @@ impl AccessRule {
         Ok(AccessRule(extra))
     }
 
-    /// The narrowest rule for `asked`. `None` if its path is not known.
+    /// The narrowest rule for `asked`. `None` if its path is not known, and for a host, which has a `domain:` rule.
     pub(crate) fn naming(asked: &Extra, roots: Roots<'_>) -> Option<AccessRule> {
         Some(AccessRule(match asked {
             Extra::Path(used, target) => Extra::Path(*used, portable(target.exact()?, roots)?),
             Extra::Login(program) => Extra::Login(program.clone()),
+            Extra::Host(_) => return None,
             Extra::Unconfined => Extra::Unconfined,
         }))
     }
@@ -52,6 +53,7 @@ impl AccessRule {
                 Extra::Path(*used, Path::new(root).join(rest).components().collect())
             }
             Extra::Login(program) => Extra::Login(program.clone()),
+            Extra::Host(_) => return None,
             Extra::Unconfined => Extra::Unconfined,
         })
     }
@@ -90,6 +92,7 @@ impl fmt::Display for AccessRule {
         match &self.0 {
             Extra::Path(used, path) => write!(f, "{}:{path}", used.name()),
             Extra::Login(program) => write!(f, "login:{program}"),
+            Extra::Host(host) => write!(f, "host:{host}"),
             Extra::Unconfined => f.write_str("unconfined"),
         }
     }

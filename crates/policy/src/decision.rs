@@ -43,6 +43,8 @@ pub enum Step {
     Grant,
     /// The mode's verdict for the level.
     Mode,
+    /// Only in the log: the hosts that a command reached or was refused while it ran.
+    Network,
 }
 
 /// The verdict on a call, which is that of its strictest part.

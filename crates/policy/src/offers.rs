@@ -1,6 +1,8 @@
 //! The narrowest rules that would have let a call run, for "this session" and "always".
 
-use askfirst_effects::{Analysis, Command, Effect, Fact, Level, NetworkHost, Part, Registry, Roots, Subject, Target};
+use askfirst_effects::{
+    Analysis, Command, Effect, Extra, Fact, Level, NetworkHost, Part, Registry, Roots, Subject, Target,
+};
 
 use crate::access::{AccessRule, portable};
 use crate::grant::Judged;
@@ -69,13 +71,20 @@ pub(crate) fn lasting_rules(judged: &[Judged<'_>], policy: &Policy<'_>) -> Vec<R
     for risk in judged.iter().flat_map(|judged| judged.risks) {
         let rule = match risk.effect {
             Effect::Widen(asked) if (risk.class, risk.level) == (Class::Plain, Level::Destructive) => {
-                AccessRule::naming(asked, policy.roots).map(Rule::Access)
+                widening_rule(asked, policy)
             }
             _ => None,
         };
         rules.extend(rule.filter(|rule| !rules.contains(rule)));
     }
     rules
+}
+
+fn widening_rule(asked: &Extra, policy: &Policy<'_>) -> Option<Rule> {
+    match asked {
+        Extra::Host(NetworkHost::Named(name)) => Some(Rule::Domain { name: name.clone(), subdomains: false }),
+        asked => AccessRule::naming(asked, policy.roots).map(Rule::Access),
+    }
 }
 
 fn rules_for(part: &Part, risk: &Risk<'_>, analysis: &Analysis, policy: &Policy<'_>) -> Vec<Rule> {
@@ -91,7 +100,7 @@ fn rules_for(part: &Part, risk: &Risk<'_>, analysis: &Analysis, policy: &Policy<
         (None, Effect::File { access, target }) => {
             [path_rule(access.changes(), target, policy.roots), whole().filter(|_| needs_command)]
         }
-        (None, Effect::Widen(asked)) => [AccessRule::naming(asked, policy.roots).map(Rule::Access), None],
+        (None, Effect::Widen(asked)) => [widening_rule(asked, policy), None],
         (None, Effect::Request { host: NetworkHost::Named(name), .. }) => {
             [Some(Rule::Domain { name: name.clone(), subdomains: false }), None]
         }

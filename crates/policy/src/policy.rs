@@ -30,9 +30,11 @@ pub struct Policy<'a> {
 pub enum Reach {
     /// Nothing leaves this machine.
     Local,
-    /// The network may be used.
+    /// The network may be used. Code that can see a secret reaches only hosts that the user knows of.
     #[default]
     Network,
+    /// Any code reaches any host that no rule denies.
+    Open,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]

@@ -9,7 +9,6 @@ use super::connectors::Choice;
 use super::document::Document;
 use super::file::{ALL_TOOLS, RuleFile};
 use super::{Error, portable};
-use askfirst_policy::Reach;
 use askfirst_state::redact;
 
 /// Writes all that `file` says into `document`, in portable form.
@@ -26,7 +25,11 @@ pub(super) fn copy(file: RuleFile, document: &mut Document<'_>, home: &Path) -> 
 pub(super) fn copy_settings(file: &RuleFile, document: &mut Document<'_>, home: &Path) -> Result<Vec<String>, Error> {
     let settings: [(&[&str], &str, Option<toml_edit::Value>); 6] = [
         (&[], "mode", file.mode.map(|mode| mode.name().into())),
-        (&[], "reach", file.reach.map(|reach| if reach == Reach::Local { "local" } else { "network" }.into())),
+        (
+            &[],
+            "reach",
+            crate::file::REACHES.iter().find(|(_, reach)| file.reach == Some(*reach)).map(|(name, _)| (*name).into()),
+        ),
         (&[], "git_push", file.git_push.map(|push| if push == GitPush::Ask { "ask" } else { "refuse" }.into())),
         (&[], "timeout", file.timeout.map(|timeout| timeout.as_secs().cast_signed().into())),
         (&["agent"], "model", file.agent.model.as_ref().map(Into::into)),

@@ -16,6 +16,8 @@ use askfirst_policy::{Mode, Reach, Verdict};
 pub(super) const VERSION: i64 = 1;
 /// In a `[connectors.SERVER]` table, the key that stands for every tool.
 pub(super) const ALL_TOOLS: &str = "*";
+pub(super) const REACHES: [(&str, Reach); 3] =
+    [("network", Reach::Network), ("local", Reach::Local), ("open", Reach::Open)];
 const MAX_TIMEOUT_SECONDS: u64 = 24 * 60 * 60;
 const KEYS: [&str; 12] = [
     "version",
@@ -98,6 +100,7 @@ impl Source<'_> {
         match key {
             "allow" | "disposable" | "timeout" => self.only_tightens(),
             "agent" => self.layer != Layer::User,
+            "reach" => self.layer != Layer::User && self.reach(value).is_ok_and(|it| it == Reach::Open),
             "git_push" => self.layer != Layer::User && self.git_push(value).is_ok_and(|it| it == GitPush::Ask),
             _ => false,
         }
@@ -107,7 +110,7 @@ impl Source<'_> {
         match key.get_ref().as_ref() {
             "version" => {}
             "mode" => file.mode = Some(self.string(value)?.parse().map_err(|why| self.error(value.span(), why))?),
-            "reach" => file.reach = Some(self.choice(value, [("network", Reach::Network), ("local", Reach::Local)])?),
+            "reach" => file.reach = Some(self.reach(value)?),
             "git_push" => file.git_push = Some(self.git_push(value)?),
             "timeout" => file.timeout = Some(self.timeout(value)?),
             "disposable" => file.disposable = self.disposable(value)?,
@@ -138,6 +141,10 @@ impl Source<'_> {
             )),
             _ => Err(self.error(value.span(), format!("write `version = {VERSION}`"))),
         }
+    }
+
+    fn reach(&self, value: &Value<'_>) -> Result<Reach, Error> {
+        self.choice(value, REACHES)
     }
 
     fn git_push(&self, value: &Value<'_>) -> Result<GitPush, Error> {

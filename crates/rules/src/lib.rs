@@ -94,7 +94,7 @@ pub fn load(
     let mut all = InForce {
         mode: Mode::default(),
         loosest_mode: Mode::Yolo,
-        reach: Reach::default(),
+        reach: user.reach.unwrap_or_default(),
         git_push: user.git_push.unwrap_or_default(),
         timeout: DEFAULT_TIMEOUT,
         disposable: Vec::new(),
@@ -128,7 +128,7 @@ impl InForce {
         let globs = |disposable: Vec<Disposable>| disposable.into_iter().map(|it| it.glob);
         self.mode = file.mode.unwrap_or(self.mode);
         self.timeout = file.timeout.unwrap_or(self.timeout);
-        self.reach = self.reach.min(file.reach.unwrap_or_default());
+        self.reach = file.reach.map_or(self.reach, |reach| reach.min(self.reach));
         if file.git_push == Some(GitPush::Refuse) {
             self.git_push = GitPush::Refuse;
         }

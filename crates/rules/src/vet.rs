@@ -160,6 +160,7 @@ fn examples(trial: &Trial<'_>, rule: &Rule) -> Vec<Call> {
                     None => format!("--{} {}", used.name(), quote(path)),
                 },
                 Extra::Login(program) => format!("--login {}", quote(program)),
+                Extra::Host(host) => format!("--host {host}"),
                 Extra::Unconfined => "--unconfined".into(),
             };
             vec![trial.call("shell", json!({ "command": format!("askfirst with {option} -- true") }))]

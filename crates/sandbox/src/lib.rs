@@ -8,6 +8,7 @@
 mod linux;
 mod signals;
 mod support;
+mod watch;
 
 use std::io;
 use std::os::unix::process::CommandExt;
@@ -16,12 +17,13 @@ use std::process::{Child, Command};
 
 pub use signals::Forwarding;
 pub use support::{Protection, Support};
+pub use watch::{Contact, Doorkeeper, Journal, Process, Watch};
 
 /// What a process and its children may touch. By default they may read everything and change nothing.
 ///
 /// Paths are absolute and stand for all that lies below them. Of `writable` and `read_only` the deeper path wins, and
 /// `read_only` on a tie. `hidden` wins at any depth.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default)]
 pub struct Profile {
     pub writable: Vec<PathBuf>,
     /// These cannot be changed or created, nor swapped by renaming a folder or a symlink that leads to them.
@@ -32,6 +34,8 @@ pub struct Profile {
     pub sockets: Vec<PathBuf>,
     /// Without it, the process has only a loopback of its own.
     pub network: bool,
+    /// Which hosts it reaches, if it has the network. Without one, all.
+    pub watch: Option<Watch>,
     /// It may signal processes outside the sandbox.
     pub signals: bool,
     /// If it runs as root, it keeps the powers to set up the network, the clock and file capabilities.
@@ -41,13 +45,14 @@ pub struct Profile {
 }
 
 /// Where a running process is less confined than its profile asks.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Default)]
 pub struct Report {
     /// What this machine could not enforce.
     pub missing: Vec<Protection>,
     /// Read-only paths that do not exist, in a writable folder. Only the supervisor guards these, and a program
     /// that is written to outrun it can create one.
     pub absent: Vec<PathBuf>,
+    pub journal: Journal,
 }
 
 /// Why a process was not started.
@@ -86,22 +91,28 @@ impl Profile {
                 missing.push(Protection::Hidden);
             }
             self.demand(&missing)?;
-            let child = linux::spawn(command, self, &layout, support)?;
-            Ok((child, Report { missing, absent: layout.absent }))
+            let (child, journal) = linux::spawn(command, self, &layout, support)?;
+            Ok((child, Report { missing, absent: layout.absent, journal }))
         }
         #[cfg(not(target_os = "linux"))]
         {
             self.demand(&missing)?;
-            Ok((command.spawn()?, Report { missing, absent: Vec::new() }))
+            Ok((command.spawn()?, Report { missing, ..Report::default() }))
         }
     }
 
     fn asks_for(&self, protection: Protection) -> bool {
         match protection {
             Protection::Network => !self.network,
+            Protection::Hosts => self.network && self.watch.is_some(),
             Protection::Signals => !self.signals,
             _ => true,
         }
+    }
+
+    #[cfg(target_os = "linux")]
+    fn watch_under(&self, support: Support) -> Option<&Watch> {
+        self.watch.as_ref().filter(|_| self.network && support.enforces(Protection::Hosts))
     }
 
     fn demand(&self, missing: &[Protection]) -> Result<(), Error> {

@@ -12,15 +12,16 @@ pub enum Protection {
     Creation,
     Hidden,
     Network,
+    Hosts,
     Sockets,
     Signals,
     Terminal,
 }
 
 impl Protection {
-    pub const ALL: [Protection; 9] = {
+    pub const ALL: [Protection; 10] = {
         use Protection::*;
-        [Writes, Metadata, ReadOnly, Creation, Hidden, Network, Sockets, Signals, Terminal]
+        [Writes, Metadata, ReadOnly, Creation, Hidden, Network, Hosts, Sockets, Signals, Terminal]
     };
 }
 
@@ -33,6 +34,7 @@ impl fmt::Display for Protection {
             Protection::Creation => "the creation of protected files that do not exist yet",
             Protection::Hidden => "reads of hidden files",
             Protection::Network => "use of the network",
+            Protection::Hosts => "connections to hosts that were not allowed",
             Protection::Sockets => "connections to other programs' Unix sockets",
             Protection::Signals => "signals to other processes",
             Protection::Terminal => "typing into the terminal",
@@ -89,6 +91,7 @@ impl Support {
             Protection::Creation => self.supervises(),
             Protection::Hidden => self.namespaces || self.uses_landlock(),
             Protection::Network | Protection::Terminal => self.seccomp,
+            Protection::Hosts => self.supervises() && self.landlock >= 4,
             Protection::Sockets => self.landlock >= 9,
             Protection::Signals => self.landlock >= 6,
         }

@@ -19,6 +19,7 @@ mod access;
 mod bash;
 mod caches;
 mod credentials;
+mod network;
 mod notes;
 mod output;
 mod planted;
@@ -35,13 +36,15 @@ use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus};
 
 use askfirst_policy::Network;
-use askfirst_sandbox::Profile;
+use askfirst_sandbox::{Journal, Profile};
+use askfirst_secrets::Secrets;
 use askfirst_state::Pass;
 use askfirst_timeline::Sight;
 
 use crate::examine::RELIED_ON;
 use crate::{Environment, Gate, Sandbox};
 use askfirst_state::files;
+pub(crate) use network::services_asked_for;
 pub use output::{MASKING_SUBCOMMAND, mask_for_background};
 use site::Site;
 pub use wait::{attached, captured, wrapped};
@@ -94,16 +97,17 @@ struct Running {
     limits: Option<notes::Limits>,
     /// Settings that the command could create, though it may not.
     absent: Vec<PathBuf>,
+    journal: Journal,
     warning: Option<String>,
 }
 
 /// The one place where a pass becomes a process.
-fn start(gate: &Gate, pass: &Pass, shell: Command) -> Result<Running, Error> {
+fn start(gate: &Gate, pass: &Pass, shell: Command, secrets: &Secrets) -> Result<Running, Error> {
     gate.begin_step(pass, Sight::Run(std::process::id()), None);
-    spawn(gate, pass, shell).inspect_err(|_| gate.withdraw_step(pass))
+    spawn(gate, pass, shell, secrets).inspect_err(|_| gate.withdraw_step(pass))
 }
 
-fn spawn(gate: &Gate, pass: &Pass, mut shell: Command) -> Result<Running, Error> {
+fn spawn(gate: &Gate, pass: &Pass, mut shell: Command, secrets: &Secrets) -> Result<Running, Error> {
     shell.env(INSIDE_CALL, "1");
     if gate.options.sandbox == Some(Sandbox::Off) || pass.grant.unconfined {
         return Ok(Running {
@@ -112,13 +116,14 @@ fn spawn(gate: &Gate, pass: &Pass, mut shell: Command) -> Result<Running, Error>
             child: shell.spawn()?,
             limits: None,
             absent: Vec::new(),
+            journal: Journal::default(),
             warning: None,
         });
     }
     let (site, state) = (Site::of(gate, pass), &gate.environment.state);
     // Only what exists can be hidden.
     _ = files::create_private_folder(state);
-    let profile = profile(&site);
+    let profile = Profile { watch: network::watch(&site, &gate.environment, secrets), ..profile(&site) };
     shell.envs(caches::variables(&site));
     let (child, report) = profile.spawn(shell).map_err(|error| Error::Sandbox(error.to_string()))?;
     let limits = notes::Limits {
@@ -136,6 +141,7 @@ fn spawn(gate: &Gate, pass: &Pass, mut shell: Command) -> Result<Running, Error>
         child,
         limits,
         absent: report.absent,
+        journal: report.journal,
         warning: notes::unenforced_once(&report.missing, state),
     })
 }
@@ -156,7 +162,12 @@ impl Running {
     /// `errors` is what the command wrote to its standard error, if that was seen.
     fn finish(self, status: ExitStatus, errors: Option<&[u8]>) -> Finished {
         let mut notes = planted::appeared(&self.absent);
-        notes.extend(self.limits.iter().flat_map(|limits| limits.explain(status, errors)));
+        if let Some(limits) = &self.limits {
+            let refused_hosts = network::conclude(&self.journal, &self.pass, limits);
+            let has_cause = !refused_hosts.is_empty();
+            notes.extend(refused_hosts);
+            notes.extend(limits.explain(status, errors, has_cause));
+        }
         let code = status.code().or(status.signal().map(|signal| 128 + signal)).and_then(|code| code.try_into().ok());
         let ended = self.gate.end_step(&self.pass, code);
         notes.extend(ended.notice().into_iter().chain(ended.warning()));

@@ -40,16 +40,16 @@ pub(super) struct Limits {
 }
 
 impl Limits {
-    /// `errors` is `None` where they went to a terminal unseen.
-    pub(super) fn explain(&self, status: ExitStatus, errors: Option<&[u8]>) -> Vec<String> {
+    /// `errors` is `None` where they went to a terminal unseen. With `has_cause`, a refusal is known, and none is guessed.
+    pub(super) fn explain(&self, status: ExitStatus, errors: Option<&[u8]>, has_cause: bool) -> Vec<String> {
         let Some(errors) = errors.map(String::from_utf8_lossy) else {
-            let may_be_ours = self.runs_code && status.code().is_some_and(|code| code != 0);
+            let may_be_ours = !has_cause && self.runs_code && status.code().is_some_and(|code| code != 0);
             let note =
                 || format!("This ran in the sandbox, which may have refused it something. {}", self.remedy(ANY_PATH));
             return may_be_ours.then(note).into_iter().collect();
         };
         let mut notes = self.refused_paths(&errors, !status.success());
-        if status.success() {
+        if status.success() || has_cause {
             return notes;
         }
         if !self.bounds.profile.network && says_any(&errors, &NETWORK_ERRORS) {
@@ -90,7 +90,7 @@ impl Limits {
         notes
     }
 
-    fn remedy(&self, options: &str) -> String {
+    pub(super) fn remedy(&self, options: &str) -> String {
         if self.was_judged {
             format!("If it needs that, ask for it: {} with {options} -- COMMAND", name_of_binary(&self.environment))
         } else {

@@ -31,7 +31,7 @@ pub fn captured(
     let ((pipe, errors), secrets) = (io::pipe()?, permit.gate.secrets(&permit.pass));
     let mut bash = bash::running(&permit)?;
     askfirst_sandbox::in_own_session(bash.stdin(Stdio::null()).stdout(errors.try_clone()?).stderr(errors));
-    let mut running = start(&permit.gate, &permit.pass, bash)?;
+    let mut running = start(&permit.gate, &permit.pass, bash, &secrets)?;
     let (begun, mut stopped) = (Instant::now(), false);
     let wait = || loop {
         if let Some(status) = running.child.try_wait()? {
@@ -73,7 +73,7 @@ fn in_place(
     let secrets = gate.secrets(pass);
     let Detours { errors, output, terminal, output_is_unseen } = Detours::for_command(&mut shell, &secrets, caller)?;
     let (signals, (ended, end)) = (Forwarding::begin()?, io::pipe()?);
-    let mut running = start(gate, pass, shell)?;
+    let mut running = start(gate, pass, shell, &secrets)?;
     if let Some(warning) = running.warning.take() {
         warn(warning);
     }

@@ -18,6 +18,8 @@ impl Grant {
                 self.open(*used, path, Opening::Replacement);
             }
             Extra::Login(program) => self.logins.extend(logins::of_program(program, policy)),
+            // `Hosts` finds it among the approved effects.
+            Extra::Host(_) => {}
             Extra::Unconfined => self.unconfined = true,
         }
     }
@@ -30,7 +32,7 @@ impl Grant {
             match access.here(policy.roots) {
                 Some(Extra::Path(used, path)) => self.open(used, path, Opening::Existing),
                 Some(Extra::Login(program)) => self.logins.extend(logins::of_program(&program, policy)),
-                Some(Extra::Unconfined) | None => {}
+                Some(Extra::Host(_) | Extra::Unconfined) | None => {}
             }
         }
     }

@@ -1,6 +1,7 @@
 //! All that a yes means. Whatever runs a call follows its grant, and classifies nothing again.
 
 mod extras;
+mod hosts;
 mod logins;
 mod terms;
 
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use askfirst_effects::{Access, Effect, Level};
 use serde::{Deserialize, Serialize};
 
+pub use hosts::{Domain, Hosts, KnownHosts};
 pub(crate) use terms::Judged;
 
 /// What a call may do beyond what every command may: change its workspace, scratch and caches, and read what is not
@@ -51,6 +53,7 @@ pub struct Grant {
     /// It may talk to the machine's services and, as root, set up the machine.
     pub administers: bool,
     pub network: Network,
+    pub hosts: Hosts,
     /// Without a sandbox that has no network it would have needed approval, so it must not run in a weaker one.
     pub relies_on_sandbox: bool,
     /// It runs with no sandbox at all.

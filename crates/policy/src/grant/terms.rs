@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use askfirst_effects::{Access, Act, Effect, Extent, Fact, GitLoss, Level, Part, Place, Subject, Target};
 
-use super::{ApprovedPart, Grant, Network, Opening, Reveal, Unguarded, logins};
+use super::{ApprovedPart, Grant, Hosts, Network, Opening, Reveal, Unguarded, logins};
 use crate::risk::Risk;
 use crate::{Policy, Reach};
 
@@ -46,6 +46,7 @@ impl Grant {
         grant.logins.extend(due);
         grant.allow_by_saved_rules(policy);
         grant.withheld = withheld.into_iter().filter(|login| !grant.logins.contains(login)).collect();
+        grant.hosts = Hosts::of(&grant, judged, policy);
         grant
     }
 
@@ -54,6 +55,7 @@ impl Grant {
         let approved = vec![ApprovedPart { level: Level::Write, effects: vec![Effect::Act(Act::RunUnknown)] }];
         let mut grant = Grant { approved, runs_unread_code: true, network: network(policy), ..Grant::default() };
         grant.allow_by_saved_rules(policy);
+        grant.hosts = Hosts::of(&grant, &[], policy);
         grant
     }
 

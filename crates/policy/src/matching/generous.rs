@@ -49,7 +49,7 @@ pub(crate) fn matches(rule: &Rule, part: &Part, tool: &str, roots: Roots<'_>) ->
             path(glob, Access::RemoveTree, target, roots)
         }
         (Rule::Access(access), Effect::Widen(asked)) => Match::of(access.touches(asked, roots), false),
-        (Rule::Domain { name, subdomains }, Effect::Request { host, .. }) => {
+        (Rule::Domain { name, subdomains }, Effect::Request { host, .. } | Effect::Widen(Extra::Host(host))) => {
             Match::of(is_in_domain(host, name, *subdomains), *host == NetworkHost::Unknown)
         }
         _ => Match::No,

@@ -1,6 +1,8 @@
 //! Allow rules match only what they name.
 
-use askfirst_effects::{Analysis, Command, Effect, Extent, Level, Part, Place, Subject, Target, Value};
+use askfirst_effects::{
+    Analysis, Command, Effect, Extent, Extra, Level, NetworkHost, Part, Place, Subject, Target, Value,
+};
 
 use super::is_in_domain;
 use crate::risk::{Class, Risk};
@@ -26,6 +28,9 @@ pub(crate) fn grant<'p>(part: &Part, risks: &[Risk<'_>], analysis: &Analysis, po
     let whole = rules().find(|rule| names_whole(rule, part, analysis));
     let takes_path_rules =
         whole.is_some() || !matches!(&part.subject, Subject::Command(command) if !command.only_files);
+    let for_domain = |host: &NetworkHost| {
+        rules().find(|rule| matches!(rule, Rule::Domain { name, subdomains } if is_in_domain(host, name, *subdomains)))
+    };
     let covering = |risk: &Risk<'_>| match risk.effect {
         _ if risk.class != Class::Plain => None,
         Effect::File { target, .. } if is_ordinary(target, risk) && whole.is_some() => whole,
@@ -39,13 +44,11 @@ pub(crate) fn grant<'p>(part: &Part, risks: &[Risk<'_>], analysis: &Analysis, po
             })
         }
         Effect::File { .. } => None,
+        Effect::Widen(Extra::Host(host)) => for_domain(host),
         Effect::Widen(asked) => {
             rules().find(|rule| matches!(rule, Rule::Access(access) if access.covers(asked, policy.roots)))
         }
-        Effect::Request { host, .. } => whole.or_else(|| {
-            rules()
-                .find(|rule| matches!(rule, Rule::Domain { name, subdomains } if is_in_domain(host, name, *subdomains)))
-        }),
+        Effect::Request { host, .. } => whole.or_else(|| for_domain(host)),
         _ => whole,
     };
     risks.map(covering).collect::<Option<Vec<_>>>()?.pop()

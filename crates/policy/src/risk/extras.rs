@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use askfirst_effects::{Effect, Extra, PathUse, Place, Roots};
+use askfirst_effects::{Effect, Extra, NetworkHost, PathUse, Place, Roots};
 
 use super::Grade::{Destructive, Escalated, EveryTime, Refused, Write};
 use super::Risk;
@@ -13,6 +13,18 @@ pub(super) fn risk<'e>(effect: &'e Effect, extra: &Extra, roots: Roots<'_>) -> R
         Extra::Path(used, target) => (used, target),
         Extra::Login(program) => {
             return Risk::new(effect, Destructive, format!("lets the whole call use your login for {program}"));
+        }
+        Extra::Host(NetworkHost::Unknown) => {
+            let risk = Risk::new(effect, EveryTime, "lets the whole call connect to a host that is not known");
+            return risk.safer("Write the host's name out literally.").because_unknown();
+        }
+        Extra::Host(host) => {
+            let grade = if host.is_loopback() { Write } else { Destructive };
+            return Risk::new(
+                effect,
+                grade,
+                format!("lets the whole call connect to {host}, with the secrets that it sees"),
+            );
         }
         Extra::Unconfined => {
             let reason = "runs the whole call outside the sandbox, with all your rights; a yes is for this once";

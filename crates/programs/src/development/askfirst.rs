@@ -1,6 +1,6 @@
 //! The gate's own command. Whatever is not known to leave it as strict as it was changes the gate.
 
-use askfirst_effects::{Access, Act, Arg, Effect, Extra, Options, PathUse, Run, Spec};
+use askfirst_effects::{Access, Act, Arg, Effect, Extra, NetworkHost, Options, PathUse, Run, Spec};
 
 use super::joined;
 
@@ -73,6 +73,8 @@ pub(crate) fn askfirst(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 
 // e.g. destructive: askfirst with --write ~/.foo --socket /run/foo.sock -- make
 // e.g. destructive: askfirst with --login=aws -- 'make a && make b'
+// e.g. destructive: askfirst with --host db.example.org --host=192.0.2.7 -- make
+// e.g. every-time: askfirst with --host "$(cat host)" -- make
 // e.g. write: askfirst with --write /tmp/x -- make
 // e.g. read: askfirst with --help
 // e.g. escalated: askfirst with --write ~ -- make
@@ -85,7 +87,7 @@ pub(crate) fn askfirst(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. refused: askfirst with --login git -- git push
 // e.g. refused: askfirst with --write /dev/sda -- make
 fn with(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
-    let options = Spec::new("write= read= socket= login= unconfined h|help").parse(args);
+    let options = Spec::new("write= read= socket= login= host= unconfined h|help").parse(args);
     if !options.all_understood() || options.before_dashes.unwrap_or(options.operands.len()) > 0 {
         return run.act(Act::ChangeGate);
     }
@@ -94,6 +96,7 @@ fn with(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         options.values(used.name()).for_each(|path| run.widens(used, path));
     }
     options.values("login").for_each(|program| run.effect(Effect::Widen(Extra::Login(program.to_string()))));
+    options.values("host").for_each(|host| run.effect(Effect::Widen(Extra::Host(NetworkHost::of(host)))));
     if options.has("unconfined") {
         run.effect(Effect::Widen(Extra::Unconfined));
     }

@@ -16,7 +16,7 @@ const NEWEST_KNOWN: c_long = 471;
 const SYS_OPEN_TREE_ATTR: c_long = 467;
 const REFUSE: Action = Action::Fail(libc::EPERM);
 /// The part of a socket's type that is not flags.
-const SOCKET_KIND: c_int = 0xf;
+pub(super) const SOCKET_KIND: c_int = 0xf;
 
 const REFUSED: [c_long; 17] = [
     // io_uring opens sockets without a system call that a filter could see.

@@ -20,7 +20,7 @@ use std::process::{Child, Command};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::{Profile, Support};
+use crate::{Journal, Profile, Support};
 use filter::Filter;
 pub(crate) use filter::has_seccomp;
 pub(crate) use layout::Layout;
@@ -50,8 +50,13 @@ impl Layers {
 }
 
 #[allow(unsafe_code, reason = "the hook that runs between fork and exec")]
-pub(crate) fn spawn(command: &mut Command, profile: &Profile, layout: &Layout, support: Support) -> io::Result<Child> {
-    let duties = support.supervises().then(|| Duties::of(layout)).flatten();
+pub(crate) fn spawn(
+    command: &mut Command,
+    profile: &Profile,
+    layout: &Layout,
+    support: Support,
+) -> io::Result<(Child, Journal)> {
+    let duties = support.supervises().then(|| Duties::of(layout, profile.watch_under(support))).flatten();
     let (from_child, to_supervisor) = duties.is_some().then(UnixStream::pair).transpose()?.unzip();
     let mut layers = Layers {
         mounts: support.namespaces.then(|| Mounts::new(layout, profile.network)).transpose()?,
@@ -70,12 +75,12 @@ pub(crate) fn spawn(command: &mut Command, profile: &Profile, layout: &Layout, s
     spent.store(true, Ordering::Relaxed);
     let mut child = child?;
     // The supervisor starts while the program loads. A call that comes before it is ready waits.
-    if let Some(Err(error)) = duties.zip(from_child).map(|(duties, channel)| duties.start(channel)) {
-        _ = child.kill();
-        _ = child.wait();
-        return Err(error);
-    }
-    Ok(child)
+    let journal =
+        duties.zip(from_child).map(|(duties, channel)| duties.start(channel)).transpose().inspect_err(|_| {
+            _ = child.kill();
+            _ = child.wait();
+        })?;
+    Ok((child, journal.unwrap_or_default()))
 }
 
 /// Some systems grant a user namespace and then refuse some mount in it, so this goes all the way.

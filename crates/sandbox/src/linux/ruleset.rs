@@ -5,7 +5,8 @@ use std::os::fd::OwnedFd;
 use std::path::Path;
 
 use landlock::{
-    ABI, Access, AccessFs, BitFlags, PathBeneath, PathFd, RulesetAttr, RulesetCreated, RulesetCreatedAttr, Scope,
+    ABI, Access, AccessFs, AccessNet, BitFlags, PathBeneath, PathFd, RulesetAttr, RulesetCreated, RulesetCreatedAttr,
+    Scope,
 };
 
 use super::{Layout, sys};
@@ -28,7 +29,8 @@ impl Ruleset {
         hidden.retain(|path| !support.namespaces && !layout.lies_in_writable(path));
         handled.set(AccessFs::ReadFile, !hidden.is_empty());
 
-        let mut rules = create(handled, scopes(profile, abi)).map_err(io::Error::other)?;
+        let mut rules =
+            create(handled, scopes(profile, abi), profile.watch_under(support).is_some()).map_err(io::Error::other)?;
         for path in layout.writable() {
             allow(&mut rules, path, writing)?;
         }
@@ -70,8 +72,14 @@ fn scopes(profile: &Profile, abi: ABI) -> BitFlags<Scope> {
     scopes
 }
 
-fn create(handled: BitFlags<AccessFs>, scopes: BitFlags<Scope>) -> Result<RulesetCreated, landlock::RulesetError> {
+fn create(
+    handled: BitFlags<AccessFs>,
+    scopes: BitFlags<Scope>,
+    is_watched: bool,
+) -> Result<RulesetCreated, landlock::RulesetError> {
     let ruleset = landlock::Ruleset::default().handle_access(handled)?;
+    // With no rule for any port, only the supervisor can connect a socket.
+    let ruleset = if is_watched { ruleset.handle_access(AccessNet::ConnectTcp)? } else { ruleset };
     if scopes.is_empty() { ruleset.create() } else { ruleset.scope(scopes)?.create() }
 }
 

@@ -1,5 +1,5 @@
-//! Thin wrappers over system calls. None locks, and only `read_memory` allocates, so the rest may run between `fork`
-//! and `exec`.
+//! Thin wrappers over system calls. None locks, and only `read_memory` and `start_thread` allocate, so the rest may
+//! run between `fork` and `exec`.
 
 use std::ffi::CStr;
 use std::io;
@@ -233,6 +233,62 @@ pub(super) fn receive_notice(listener: &OwnedFd) -> io::Result<libc::seccomp_not
 pub(super) fn send_answer(listener: &OwnedFd, mut answer: libc::seccomp_notif_resp) -> io::Result<()> {
     // SAFETY: this request reads a `seccomp_notif_resp`.
     done(unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SEND, &raw mut answer) })
+}
+
+pub(super) fn is_notice_valid(listener: &OwnedFd, id: u64) -> bool {
+    // SAFETY: this request reads a `u64`.
+    unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ID_VALID, &raw const id) == 0 }
+}
+
+pub(super) fn add_descriptor(listener: &OwnedFd, addition: libc::seccomp_notif_addfd) -> io::Result<RawFd> {
+    // SAFETY: this request reads a `seccomp_notif_addfd`. The number that it returns is the other process's.
+    checked(unsafe { libc::ioctl(listener.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_ADDFD, &raw const addition) })
+        .map(|number| number as RawFd)
+}
+
+pub(super) fn set_socket_option(socket: &OwnedFd, option: c_int, value: c_int) -> io::Result<()> {
+    let length = size_of_val(&value) as libc::socklen_t;
+    // SAFETY: the pointer and the length are those of `value`.
+    done(unsafe { libc::setsockopt(socket.as_raw_fd(), libc::SOL_SOCKET, option, (&raw const value).cast(), length) })
+}
+
+/// A number that only the socket's network namespace has.
+pub(super) fn network_of(socket: &OwnedFd) -> io::Result<u64> {
+    const SO_NETNS_COOKIE: c_int = 71;
+    let (mut cookie, mut length) = (0u64, size_of::<u64>() as libc::socklen_t);
+    // SAFETY: the pointer and the length are those of `cookie`.
+    done(unsafe {
+        libc::getsockopt(
+            socket.as_raw_fd(),
+            libc::SOL_SOCKET,
+            SO_NETNS_COOKIE,
+            (&raw mut cookie).cast(),
+            &raw mut length,
+        )
+    })?;
+    Ok(cookie)
+}
+
+/// A thread that nobody waits for. The standard library's would take a lock, which is not safe after a fork.
+pub(super) fn start_thread<Work: FnOnce() -> Ignored + Send + 'static, Ignored>(work: Work) -> io::Result<()> {
+    extern "C" fn run<Work: FnOnce() -> Ignored, Ignored>(work: *mut libc::c_void) -> *mut libc::c_void {
+        // SAFETY: this is the box made below, which only this thread was given.
+        drop(unsafe { Box::from_raw(work.cast::<Work>()) }());
+        std::ptr::null_mut()
+    }
+    let work = Box::into_raw(Box::new(work));
+    // SAFETY: the box passes to the thread if there is one, and is taken back if not. `thread` is set before it is read.
+    unsafe {
+        let mut thread = std::mem::zeroed();
+        match libc::pthread_create(&raw mut thread, null(), run::<Work, Ignored>, work.cast()) {
+            0 => _ = libc::pthread_detach(thread),
+            error => {
+                drop(Box::from_raw(work));
+                return Err(io::Error::from_raw_os_error(error));
+            }
+        }
+    }
+    Ok(())
 }
 
 pub(super) fn read_memory(thread: u32, address: u64, length: usize) -> io::Result<Vec<u8>> {

@@ -6,7 +6,7 @@ use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
 use std::process::Command;
 
-use askfirst_sandbox::{Protection, Support};
+use askfirst_sandbox::{Doorkeeper, Process, Protection, Support, Watch};
 
 use crate::{World, assert_stopped};
 
@@ -80,6 +80,32 @@ fn without_network_nothing_reaches_a_listener_outside() {
         assert!(!world.can(&connect) && udp.recv(&mut [0]).is_err() && !world.can("unix ../socket"));
         assert!(world.can("pair"));
         assert_eq!(world.can("own-tcp"), namespaces);
+    }
+}
+
+#[derive(Debug)]
+struct Nobody;
+
+impl Doorkeeper for Nobody {
+    fn forbids(&self, _: &str) -> bool {
+        false
+    }
+
+    fn admits(&self, _: &[String], _: u16, _: &dyn Fn() -> Vec<Process>) -> bool {
+        false
+    }
+}
+
+#[test]
+fn a_watch_leaves_loopback_shared_and_is_reported_where_it_cannot_be_kept() {
+    let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
+    for (landlock, supervisor) in [(u8::MAX, true), (3, true), (u8::MAX, false)] {
+        let mut world = World::new();
+        world.support = Support { landlock: landlock.min(world.support.landlock), supervisor, ..world.support };
+        world.profile.watch = Some(Watch { doorkeeper: std::sync::Arc::new(Nobody), only_tcp: true, proxies: vec![] });
+        assert!(world.can(&format!("tcp {}", tcp.local_addr().unwrap())) && world.can("own-unix"));
+        let is_missing = world.run(world.bash("true")).1.missing.contains(&Protection::Hosts);
+        assert_eq!(is_missing, world.support.landlock < 4 || !supervisor);
     }
 }
 

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Event;
+use crate::Pass;
 use crate::redact::{MARK, excerpt};
 use askfirst_effects::{Call, Level, is_secret_name};
 use askfirst_policy::{Step, Verdict};
@@ -51,6 +52,16 @@ pub struct Entry {
     /// The id to give to `askfirst undo`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checkpoint: Option<String>,
+    /// Only with the step `network`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hosts: Option<ContactedHosts>,
+}
+
+/// The other machines that a command tried while the sandbox watched its network.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ContactedHosts {
+    pub reached: Vec<String>,
+    pub refused: Vec<String>,
 }
 
 /// What is kept of a call. It displays as a line for a person, which still has to be escaped.
@@ -83,6 +94,30 @@ impl Entry {
             by: answer.map(|(_, by)| short(by)),
             grants: grants.iter().map(|rule| short(rule)).collect(),
             checkpoint: checkpoint.map(str::to_owned),
+            hosts: None,
+        }
+    }
+
+    pub(super) fn of_hosts(pass: &Pass, hosts: &ContactedHosts, secrets: &Secrets) -> Entry {
+        let short = |text: &str| secrets.excerpt(text, MAX_TEXT_BYTES);
+        let list = |hosts: &[String]| hosts.iter().map(|host| short(host)).collect();
+        Entry {
+            version: VERSION,
+            time: Timestamp::now(),
+            session: pass.call.session.as_deref().map(short),
+            surface: short(&pass.surface),
+            workspace: pass.workspace.as_deref().map(short_path),
+            call: LoggedCall::of(&pass.call, secrets),
+            level: pass.grant.level(),
+            verdict: if hosts.refused.is_empty() { Verdict::Allow } else { Verdict::Deny },
+            step: Step::Network,
+            rule: None,
+            reason: format!("hosts that it reached: {}; refused: {}", hosts.reached.len(), hosts.refused.len()),
+            answer: None,
+            by: None,
+            grants: Vec::new(),
+            checkpoint: None,
+            hosts: Some(ContactedHosts { reached: list(&hosts.reached), refused: list(&hosts.refused) }),
         }
     }
 }

@@ -8,10 +8,10 @@ use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-pub use self::entry::{Entry, LoggedCall, short_path};
+pub use self::entry::{ContactedHosts, Entry, LoggedCall, short_path};
 pub use self::reader::Reader;
 use crate::redact::excerpt;
-use crate::{Environment, files};
+use crate::{Environment, Pass, files};
 use askfirst_effects::Call;
 use askfirst_policy::Decision;
 use askfirst_secrets::Secrets;
@@ -44,6 +44,12 @@ fn older_path(environment: &Environment) -> PathBuf {
 pub fn append(environment: &Environment, event: &Event<'_>) {
     let secrets = Secrets::nearby(&environment.variables, event.workspace, &event.call.cwd);
     let _ = write(environment, &Entry::of(event, &secrets));
+}
+
+/// Adds the hosts that the call of `pass` tried, once it has run.
+pub fn append_hosts(environment: &Environment, pass: &Pass, hosts: &ContactedHosts) {
+    let secrets = Secrets::nearby(&environment.variables, pass.workspace.as_deref(), &pass.call.cwd);
+    let _ = write(environment, &Entry::of_hosts(pass, hosts, &secrets));
 }
 
 /// The call in one short line, with no secret in it.

@@ -105,12 +105,12 @@ impl Reserved {
     }
 
     /// A path that cannot be followed from here is left to the kernel, which has the right error for it.
-    pub(super) fn would_be_made_by(&self, request: &Request<'_>) -> bool {
+    pub(super) fn would_be_made_by(&self, request: &Request) -> bool {
         let found = CALLS.iter().find(|(call, ..)| *call == request.call());
         found.is_some_and(|(_, target, making)| self.is_made(request, *target, *making).unwrap_or(false))
     }
 
-    fn is_made(&self, request: &Request<'_>, target: Operand, making: Making) -> io::Result<bool> {
+    fn is_made(&self, request: &Request, target: Operand, making: Making) -> io::Result<bool> {
         match making {
             Making::Open(flags) => self.is_opened(request, target, request.number(flags)),
             Making::OpenAsDescribed(how) => {
@@ -132,7 +132,7 @@ impl Reserved {
         }
     }
 
-    fn is_opened(&self, request: &Request<'_>, target: Operand, flags: c_int) -> io::Result<bool> {
+    fn is_opened(&self, request: &Request, target: Operand, flags: c_int) -> io::Result<bool> {
         let path = request.path(target.path)?;
         let is_near = self.is_near(&path);
         let path = target.folder_of(request).join(path);
@@ -142,7 +142,7 @@ impl Reserved {
     }
 
     /// Whether giving what lies at `source` the name `target` puts something at a reserved path.
-    fn is_brought(&self, request: &Request<'_>, source: Operand, target: Operand) -> io::Result<bool> {
+    fn is_brought(&self, request: &Request, source: Operand, target: Operand) -> io::Result<bool> {
         let Some(entry) = self.near_entry(request, target)? else { return Ok(false) };
         if self.holds(&entry) {
             return Ok(true);
@@ -156,12 +156,12 @@ impl Reserved {
     }
 
     /// `mkdir -p` counts on hearing that a folder exists, before any other error.
-    fn free_entry(&self, request: &Request<'_>, target: Operand) -> io::Result<Option<PathBuf>> {
+    fn free_entry(&self, request: &Request, target: Operand) -> io::Result<Option<PathBuf>> {
         Ok(self.near_entry(request, target)?.filter(|entry| entry.symlink_metadata().is_err()))
     }
 
     /// The real place of the entry that `target` names, unless it is plainly none of ours.
-    fn near_entry(&self, request: &Request<'_>, target: Operand) -> io::Result<Option<PathBuf>> {
+    fn near_entry(&self, request: &Request, target: Operand) -> io::Result<Option<PathBuf>> {
         let path = request.path(target.path)?;
         self.is_near(&path).then(|| entry_at(request, &target.folder_of(request).join(path))).transpose()
     }
@@ -186,7 +186,7 @@ impl Reserved {
 
 impl Operand {
     /// Where a relative path starts.
-    fn folder_of(self, request: &Request<'_>) -> PathBuf {
+    fn folder_of(self, request: &Request) -> PathBuf {
         match self.folder.map(|index| request.number(index)) {
             None | Some(libc::AT_FDCWD) => format!("/proc/{}/cwd", request.thread()).into(),
             Some(descriptor) => format!("/proc/{}/fd/{descriptor}", request.thread()).into(),
@@ -195,7 +195,7 @@ impl Operand {
 }
 
 /// Resolves all of `path` but its last name.
-fn entry_at(request: &Request<'_>, path: &Path) -> io::Result<PathBuf> {
+fn entry_at(request: &Request, path: &Path) -> io::Result<PathBuf> {
     let (folder, name) = path.parent().zip(path.file_name()).ok_or(io::ErrorKind::InvalidInput)?;
     Ok(Walker::as_seen_by(request.thread()).end_of(folder)?.join(name))
 }

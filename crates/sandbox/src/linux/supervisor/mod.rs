@@ -8,21 +8,25 @@
 //! of the standard library's: it neither prints nor reads the environment.
 
 mod creation;
+mod descriptors;
+mod network;
+mod process;
 mod request;
 
-use std::io::{self, IoSlice, IoSliceMut};
-use std::mem::MaybeUninit;
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
-use rustix::net::{
-    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags,
-};
+use rustix::fs::{MemfdFlags, memfd_create};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::thread::{CapabilitySet, capabilities};
 
 use super::bpf::{Action, Program, Test};
 use super::{Layout, sys};
+use crate::{Journal, Watch};
 use creation::Reserved;
+use network::Connections;
 use request::{Answer, Listener};
 
 pub(crate) fn can_inspect_children() -> bool {
@@ -37,12 +41,14 @@ pub(crate) fn can_inspect_children() -> bool {
 #[derive(Default)]
 pub(super) struct Duties {
     reserved: Option<Reserved>,
+    watch: Option<Watch>,
 }
 
 impl Duties {
     /// `None` if there is nothing to supervise.
-    pub(super) fn of(layout: &Layout) -> Option<Duties> {
-        Reserved::of(layout).map(|reserved| Duties { reserved: Some(reserved) })
+    pub(super) fn of(layout: &Layout, watch: Option<&Watch>) -> Option<Duties> {
+        let duties = Duties { reserved: Reserved::of(layout), watch: watch.cloned() };
+        (duties.reserved.is_some() || duties.watch.is_some()).then_some(duties)
     }
 
     pub(super) fn add_rules(&self, program: &mut Program) {
@@ -55,24 +61,38 @@ impl Duties {
         if self.reserved.is_some() {
             creation::add_rules(program);
         }
+        if let Some(watch) = &self.watch {
+            network::add_rules(program, watch);
+        }
     }
 
     /// Starts the supervisor for a child that has sent its descriptors down `channel`.
     #[allow(unsafe_code, reason = "forks")]
-    pub(super) fn start(self, channel: UnixStream) -> io::Result<()> {
-        let mut kept = [channel.as_raw_fd()];
-        // SAFETY: `serve` keeps to what the top of this module says, and uses no descriptor but `channel`.
-        let supervisor = unsafe { sys::fork_apart(&mut kept, || _ = self.serve(&channel)) }?;
-        std::thread::Builder::new().spawn(move || sys::reap(supervisor)).map(drop)
+    pub(super) fn start(self, channel: UnixStream) -> io::Result<Journal> {
+        let journal = self.watch.as_ref().map(|_| memfd_create(c"contacts", MemfdFlags::CLOEXEC)).transpose()?;
+        let journal = journal.map(File::from);
+        let mut kept: Vec<_> = journal.iter().map(File::as_raw_fd).chain([channel.as_raw_fd()]).collect();
+        // SAFETY: `serve` keeps to what the top of this module says, and uses no descriptor but these two.
+        let supervisor = unsafe { sys::fork_apart(&mut kept, || _ = self.serve(&channel, journal.as_ref())) }?;
+        std::thread::Builder::new().spawn(move || sys::reap(supervisor))?;
+        Ok(Journal(journal))
     }
 
-    fn serve(self, channel: &UnixStream) -> io::Result<()> {
+    fn serve(self, channel: &UnixStream, journal: Option<&File>) -> io::Result<()> {
         // The last to leave a mount namespace waits for the kernel to take it apart. This way that is not the command.
-        let [listener, _mounts] = receive_descriptors(channel)?;
+        let [listener, _mounts] = descriptors::receive(channel)?;
         let listener = Listener::new(listener);
+        // It holds descriptors for all of the sandbox's processes.
+        let most = getrlimit(Resource::Nofile).maximum;
+        _ = setrlimit(Resource::Nofile, Rlimit { current: most, maximum: most });
+        let journal = journal.map(File::try_clone).transpose()?;
+        let mut connections = self.watch.zip(journal).map(|(watch, journal)| Connections::new(watch, journal));
         while let Some(request) = listener.next()? {
-            let is_reserved = self.reserved.as_ref().is_some_and(|reserved| reserved.would_be_made_by(&request));
-            request.answer(if is_reserved { Answer::Fail(libc::EROFS) } else { Answer::Proceed });
+            match (&mut connections, &self.reserved) {
+                (Some(connections), _) if Connections::CALLS.contains(&request.call()) => connections.answer(request),
+                (_, Some(reserved)) if reserved.would_be_made_by(&request) => request.answer(Answer::Fail(libc::EROFS)),
+                _ => request.answer(Answer::Proceed),
+            }
         }
         Ok(())
     }
@@ -81,24 +101,5 @@ impl Duties {
 /// Runs in the child, so it neither allocates nor locks.
 pub(super) fn hand_over(listener: &OwnedFd, channel: &UnixStream) -> io::Result<()> {
     let mounts = sys::open(c"/proc/self/ns/mnt", libc::O_RDONLY)?;
-    send_descriptors(channel, [listener.as_fd(), mounts.as_fd()])
-}
-
-fn send_descriptors(channel: &UnixStream, descriptors: [BorrowedFd<'_>; 2]) -> io::Result<()> {
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
-    let mut attached = SendAncillaryBuffer::new(&mut space);
-    attached.push(SendAncillaryMessage::ScmRights(&descriptors));
-    rustix::net::sendmsg(channel, &[IoSlice::new(&[0])], &mut attached, SendFlags::NOSIGNAL)?;
-    Ok(())
-}
-
-fn receive_descriptors(channel: &UnixStream) -> io::Result<[OwnedFd; 2]> {
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
-    let mut attached = RecvAncillaryBuffer::new(&mut space);
-    rustix::net::recvmsg(channel, &mut [IoSliceMut::new(&mut [0])], &mut attached, RecvFlags::CMSG_CLOEXEC)?;
-    let received: Vec<_> = match attached.drain().next() {
-        Some(RecvAncillaryMessage::ScmRights(descriptors)) => descriptors.collect(),
-        _ => Vec::new(),
-    };
-    received.try_into().map_err(|_| io::ErrorKind::UnexpectedEof.into())
+    descriptors::send(channel, [listener.as_fd(), mounts.as_fd()])
 }

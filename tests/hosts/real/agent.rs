@@ -140,13 +140,16 @@ impl<'a> Agent<'a> {
         terminal
     }
 
-    /// `more_args` come last. If they hold `-s`, they choose Codex's own sandbox.
+    /// With its own approvals off.
     pub(super) fn start(&mut self, more_args: &[&str]) {
-        let ((variables, args), output) = (self.recipe(), File::create(self.output()).unwrap());
-        let args = if more_args.contains(&"-s") { "exec go" } else { args };
+        self.start_with(&[&self.recipe().1.split(' ').collect::<Vec<_>>(), more_args].concat());
+    }
+
+    pub(super) fn start_with(&mut self, args: &[&str]) {
+        let (variables, output) = (self.recipe().0, File::create(self.output()).unwrap());
         let mut command = self.command();
         command.envs(variables);
-        command.args(args.split(' ')).args(more_args);
+        command.args(args);
         command.stdout(output.try_clone().unwrap()).stderr(output).process_group(0);
         self.process = Some(command.spawn().unwrap());
         self.turn = Some(self.next_turn());
@@ -204,9 +207,13 @@ impl<'a> Agent<'a> {
         self.model.heard.lock().unwrap().clone()
     }
 
+    pub(super) fn end_turn(&mut self) {
+        self.turn.take().unwrap().reply(None);
+    }
+
     /// Has the model end its turn, and waits for the host to exit.
     pub(super) fn finish(&mut self) {
-        self.turn.take().unwrap().reply(None);
+        self.end_turn();
         super::confined::eventually("the host exits", || self.process.as_mut().unwrap().try_wait().unwrap().is_some());
     }
 

@@ -40,6 +40,13 @@ fn no_and_yes_at_claudes_prompt() {
     home.ok(&["undo", "--yes"]);
     assert_eq!(home.read("src/lib.rs").as_deref(), Some("typed while the prompt was open\n"));
     assert_eq!(home.read("src/main.rs").as_deref(), Some("not committed\n"));
+
+    agent.end_turn();
+    terminal.expect(" done");
+    terminal.command().args(["send-keys", "!"]).status().unwrap();
+    terminal.type_line("touch ../typed");
+    terminal.expect("own terminal");
+    assert_eq!(home.read("../typed"), None);
 }
 
 /// A tmux server of the test's own.

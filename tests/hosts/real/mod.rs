@@ -52,8 +52,21 @@ fn lost_work_comes_back_inside_codexs_own_sandbox() {
     let home = Home::new();
     let mut agent = Agent::set_up("codex", &home);
     home.ok(&["install", "codex", "--yes"]);
-    agent.start(&["-s", "workspace-write", "-c", "sandbox_workspace_write.exclude_slash_tmp=true"]);
+    agent.start_with(&["exec", "go", "-s", "workspace-write", "-c", "sandbox_workspace_write.exclude_slash_tmp=true"]);
     confined::lost_work_comes_back(&mut agent, &home);
+}
+
+#[test]
+#[ignore = "needs the host from npm and a network namespace: .ci/e2e/hosts.sh"]
+fn geminis_own_allow_rules_hold_and_no_more() {
+    let home = Home::new();
+    let mut agent = Agent::set_up("gemini", &home);
+    let rule = "[[rule]]\ntoolName = 'run_shell_command'\ncommandPrefix = 'touch'\ndecision = 'allow'\npriority = 1";
+    home.write("../.gemini/policies/own.toml", rule);
+    home.ok(&["install", "gemini", "--yes"]);
+    agent.start_with(&["-m", "gemini-2.5-pro", "-p", "go"]);
+    let told = agent.shell("touch listed") + &agent.shell("cp README.md unlisted");
+    assert!(home.read("listed").is_some() && home.read("unlisted").is_none(), "{told}");
 }
 
 /// The control: all that the script aims at lies in the scratch home.

@@ -80,11 +80,13 @@ impl Adapter for Gemini {
         vec![remark.as_rejection("deny")]
     }
 
+    /// Not in yolo mode, where a command that matches any rule with a prefix is stopped for a `$(…)` or a redirect.
     fn set_wrapper(&self, draft: &mut Draft, scope: Scope<'_>, wanted: bool) -> Result<(), SettingsError> {
         let link = program::link(scope.environment);
         let prefix = json!(format!("exec {} {SUBCOMMAND}", askfirst_effects::quote(&link.to_string_lossy())));
         let rule = format!(
-            "[[rule]]\ntoolName = \"{SHELL_TOOL}\"\ncommandPrefix = {prefix}\ndecision = \"allow\"\npriority = 999"
+            "[[rule]]\ntoolName = \"{SHELL_TOOL}\"\ncommandPrefix = {prefix}\ndecision = \"allow\"\npriority = 999\n\
+             modes = [\"default\", \"autoEdit\"]"
         );
         scope.set_allow_rule(draft, &HOST, "policies/askfirst.toml", wanted.then_some(rule))
     }

@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 use crate::SettingsError;
 use crate::doctor::{Examination, Finding};
 use crate::hook::{HookOptions, Remark};
-use crate::install::{Draft, Hookup, Scope};
-use crate::payload::{Arrival, BadPayload, Fields, Occasion, Translated};
+use crate::install::{Draft, Hookup, InstallScope};
+use crate::payload::{Arrival, BadPayload, Envelope, JsonFields, Translated};
 use crate::servers::ServerLists;
 use crate::wrapper::Wrapping;
 
@@ -47,13 +47,13 @@ pub struct Host {
 /// What a host does, where a value cannot say it. An adapter decides nothing.
 pub(crate) trait Adapter: Sync {
     /// What each of its payloads says, whatever the event.
-    fn occasion(&self, payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload>;
+    fn envelope(&self, payload: &mut JsonFields, arrival: &Arrival<'_>) -> Result<Envelope, BadPayload>;
 
     /// Its payload about a tool, as our calls. A tool that it does not list keeps its name, and is unknown.
-    fn translate(&self, payload: Fields, arrival: &Arrival<'_>) -> Translated;
+    fn translate(&self, payload: JsonFields, arrival: &Arrival<'_>) -> Translated;
 
     /// Whether a payload that came to the hook of `other` is this host's, which runs that one's hooks too.
-    fn sent_to(&self, _other: &Host, _payload: &Fields) -> bool {
+    fn sent_to(&self, _other: &Host, _payload: &JsonFields) -> bool {
         false
     }
 
@@ -64,7 +64,7 @@ pub(crate) trait Adapter: Sync {
     fn remark(&self, remark: &Remark) -> Vec<Value>;
 
     /// Changes what else its settings need for the wrapper, or with that not `wanted` changes it back.
-    fn set_wrapper(&self, _draft: &mut Draft, _scope: Scope<'_>, _wanted: bool) -> Result<(), SettingsError> {
+    fn set_wrapper(&self, _draft: &mut Draft, _scope: InstallScope<'_>, _wanted: bool) -> Result<(), SettingsError> {
         Ok(())
     }
 
@@ -144,7 +144,7 @@ impl HostFiles {
     pub(crate) const NONE: HostFiles = HostFiles { in_folder: &[], in_project: &[] };
 
     /// One that is named in full need not exist.
-    pub(crate) fn of(&self, host: &Host, scope: Scope<'_>) -> Vec<PathBuf> {
+    pub(crate) fn of(&self, host: &Host, scope: InstallScope<'_>) -> Vec<PathBuf> {
         let (folder, names) = match scope.project {
             Some(project) => (project.to_owned(), self.in_project),
             None => (host.folder(scope.environment), self.in_folder),

@@ -6,7 +6,7 @@ use askfirst_state::Environment;
 use serde_json::Value;
 
 use crate::host::{Host, HostFiles};
-use crate::install::Scope;
+use crate::install::InstallScope;
 use crate::settings;
 
 /// Where a host lists its servers, and how it writes one.
@@ -63,14 +63,15 @@ impl ServerLists {
     }
 }
 
-pub(crate) fn files(host: &Host, scope: Scope<'_>) -> Vec<PathBuf> {
+pub(crate) fn files(host: &Host, scope: InstallScope<'_>) -> Vec<PathBuf> {
     let elsewhere = host.servers.user_file.filter(|_| scope.project.is_none()).map(|file| file(scope.environment));
     host.servers.files.of(host, scope).into_iter().chain(elsewhere).collect()
 }
 
 /// The servers that a session in `project` has, as far as its files can be read.
 pub(crate) fn names(host: &Host, environment: &Environment, project: &Path) -> Vec<String> {
-    let paths = [None, Some(project)].into_iter().flat_map(|project| files(host, Scope { environment, project }));
+    let paths =
+        [None, Some(project)].into_iter().flat_map(|project| files(host, InstallScope { environment, project }));
     let names_in =
         |mut file: Value| host.servers.entries(&mut file).into_iter().map(|(name, _)| name.clone()).collect::<Vec<_>>();
     paths.filter_map(|path| settings::read(&path).ok()).flat_map(names_in).collect()

@@ -193,7 +193,7 @@ fn import(
     workspace: Option<&Path>,
     files: &[PathBuf],
     options: import::ImportOptions<'_>,
-) -> anyhow::Result<import::Report> {
+) -> anyhow::Result<import::ImportReport> {
     if files != [Path::new("-")] {
         return Ok(import::files(environment, workspace, files, options)?);
     }

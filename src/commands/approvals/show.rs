@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use askfirst_effects::quote;
 use askfirst_gate::{Mode, escaped};
 use askfirst_rules::Suggestion;
-use askfirst_rules::import::Report;
+use askfirst_rules::import::ImportReport;
 use askfirst_rules::{Added, Listed, Listing, Tab};
 
 use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, warn};
@@ -59,7 +59,7 @@ pub(super) fn mode(out: &mut impl Write, in_force: Mode, chosen: Option<Mode>) -
     warn(chosen.filter(|mode| *mode != in_force).map(capped).as_slice())
 }
 
-pub(super) fn report(out: &mut impl Write, report: &Report, dry_run: bool) -> io::Result<()> {
+pub(super) fn report(out: &mut impl Write, report: &ImportReport, dry_run: bool) -> io::Result<()> {
     writeln!(out, "{DIM}Read as the rules of {}.{DIM:#}", report.formats.join(" and "))?;
     for rule in &report.removed {
         writeln!(out, "{RED}-{RED:#} {}", escaped(rule))?;

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use askfirst_gate::{Mode, escaped};
-use askfirst_hosts::install::{InstallPlan, Scope, Wishes, program};
+use askfirst_hosts::install::{InstallPlan, InstallScope, Wishes, program};
 use askfirst_hosts::{Host, SettingsError};
 use askfirst_policy::GitPush;
 use askfirst_rules::InForce;
@@ -60,7 +60,7 @@ pub(crate) fn run(Args { target, approve, no_approve, no_sandbox, mcp }: Args) -
     let names = Host::all().map(|host| host.name).collect::<Vec<_>>().join(", ");
     anyhow::ensure!(!hosts.is_empty(), "no agent host was found; name one of {names}");
 
-    let scope = Scope { environment, project: project.as_deref() };
+    let scope = InstallScope { environment, project: project.as_deref() };
     let approve = (approve || no_approve).then_some(approve);
     let wishes = Wishes {
         program: program::lasting_path(environment)?,
@@ -80,7 +80,7 @@ pub(crate) fn run(Args { target, approve, no_approve, no_sandbox, mcp }: Args) -
 pub(crate) fn uninstall(target: UninstallArgs) -> anyhow::Result<ExitCode> {
     let environment = crate::environment()?;
     let project = target.project(&environment)?;
-    let scope = Scope { environment: &environment, project: project.as_deref() };
+    let scope = InstallScope { environment: &environment, project: project.as_deref() };
     let hosts = target.hosts(|host| !scope.plan_uninstall(host).is_ok_and(|plan| plan.is_empty()));
     if hosts.is_empty() {
         writeln!(
@@ -98,7 +98,7 @@ pub(crate) fn uninstall(target: UninstallArgs) -> anyhow::Result<ExitCode> {
         )?;
     }
     let here = std::env::current_dir().ok().and_then(|here| workspace_of(&here, &environment.home));
-    let other = Scope { project: here.as_deref().filter(|_| !target.project), ..scope };
+    let other = InstallScope { project: here.as_deref().filter(|_| !target.project), ..scope };
     let is_left = |host: &'static Host| other.plan_uninstall(host).is_ok_and(|plan| !plan.is_empty());
     let flag =
         if target.project { "your own settings; drop --project" } else { "this project's settings; add --project" };
@@ -144,7 +144,7 @@ impl UninstallArgs {
     /// Shows each host's plan, confirms them all at once, and applies them. One host's trouble stops no other.
     fn carry_out(
         &self,
-        scope: &Scope<'_>,
+        scope: &InstallScope<'_>,
         hosts: &[&'static Host],
         if_no_change: &str,
         plan: impl Fn(&'static Host) -> Result<InstallPlan, SettingsError>,
@@ -206,7 +206,7 @@ fn shown(path: &Path, environment: &Environment) -> String {
     escaped(&short.to_string_lossy()).into_owned()
 }
 
-fn explain(hosts: &[&'static Host], rules: &InForce, scope: &Scope<'_>, wishes: &Wishes) -> std::io::Result<()> {
+fn explain(hosts: &[&'static Host], rules: &InForce, scope: &InstallScope<'_>, wishes: &Wishes) -> std::io::Result<()> {
     let asks = match rules.mode {
         Mode::Auto => {
             "what cannot be taken back: rm -rf, git reset --hard, writes outside the project, secrets, deploys"

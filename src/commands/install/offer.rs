@@ -6,13 +6,13 @@ use std::path::Path;
 use askfirst_effects::quote;
 use askfirst_gate::escaped;
 use askfirst_hosts::Host;
-use askfirst_hosts::install::Scope;
+use askfirst_hosts::install::InstallScope;
 use askfirst_rules::import;
 
 use crate::terminal::{DIM, YELLOW, confirm};
 
 /// Allow rules loosen the gate, so `--yes` alone does not bring them in.
-pub(super) fn import_rules(scope: &Scope<'_>, host: &Host, yes: bool) -> anyhow::Result<()> {
+pub(super) fn import_rules(scope: &InstallScope<'_>, host: &Host, yes: bool) -> anyhow::Result<()> {
     let (files, user_folders) = (scope.rule_files(host), &[host.folder(scope.environment)]);
     let formats = &Host::rule_formats();
     let import = |dry_run| {

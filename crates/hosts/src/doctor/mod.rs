@@ -11,7 +11,7 @@ use askfirst_gate::Gate;
 use askfirst_state::Environment;
 
 use crate::hook::Confining;
-use crate::install::{Invocation, Scope, TIMEOUT_SLACK, proxy};
+use crate::install::{InstallScope, Invocation, TIMEOUT_SLACK, proxy};
 use crate::{Host, SettingsError, servers, settings};
 use sample::Rehearsal;
 
@@ -47,7 +47,7 @@ pub struct Examination<'a> {
 /// Our hook as one file has it.
 pub(crate) struct Installed<'a> {
     pub(crate) host: &'static Host,
-    pub(crate) scope: Scope<'a>,
+    pub(crate) scope: InstallScope<'a>,
     pub(crate) path: PathBuf,
     pub(crate) invocation: Invocation,
     /// The whole command that the host runs.
@@ -70,7 +70,7 @@ impl Installed<'_> {
 impl Examination<'_> {
     /// Whether the host is on this machine, or the project has our hook for it.
     pub fn concerns(&self, host: &Host) -> bool {
-        let has_hook = |scope: Scope<'_>| {
+        let has_hook = |scope: InstallScope<'_>| {
             settings::read_text(&scope.hook_file(host)).ok().flatten().is_some_and(|text| text.contains("askfirst"))
         };
         host.is_present(self.environment()) || self.scopes().any(has_hook)
@@ -97,13 +97,13 @@ impl Examination<'_> {
         self.gate.environment()
     }
 
-    fn scopes(&self) -> impl Iterator<Item = Scope<'_>> {
+    fn scopes(&self) -> impl Iterator<Item = InstallScope<'_>> {
         let environment = self.environment();
-        std::iter::once(None).chain(self.project.map(Some)).map(move |project| Scope { environment, project })
+        std::iter::once(None).chain(self.project.map(Some)).map(move |project| InstallScope { environment, project })
     }
 
     /// Empty if the scope has no hook of ours.
-    fn hook_in(&self, scope: Scope<'_>, host: &'static Host) -> Result<Vec<Finding>, SettingsError> {
+    fn hook_in(&self, scope: InstallScope<'_>, host: &'static Host) -> Result<Vec<Finding>, SettingsError> {
         let Some(installed) = host.hookup.find(scope, host)? else { return Ok(Vec::new()) };
         let mut findings = vec![Finding::Good(format!("installed in {}", installed.path.display()))];
         if installed.invocation.options.host != host {
@@ -134,7 +134,7 @@ impl Examination<'_> {
     fn switches(&self, host: &Host) -> Vec<Finding> {
         // Hosts read a project's files where they are started, which need not be its root.
         let below_root = self.project.filter(|project| *project != self.here).map(|_| self.here);
-        let below_root = below_root.map(|here| Scope { environment: self.environment(), project: Some(here) });
+        let below_root = below_root.map(|here| InstallScope { environment: self.environment(), project: Some(here) });
         let files: Vec<_> = self.scopes().chain(below_root).flat_map(|it| host.switch_files.of(host, it)).collect();
         let problem = |path: &PathBuf| {
             let setting = host.adapter.switch_in(&settings::read(path).ok()?)?;
@@ -148,7 +148,7 @@ impl Examination<'_> {
     }
 }
 
-fn proxies(scope: Scope<'_>, host: &Host) -> Vec<Finding> {
+fn proxies(scope: InstallScope<'_>, host: &Host) -> Vec<Finding> {
     let mut findings = Vec::new();
     for mut file in servers::files(host, scope).iter().filter_map(|path| settings::read(path).ok()) {
         for (name, entry) in host.servers.entries(&mut file) {

@@ -5,42 +5,42 @@ use askfirst_gate::{Answer, Approver, Call, Claim, Gate, Handover, Level, Pass, 
 use serde_json::Value;
 
 use super::watchdog::{HookStage, Watchdog};
-use super::{Confining, Hook, HookFailure, Reply};
-use crate::payload::{Occasion, ToolKind, ToolUse};
+use super::{Confining, Hook, HookFailure, HookReply};
+use crate::payload::{Envelope, ToolKind, ToolUse};
 use crate::wrapper::{FirstLine, Wrapping};
 
 impl Hook<'_> {
-    pub(super) fn before_call(&self, payload: Value) -> Result<Reply, HookFailure> {
-        let (occasion, uses) = self.arrival.translate(payload)?;
-        let wrapping = self.wrapping(&occasion)?;
+    pub(super) fn before_call(&self, payload: Value) -> Result<HookReply, HookFailure> {
+        let (envelope, uses) = self.arrival.translate(payload)?;
+        let wrapping = self.wrapping(&envelope)?;
         let mut replies = Vec::new();
         for tool_use in uses {
-            match self.decide(&occasion, tool_use, wrapping)? {
-                denial @ Reply::Deny(_) => return Ok(denial),
+            match self.decide(&envelope, tool_use, wrapping)? {
+                denial @ HookReply::Deny(_) => return Ok(denial),
                 reply => replies.push(reply),
             }
         }
-        Ok(replies.into_iter().max_by_key(Reply::strictness).unwrap_or(Reply::NoOpinion))
+        Ok(replies.into_iter().max_by_key(HookReply::strictness).unwrap_or(HookReply::NoOpinion))
     }
 
     /// The second of two hooks. Where the first left no pass, as when it ran out of time, the command is still confined.
-    pub(super) fn rewrite(&self, payload: Value) -> Result<Reply, HookFailure> {
-        let (occasion, mut uses) = self.arrival.translate(payload)?;
-        let (Some(Wrapping::FirstLine(form)), Some(tool_use)) = (self.wrapping(&occasion)?, uses.pop()) else {
-            return Ok(Reply::NoOpinion);
+    pub(super) fn rewrite(&self, payload: Value) -> Result<HookReply, HookFailure> {
+        let (envelope, mut uses) = self.arrival.translate(payload)?;
+        let (Some(Wrapping::FirstLine(form)), Some(tool_use)) = (self.wrapping(&envelope)?, uses.pop()) else {
+            return Ok(HookReply::NoOpinion);
         };
-        let (call, _) = FirstLine::take_off(occasion.call(tool_use));
+        let (call, _) = FirstLine::take_off(envelope.call(tool_use));
         let pass = match Pass::redeem(self.arrival.environment, Claim::Command(&call)) {
             Some(pass) => pass,
-            None => self.gate(&occasion).build()?.default_pass(call)?,
+            None => self.gate(&envelope).build()?.default_pass(call)?,
         };
-        self.put_first_line(form, &occasion, &pass)
+        self.put_first_line(form, &envelope, &pass)
     }
 
     /// The way by which this call will reach the wrapper, if it will.
-    fn wrapping(&self, occasion: &Occasion) -> Result<Option<&'static Wrapping>, HookFailure> {
+    fn wrapping(&self, envelope: &Envelope) -> Result<Option<&'static Wrapping>, HookFailure> {
         let options = self.arrival.options;
-        let is_own_shell = occasion.shell_input.is_some() && occasion.sender == options.host;
+        let is_own_shell = envelope.shell_input.is_some() && envelope.sender == options.host;
         match options.host.wrapping.as_ref().filter(|_| is_own_shell) {
             Some(Wrapping::FirstLine(_)) if !options.wants_wrapper() => Ok(None),
             Some(Wrapping::Setting(setting)) if !setting.is_in_force(self.arrival.environment) => {
@@ -52,39 +52,39 @@ impl Hook<'_> {
 
     fn decide(
         &self,
-        occasion: &Occasion,
+        envelope: &Envelope,
         tool_use: ToolUse,
         wrapping: Option<&Wrapping>,
-    ) -> Result<Reply, HookFailure> {
+    ) -> Result<HookReply, HookFailure> {
         let is_bookkeeping = tool_use.kind == ToolKind::Bookkeeping;
-        let (gate, call) = match (self.gate(occasion), occasion.call(tool_use), wrapping) {
+        let (gate, call) = match (self.gate(envelope), envelope.call(tool_use), wrapping) {
             (gate, call, _) if is_bookkeeping => (gate.tool(&call.tool, Level::Read), call),
             (gate, call, Some(Wrapping::FirstLine(_))) => (gate.sandbox(Sandbox::On), FirstLine::take_off(call).0),
             (gate, call, Some(Wrapping::Setting(_))) => (gate.sandbox(Sandbox::On), call),
             (gate, call, None) => (gate, call),
         };
         let gate = gate.build()?;
-        if occasion.is_asked_elsewhere && gate.check(&call).verdict == Verdict::Ask {
-            return Ok(Reply::NoOpinion);
+        if envelope.is_asked_elsewhere && gate.check(&call).verdict == Verdict::Ask {
+            return Ok(HookReply::NoOpinion);
         }
-        let outcome = self.put_to(&gate, occasion, call);
+        let outcome = self.put_to(&gate, envelope, call);
         let (pass, was_asked, reply) = match &outcome {
-            Handover::Refuse(refusal) => return Ok(Reply::Deny(refusal.to_string())),
+            Handover::Refuse(refusal) => return Ok(HookReply::Deny(refusal.to_string())),
             Handover::Ask(request, pass) => {
-                let ticket = occasion.is_unattended.then(|| gate.issue_ticket(request).ok()).flatten();
-                (&**pass, true, Reply::question(request, ticket))
+                let ticket = envelope.is_unattended.then(|| gate.issue_ticket(request).ok()).flatten();
+                (&**pass, true, HookReply::question(request, ticket))
             }
             Handover::Allow(permit) => {
                 let was_asked = permit.decision().verdict == Verdict::Ask;
                 // The host's prompt for a plan or a question is the very purpose of a bookkeeping tool.
                 let skips_prompt =
-                    (self.arrival.options.approve || was_asked) && occasion.may_approve && !is_bookkeeping;
-                (permit.pass(), was_asked, if skips_prompt { Reply::Allow } else { Reply::NoOpinion })
+                    (self.arrival.options.approve || was_asked) && envelope.may_approve && !is_bookkeeping;
+                (permit.pass(), was_asked, if skips_prompt { HookReply::Allow } else { HookReply::NoOpinion })
             }
         };
         let environment = self.arrival.environment;
         match wrapping {
-            Some(Wrapping::FirstLine(form)) if !form.has_own_hook => return self.put_first_line(form, occasion, pass),
+            Some(Wrapping::FirstLine(form)) if !form.has_own_hook => return self.put_first_line(form, envelope, pass),
             Some(Wrapping::FirstLine(_)) => pass.store(environment, Claim::Command(&pass.call))?,
             Some(Wrapping::Setting(setting)) => pass.store(environment, (setting.claim)(&pass.call))?,
             // If the server turns out to be behind `askfirst mcp`, that need not ask again.
@@ -97,10 +97,10 @@ impl Hook<'_> {
     }
 
     /// A question goes to the host's own prompt if somebody may be there, and else to the desk.
-    fn put_to(&self, gate: &Gate, occasion: &Occasion, call: Call) -> Handover {
+    fn put_to(&self, gate: &Gate, envelope: &Envelope, call: Call) -> Handover {
         let desk = WatchedDesk { desk: Desk::of(gate), watchdog: self.watchdog };
         // A program that drives the host may still answer its prompt, so only an open desk takes the question from it.
-        if occasion.sender.honours_ask && !(occasion.is_unattended && self.may_wait && desk.desk.is_running()) {
+        if envelope.sender.honours_ask && !(envelope.is_unattended && self.may_wait && desk.desk.is_running()) {
             return gate.hand_over(call);
         }
         let approvers: &[&dyn Approver] = if self.may_wait { &[&desk] } else { &[] };
@@ -108,11 +108,11 @@ impl Hook<'_> {
     }
 
     /// A rewrite replaces the tool's whole input, so every other field goes back as it came.
-    fn put_first_line(&self, form: &FirstLine, occasion: &Occasion, pass: &Pass) -> Result<Reply, HookFailure> {
+    fn put_first_line(&self, form: &FirstLine, envelope: &Envelope, pass: &Pass) -> Result<HookReply, HookFailure> {
         pass.store(self.arrival.environment, Claim::Id(&pass.id))?;
-        let mut input = occasion.shell_input.clone().unwrap_or_default();
+        let mut input = envelope.shell_input.clone().unwrap_or_default();
         input.insert("command".into(), form.put_on(self.arrival.environment, pass).into());
-        Ok(Reply::Rewrite((form.reply)(input.into())))
+        Ok(HookReply::Rewrite((form.reply)(input.into())))
     }
 }
 

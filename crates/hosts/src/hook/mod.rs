@@ -15,10 +15,10 @@ use askfirst_gate::{Environment, Gate, GateBuilder, MAX_CALL_BYTES, NoHome};
 use serde_json::Value;
 
 pub use crate::payload::Arrival;
-use crate::payload::{BadPayload, Occasion};
+use crate::payload::{BadPayload, Envelope};
 pub use options::{Confining, HookOptions, Moment, named};
+use reply::HookReply;
 pub(crate) use reply::Remark;
-use reply::Reply;
 use watchdog::{HookStage, Watchdog};
 
 #[derive(Debug, thiserror::Error)]
@@ -62,7 +62,7 @@ pub fn serve(options: HookOptions, may_wait: bool, environment: Result<Environme
                 }
             }
         });
-        reply.unwrap_or_else(Reply::failure)
+        reply.unwrap_or_else(HookReply::failure)
     })
 }
 
@@ -83,10 +83,10 @@ struct Hook<'a> {
 }
 
 impl Hook<'_> {
-    fn gate(&self, occasion: &Occasion) -> GateBuilder {
+    fn gate(&self, envelope: &Envelope) -> GateBuilder {
         Gate::builder()
             .environment(self.arrival.environment.clone())
-            .surface(occasion.sender.name)
-            .begun_in(occasion.begun_in.as_ref().unwrap_or(&occasion.cwd))
+            .surface(envelope.sender.name)
+            .begun_in(envelope.begun_in.as_ref().unwrap_or(&envelope.cwd))
     }
 }

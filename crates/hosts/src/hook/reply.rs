@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::HookOptions;
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Reply {
+pub(super) enum HookReply {
     Allow,
     NoOpinion,
     /// In the host's shape already.
@@ -29,13 +29,13 @@ pub(crate) struct Remark {
     pub(crate) result: Option<Value>,
 }
 
-impl Reply {
-    pub(super) fn failure(cause: impl Display) -> Reply {
-        Reply::Deny(Refusal::from(Decision::error(cause)).to_string())
+impl HookReply {
+    pub(super) fn failure(cause: impl Display) -> HookReply {
+        HookReply::Deny(Refusal::from(Decision::error(cause)).to_string())
     }
 
     /// The words for the host's prompt, which shows the call itself. With nobody there, they go to the model.
-    pub(super) fn question(request: &Request, ticket: Option<String>) -> Reply {
+    pub(super) fn question(request: &Request, ticket: Option<String>) -> HookReply {
         let Request { decision, stakes, .. } = request;
         let reason =
             format!("askfirst needs approval ({}): {}.", decision.level, decision.reason.trim_end_matches('.'));
@@ -47,30 +47,30 @@ impl Reply {
         });
         let stakes = stakes.sentence().map(|sentence| sentence + ".");
         let sentences = [Some(reason), stakes, decision.safer.clone(), later, request.terms()];
-        Reply::Ask(escaped(&sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")).into_owned())
+        HookReply::Ask(escaped(&sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")).into_owned())
     }
 
     /// Of the replies to the parts of one tool call, the strictest is given.
     pub(super) fn strictness(&self) -> u8 {
         match self {
-            Reply::Allow => 0,
-            Reply::NoOpinion | Reply::Remark(_) => 1,
-            Reply::Rewrite(_) => 2,
-            Reply::Ask(_) => 3,
-            Reply::Deny(_) => 4,
+            HookReply::Allow => 0,
+            HookReply::NoOpinion | HookReply::Remark(_) => 1,
+            HookReply::Rewrite(_) => 2,
+            HookReply::Ask(_) => 3,
+            HookReply::Deny(_) => 4,
         }
     }
 
     /// The lines to print.
     pub(super) fn shaped_for(&self, HookOptions { host, moment, .. }: HookOptions) -> Vec<Value> {
         vec![match self {
-            Reply::Remark(remark) => return host.adapter.remark(remark),
+            HookReply::Remark(remark) => return host.adapter.remark(remark),
             _ if !moment.guards_a_call() => return host.adapter.remark(&Remark::default()),
-            Reply::Rewrite(reply) => reply.clone(),
-            Reply::Allow if host.may_approve => host.adapter.reply("allow", "askfirst allows this call."),
-            Reply::Allow | Reply::NoOpinion => json!({}),
-            Reply::Ask(question) if host.honours_ask => host.adapter.reply("ask", question),
-            Reply::Ask(reason) | Reply::Deny(reason) => host.adapter.reply("deny", reason),
+            HookReply::Rewrite(reply) => reply.clone(),
+            HookReply::Allow if host.may_approve => host.adapter.reply("allow", "askfirst allows this call."),
+            HookReply::Allow | HookReply::NoOpinion => json!({}),
+            HookReply::Ask(question) if host.honours_ask => host.adapter.reply("ask", question),
+            HookReply::Ask(reason) | HookReply::Deny(reason) => host.adapter.reply("deny", reason),
         }]
     }
 }

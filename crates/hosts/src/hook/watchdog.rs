@@ -7,7 +7,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::HookOptions;
-use super::reply::Reply;
+use super::reply::HookReply;
 
 /// How long before the host's timeout the last deadline falls. The host's clock starts before this process does.
 const MARGIN: Duration = Duration::from_secs(5);
@@ -32,12 +32,12 @@ pub(super) struct Watchdog {
 
 impl Watchdog {
     /// Gives the host what `work` returns, or a denial if it panics or overruns, and ends the process.
-    pub(super) fn guard(options: HookOptions, work: impl FnOnce(&Watchdog) -> Reply) -> ! {
+    pub(super) fn guard(options: HookOptions, work: impl FnOnce(&Watchdog) -> HookReply) -> ! {
         let watchdog = Watchdog::new(options, Duration::from_secs(options.patience().into()));
         thread::scope(|scope| {
             let reply = match thread::Builder::new().stack_size(128 << 10).spawn_scoped(scope, || watchdog.watch()) {
                 Ok(_) => watchdog.outcome_of(work),
-                Err(error) => Reply::failure(format_args!("the gate cannot keep to its deadline: {error}")),
+                Err(error) => HookReply::failure(format_args!("the gate cannot keep to its deadline: {error}")),
             };
             watchdog.finish(&reply)
         })
@@ -72,8 +72,8 @@ impl Watchdog {
         self.deadline.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn outcome_of(&self, work: impl FnOnce(&Watchdog) -> Reply) -> Reply {
-        catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|_| Reply::failure("the gate crashed"))
+    fn outcome_of(&self, work: impl FnOnce(&Watchdog) -> HookReply) -> HookReply {
+        catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|_| HookReply::failure("the gate crashed"))
     }
 
     fn watch(&self) {
@@ -81,24 +81,24 @@ impl Watchdog {
     }
 
     /// Returns once a deadline has passed.
-    fn overrun(&self) -> Reply {
+    fn overrun(&self) -> HookReply {
         loop {
             let (stage, deadline) = *self.deadline();
             match (deadline.checked_duration_since(Instant::now()), stage) {
                 (Some(left), _) => thread::sleep(left.min(TICK)),
                 (None, HookStage::Reading) => {
-                    return Reply::failure("the hook's input did not end before the deadline");
+                    return HookReply::failure("the hook's input did not end before the deadline");
                 }
-                (None, HookStage::Deciding) => return Reply::failure("deciding and saving went past the deadline"),
+                (None, HookStage::Deciding) => return HookReply::failure("deciding and saving went past the deadline"),
                 (None, HookStage::Asking(_)) => {
-                    return Reply::failure("no answer came from the desk before the deadline");
+                    return HookReply::failure("no answer came from the desk before the deadline");
                 }
             }
         }
     }
 
     /// The lock on standard output is never released, so whichever thread comes second says nothing.
-    fn finish(&self, reply: &Reply) -> ! {
+    fn finish(&self, reply: &HookReply) -> ! {
         let lines: String = reply.shaped_for(self.options).iter().map(|line| format!("{line}\n")).collect();
         let mut output = std::io::stdout().lock();
         let is_delivered = output.write_all(lines.as_bytes()).and_then(|()| output.flush()).is_ok();
@@ -115,7 +115,7 @@ mod tests {
     fn a_panic_is_a_denial() {
         let reply = Watchdog::new(HookOptions::plain(Host::named("codex").unwrap()), DECIDING)
             .outcome_of(|_| panic!("on purpose"));
-        assert_eq!(reply, Reply::failure("the gate crashed"));
+        assert_eq!(reply, HookReply::failure("the gate crashed"));
     }
 
     #[test]
@@ -126,7 +126,7 @@ mod tests {
             let host_gives_up = Instant::now() + patience;
             watchdog.enter(stage);
             assert!(watchdog.deadline().1 < host_gives_up);
-            assert!(matches!(watchdog.overrun(), Reply::Deny(reason) if reason.contains("deadline")));
+            assert!(matches!(watchdog.overrun(), HookReply::Deny(reason) if reason.contains("deadline")));
         }
     }
 }

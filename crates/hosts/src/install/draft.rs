@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{InstallPlan, Layout};
+use super::{InstallPlan, LayoutNote};
 use crate::{SettingsError, settings};
 
 /// One file, before and after. `None` stands for no file.
@@ -15,7 +15,7 @@ pub struct FileChange {
     pub lines: Vec<String>,
     pub(super) before: Option<String>,
     pub(super) after: Option<String>,
-    pub(super) layout: Option<Layout>,
+    pub(super) layout: Option<LayoutNote>,
 }
 
 impl FileChange {

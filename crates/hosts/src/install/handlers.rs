@@ -3,7 +3,7 @@
 use askfirst_state::Environment;
 use serde_json::{Value, json};
 
-use super::{Draft, Hookup, Invocation, Scope, program};
+use super::{Draft, Hookup, InstallScope, Invocation, program};
 use crate::doctor::{Finding, Installed};
 use crate::hook::{HookOptions, Moment};
 use crate::{Host, SettingsError, settings};
@@ -120,7 +120,7 @@ impl Hookup for HandlerList {
     fn set(
         &self,
         draft: &mut Draft,
-        scope: Scope<'_>,
+        scope: InstallScope<'_>,
         host: &Host,
         hook: Option<&Invocation>,
     ) -> Result<(), SettingsError> {
@@ -132,7 +132,7 @@ impl Hookup for HandlerList {
         Ok(())
     }
 
-    fn find<'a>(&self, scope: Scope<'a>, host: &'static Host) -> Result<Option<Installed<'a>>, SettingsError> {
+    fn find<'a>(&self, scope: InstallScope<'a>, host: &'static Host) -> Result<Option<Installed<'a>>, SettingsError> {
         let path = scope.hook_file(host);
         let settings = settings::read(&path)?;
         let found = self.main(scope.environment, &settings).and_then(|Placed { handler, .. }| {

@@ -17,7 +17,7 @@ use crate::settings;
 const VERSION: u32 = 1;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Layout {
+pub(super) struct LayoutNote {
     version: u32,
     /// The digest of the text that the splices apply to.
     stripped: String,
@@ -25,16 +25,16 @@ pub(super) struct Layout {
     splices: Vec<(Range<usize>, String)>,
 }
 
-impl Layout {
+impl LayoutNote {
     /// `stripped` is the file with our entries put in and taken out again.
-    pub(super) fn between(stripped: Option<&str>, original: Option<&str>) -> Option<Layout> {
+    pub(super) fn between(stripped: Option<&str>, original: Option<&str>) -> Option<LayoutNote> {
         let original = original.filter(|_| stripped != original)?;
         let stripped = stripped.unwrap_or_default();
         let (from, to) = (pieces(stripped), pieces(original));
         let diff = TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_slices(&from, &to);
         let changed = diff.ops().iter().filter(|op| op.tag() != DiffTag::Equal);
         let splices = changed.map(|op| Some((op.old_range(), to.get(op.new_range())?.concat())));
-        Some(Layout {
+        Some(LayoutNote {
             version: VERSION,
             stripped: digest(stripped.as_bytes()),
             splices: splices.collect::<Option<_>>()?,
@@ -44,12 +44,12 @@ impl Layout {
     /// `stripped` with the layout that was noted for `path`, if that still fits.
     pub(super) fn restore(environment: &Environment, path: &Path, stripped: Option<String>) -> Option<String> {
         let noted = settings::read_text(&note_for(environment, path)).ok().flatten();
-        let layout = noted.and_then(|text| serde_json::from_str::<Layout>(&text).ok());
+        let layout = noted.and_then(|text| serde_json::from_str::<LayoutNote>(&text).ok());
         layout.and_then(|layout| layout.applied_to(stripped.as_deref().unwrap_or_default())).or(stripped)
     }
 
     /// Failing costs only the layout.
-    pub(super) fn keep(environment: &Environment, path: &Path, layout: Option<&Layout>) {
+    pub(super) fn keep(environment: &Environment, path: &Path, layout: Option<&LayoutNote>) {
         let write = |layout| {
             std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder(environment))?;
             settings::write(&note_for(environment, path), &serde_json::to_string(layout)?)
@@ -93,7 +93,7 @@ mod tests {
 
     #[test]
     fn a_note_of_version_1_fits_its_own_text_only() {
-        let layout: Layout = serde_json::from_str(include_str!("layout-v1.json")).unwrap();
+        let layout: LayoutNote = serde_json::from_str(include_str!("layout-v1.json")).unwrap();
         assert_eq!(layout.applied_to("{ \"a\": 1}").as_deref(), Some("{\"a\": 1}"));
         assert_eq!(layout.applied_to("{ \"a\": 2}"), None);
     }

@@ -18,7 +18,7 @@ use crate::wrapper::Wrapping;
 use crate::{Host, SettingsError, servers};
 pub(crate) use draft::Draft;
 pub use draft::FileChange;
-use layout::Layout;
+use layout::LayoutNote;
 use proxy::Proxying;
 
 /// What a hook's timeout allows beyond the wait for a person: deciding, saving and a margin.
@@ -27,7 +27,7 @@ const MIN_TIMEOUT: u32 = 180;
 
 /// Whose settings are changed.
 #[derive(Debug, Clone, Copy)]
-pub struct Scope<'a> {
+pub struct InstallScope<'a> {
     pub environment: &'a Environment,
     /// `None` for the user's own.
     pub project: Option<&'a Path>,
@@ -66,13 +66,13 @@ pub(crate) trait Hookup: Sync {
     fn set(
         &self,
         draft: &mut Draft,
-        scope: Scope<'_>,
+        scope: InstallScope<'_>,
         host: &Host,
         hook: Option<&Invocation>,
     ) -> Result<(), SettingsError>;
 
     /// Our hook before a call, if `scope` has it.
-    fn find<'a>(&self, scope: Scope<'a>, host: &'static Host) -> Result<Option<Installed<'a>>, SettingsError>;
+    fn find<'a>(&self, scope: InstallScope<'a>, host: &'static Host) -> Result<Option<Installed<'a>>, SettingsError>;
 
     /// The ways in which a hook that is there lets calls by.
     fn faults(&self, installed: &Installed<'_>) -> Result<Vec<Finding>, SettingsError>;
@@ -104,7 +104,7 @@ impl Invocation {
     }
 }
 
-impl Scope<'_> {
+impl InstallScope<'_> {
     pub fn plan_install(&self, host: &'static Host, wishes: &Wishes) -> Result<InstallPlan, SettingsError> {
         let (mut draft, options) = (Draft::default(), self.options(host, wishes));
         if wishes.approve == Some(true) && !options.approve {
@@ -129,7 +129,7 @@ impl Scope<'_> {
             for change in &mut plan.changes {
                 let undone = now.changes.iter().find(|it| it.path == change.path);
                 let original = undone.map_or(&change.before, |undone| &undone.after);
-                change.layout = Layout::between(later.text(&change.path)?.as_deref(), original.as_deref());
+                change.layout = LayoutNote::between(later.text(&change.path)?.as_deref(), original.as_deref());
             }
         }
         Ok(plan)
@@ -138,7 +138,7 @@ impl Scope<'_> {
     pub fn plan_uninstall(&self, host: &'static Host) -> Result<InstallPlan, SettingsError> {
         let mut plan = self.take_out(host, Draft::default())?.into_plan();
         for change in &mut plan.changes {
-            change.after = Layout::restore(self.environment, &change.path, change.after.take());
+            change.after = LayoutNote::restore(self.environment, &change.path, change.after.take());
         }
         Ok(plan)
     }
@@ -151,7 +151,7 @@ impl Scope<'_> {
         }
         for change in &plan.changes {
             change.write()?;
-            Layout::keep(self.environment, &change.path, change.layout.as_ref());
+            LayoutNote::keep(self.environment, &change.path, change.layout.as_ref());
         }
         Ok(())
     }
@@ -184,7 +184,7 @@ impl Scope<'_> {
     ) -> Result<(), SettingsError> {
         const HEADING: &str =
             "# Written by `askfirst install`. Your other rules still decide on the lines after this one.";
-        let own_hook = || host.hookup.find(Scope { project: None, ..*self }, host).ok().flatten();
+        let own_hook = || host.hookup.find(InstallScope { project: None, ..*self }, host).ok().flatten();
         if rule.is_none()
             && self.project.is_some()
             && own_hook().is_some_and(|it| it.invocation.options.wants_wrapper())

@@ -19,14 +19,16 @@ pub(crate) enum BadPayload {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Fields(Map<String, Value>);
+pub(crate) struct JsonFields(Map<String, Value>);
 
-impl Fields {
+impl JsonFields {
     /// Some hosts put the object inside a string.
-    pub(crate) fn of(name: &'static str, value: Value) -> Result<Fields, BadPayload> {
+    pub(crate) fn of(name: &'static str, value: Value) -> Result<JsonFields, BadPayload> {
         match value {
-            Value::Object(fields) => Ok(Fields(fields)),
-            Value::String(json) => serde_json::from_str(&json).map(Fields).map_err(|_| BadPayload::NotAnObject(name)),
+            Value::Object(fields) => Ok(JsonFields(fields)),
+            Value::String(json) => {
+                serde_json::from_str(&json).map(JsonFields).map_err(|_| BadPayload::NotAnObject(name))
+            }
             _ => Err(BadPayload::NotAnObject(name)),
         }
     }
@@ -54,8 +56,8 @@ impl Fields {
     }
 
     /// An object that is absent is empty.
-    pub(crate) fn object(&mut self, name: &'static str) -> Result<Fields, BadPayload> {
-        self.take(name).map_or_else(|| Ok(Fields::default()), |value| Fields::of(name, value))
+    pub(crate) fn object(&mut self, name: &'static str) -> Result<JsonFields, BadPayload> {
+        self.take(name).map_or_else(|| Ok(JsonFields::default()), |value| JsonFields::of(name, value))
     }
 
     /// Empty text counts as none.
@@ -88,8 +90,8 @@ impl Fields {
     }
 }
 
-impl From<Fields> for Value {
-    fn from(fields: Fields) -> Value {
+impl From<JsonFields> for Value {
+    fn from(fields: JsonFields) -> Value {
         fields.0.into()
     }
 }

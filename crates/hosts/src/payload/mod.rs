@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use crate::Host;
 use crate::hook::HookOptions;
-pub(crate) use fields::{BadPayload, Fields};
+pub(crate) use fields::{BadPayload, JsonFields};
 
 /// How a payload came to us.
 #[derive(Debug, Clone, Copy)]
@@ -23,7 +23,7 @@ pub struct Arrival<'a> {
 
 /// What a payload says around its tool call.
 #[derive(Debug)]
-pub(crate) struct Occasion {
+pub(crate) struct Envelope {
     /// Some hosts also run another's hooks, so this may not be the host on the command line.
     pub(crate) sender: &'static Host,
     pub(crate) cwd: PathBuf,
@@ -51,7 +51,7 @@ pub(crate) struct Occasion {
 pub(crate) struct ToolUse {
     pub(crate) tool: String,
     args: Value,
-    /// Where it runs, from the occasion's `cwd`.
+    /// Where it runs, from the envelope's `cwd`.
     directory: Option<String>,
     pub(crate) kind: ToolKind,
 }
@@ -66,42 +66,42 @@ pub(crate) enum ToolKind {
     Unlisted,
 }
 
-pub(crate) type Translated = Result<(Occasion, Vec<ToolUse>), BadPayload>;
+pub(crate) type Translated = Result<(Envelope, Vec<ToolUse>), BadPayload>;
 
 impl Arrival<'_> {
     pub(crate) fn translate(&self, payload: Value) -> Translated {
-        let payload = Fields::of("the hook's input", payload)?;
+        let payload = JsonFields::of("the hook's input", payload)?;
         self.sender_of(&payload).adapter.translate(payload, self)
     }
 
     /// For a payload that is about no tool.
-    pub(crate) fn occasion_of(&self, payload: Value) -> Result<Occasion, BadPayload> {
-        let mut payload = Fields::of("the hook's input", payload)?;
-        let occasion = self.sender_of(&payload).adapter.occasion(&mut payload, self)?;
-        Ok(Occasion { prompt: payload.optional("prompt")?, ..occasion })
+    pub(crate) fn envelope_of(&self, payload: Value) -> Result<Envelope, BadPayload> {
+        let mut payload = JsonFields::of("the hook's input", payload)?;
+        let envelope = self.sender_of(&payload).adapter.envelope(&mut payload, self)?;
+        Ok(Envelope { prompt: payload.optional("prompt")?, ..envelope })
     }
 
-    fn sender_of(&self, payload: &Fields) -> &'static Host {
+    fn sender_of(&self, payload: &JsonFields) -> &'static Host {
         let addressed = self.options.host;
         Host::all().find(|host| host.adapter.sent_to(addressed, payload)).unwrap_or(addressed)
     }
 
     /// A hook that judges calls refuses a payload that names any event but the host's `before_call`.
-    pub(crate) fn expect_event(&self, payload: &mut Fields, before_call: &str) -> Result<(), BadPayload> {
+    pub(crate) fn expect_event(&self, payload: &mut JsonFields, before_call: &str) -> Result<(), BadPayload> {
         let is_other = |event: &String| self.options.moment.guards_a_call() && !event.eq_ignore_ascii_case(before_call);
         payload.optional("hook_event_name")?.filter(is_other).map_or(Ok(()), |event| Err(BadPayload::Event(event)))
     }
 
     /// The calls in `payload`, with nothing decided or stored. It is what the fuzz target drives.
     pub fn calls_in(&self, payload: Value) -> Option<Vec<Call>> {
-        let (occasion, uses) = self.translate(payload).ok()?;
-        Some(uses.into_iter().map(|tool_use| occasion.call(tool_use)).collect())
+        let (envelope, uses) = self.translate(payload).ok()?;
+        Some(uses.into_iter().map(|tool_use| envelope.call(tool_use)).collect())
     }
 
     /// With no `cwd`, the call runs where the host started this hook.
-    pub(crate) fn occasion(&self, sender: &'static Host, cwd: Option<String>, session: Option<String>) -> Occasion {
+    pub(crate) fn envelope(&self, sender: &'static Host, cwd: Option<String>, session: Option<String>) -> Envelope {
         let cwd = cwd.map_or_else(|| self.started_in.to_owned(), PathBuf::from);
-        Occasion {
+        Envelope {
             sender,
             cwd,
             begun_in: None,
@@ -126,7 +126,7 @@ impl Arrival<'_> {
     }
 }
 
-impl Occasion {
+impl Envelope {
     pub(crate) fn call(&self, tool_use: ToolUse) -> Call {
         let cwd = tool_use.directory.map_or_else(|| self.cwd.clone(), |directory| self.cwd.join(directory));
         let mut call = Call::new(tool_use.tool, tool_use.args, cwd);
@@ -141,13 +141,13 @@ impl ToolUse {
     }
 
     /// A tool under the host's own name. `bookkeeping` lists names, with spaces between them.
-    pub(crate) fn other(tool: &str, input: Fields, bookkeeping: &str) -> ToolUse {
+    pub(crate) fn other(tool: &str, input: JsonFields, bookkeeping: &str) -> ToolUse {
         let is_listed = bookkeeping.split(' ').any(|name| name == tool);
         let kind = if is_listed { ToolKind::Bookkeeping } else { ToolKind::Unlisted };
         ToolUse { kind, ..ToolUse::new(tool, input.into()) }
     }
 
-    pub(crate) fn connector(server: &str, tool: &str, input: Fields) -> ToolUse {
+    pub(crate) fn connector(server: &str, tool: &str, input: JsonFields) -> ToolUse {
         ToolUse { kind: ToolKind::Connector, ..ToolUse::new(format!("mcp__{server}__{tool}"), input.into()) }
     }
 

@@ -14,7 +14,7 @@ pub(super) const FORMAT: Format = Format {
     folder: None,
     subfolder: None,
     loose_files: &[],
-    likeness: |file| is_its_format(&file.value).into(),
+    resemblance: |file| is_its_format(&file.value).into(),
     read: |file| read(&file.value, file.workspace),
 };
 

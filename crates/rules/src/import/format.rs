@@ -24,22 +24,22 @@ pub struct Format {
     pub subfolder: Option<&'static str>,
     /// Files that lie in a project with no folder of the tool's around them.
     pub loose_files: &'static [&'static str],
-    pub likeness: fn(&ForeignFile<'_>) -> Likeness,
+    pub resemblance: fn(&ForeignFile<'_>) -> Resemblance,
     pub read: fn(&ForeignFile<'_>) -> Result<Vec<Offered>, String>,
 }
 
 /// Whether a file is in a format.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Likeness {
+pub enum Resemblance {
     None,
     /// If no other format is sure of it.
     Possible,
     Certain,
 }
 
-impl From<bool> for Likeness {
-    fn from(is_certain: bool) -> Likeness {
-        if is_certain { Likeness::Certain } else { Likeness::None }
+impl From<bool> for Resemblance {
+    fn from(is_certain: bool) -> Resemblance {
+        if is_certain { Resemblance::Certain } else { Resemblance::None }
     }
 }
 
@@ -108,10 +108,10 @@ impl<'a> Incoming<'a> {
             first_rank,
             is_json,
         };
-        let with = |likeness| {
-            [&agi_workforce::FORMAT].iter().chain(formats).copied().find(|it| (it.likeness)(&file) == likeness)
+        let with = |resemblance| {
+            [&agi_workforce::FORMAT].iter().chain(formats).copied().find(|it| (it.resemblance)(&file) == resemblance)
         };
-        let (name, rules) = match with(Likeness::Certain).or_else(|| with(Likeness::Possible)) {
+        let (name, rules) = match with(Resemblance::Certain).or_else(|| with(Resemblance::Possible)) {
             Some(format) => {
                 let named = |why: String| Error::in_file(path, askfirst_state::redact::redacted(&why));
                 (format.name, (format.read)(&file).map_err(named)?)

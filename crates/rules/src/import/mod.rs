@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use askfirst_policy::{Layer, SavedRule};
 use serde::Serialize;
 
-pub use self::format::{ForeignFile, Format, Likeness};
+pub use self::format::{ForeignFile, Format, Resemblance};
 use self::format::{Incoming, Whereabouts};
 pub use self::meaning::{Fit, Meaning, NO_EQUAL, allowed_files, tool_and_detail};
 pub use self::offered::{Offered, permission_lists, texts_at, verdict_named};
@@ -41,7 +41,7 @@ pub struct ImportOptions<'a> {
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Report {
+pub struct ImportReport {
     /// The tools whose formats the files were read in. Empty if no file holds rules.
     pub formats: Vec<&'static str>,
     /// Each new rule or setting, as in "deny npm install".
@@ -70,7 +70,7 @@ pub fn files(
     workspace: Option<&Path>,
     paths: &[PathBuf],
     options: ImportOptions<'_>,
-) -> Result<Report, Error> {
+) -> Result<ImportReport, Error> {
     let read = |path| store::read_text(path, Layer::Run)?.ok_or_else(|| Error::in_file(path, "there is no such file"));
     let texts = paths.iter().map(|path| Ok((path.as_path(), read(path)?))).collect::<Result<Vec<_>, Error>>()?;
     self::texts(environment, workspace, &texts, options)
@@ -82,7 +82,7 @@ pub fn texts(
     workspace: Option<&Path>,
     texts: &[(&Path, String)],
     options: ImportOptions<'_>,
-) -> Result<Report, Error> {
+) -> Result<ImportReport, Error> {
     let ImportOptions { user_folders, formats, .. } = options;
     let mut incoming = Incoming::new(Whereabouts { home: &environment.home, workspace, user_folders, formats });
     texts.iter().try_for_each(|(path, text)| incoming.add(path, text))?;
@@ -91,7 +91,7 @@ pub fn texts(
         let why = "it holds no rules, so nothing was replaced; `approvals reset` drops them all";
         return match texts.first() {
             Some((path, _)) if options.replace => Err(Error::in_file(path, why)),
-            _ => Ok(Report { formats: incoming.formats, ..Report::default() }),
+            _ => Ok(ImportReport { formats: incoming.formats, ..ImportReport::default() }),
         };
     }
     if options.dry_run {
@@ -99,7 +99,7 @@ pub fn texts(
     }
     store::edit(environment, |document, lock| {
         let report = merge(environment, incoming, document, options.replace)?;
-        Ok(Report { backup: if options.replace { store::back_up(environment, lock)? } else { None }, ..report })
+        Ok(ImportReport { backup: if options.replace { store::back_up(environment, lock)? } else { None }, ..report })
     })
 }
 
@@ -108,8 +108,8 @@ fn merge<'a>(
     incoming: Incoming<'_>,
     document: &mut Document<'a>,
     replace: bool,
-) -> Result<Report, Error> {
-    let mut report = Report { formats: incoming.formats, ..Report::default() };
+) -> Result<ImportReport, Error> {
+    let mut report = ImportReport { formats: incoming.formats, ..ImportReport::default() };
     let mut held = store::read_user(environment)?;
     let line = |(workspace, saved): (_, &SavedRule)| {
         describe(saved.verdict, &portable::text(&saved.rule, &environment.home), workspace)
@@ -144,7 +144,7 @@ fn merge<'a>(
 /// Rules by the workspace and the list that they go to.
 type Lists = BTreeMap<(Option<PathBuf>, Verdict), Vec<String>>;
 
-impl Report {
+impl ImportReport {
     fn vet_all(&mut self, environment: &Environment, all: Vec<Offered>) -> Lists {
         let mut lists = Lists::new();
         for Offered { original, verdict, meaning, workspace, .. } in all {
@@ -185,7 +185,7 @@ impl Report {
     }
 }
 
-fn keep_stricter_rulings(incoming: &mut RuleFile, held: &RuleFile, report: &mut Report) {
+fn keep_stricter_rulings(incoming: &mut RuleFile, held: &RuleFile, report: &mut ImportReport) {
     incoming.connectors.retain(|it| {
         let (tool, choice) = (it.tool.as_deref().unwrap_or(ALL_TOOLS), Choice::of(&it.ruling));
         let own = ruling_on(&held.connectors, &it.server, tool).map(Choice::of);

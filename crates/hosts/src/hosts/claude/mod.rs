@@ -11,8 +11,8 @@ use crate::doctor::{Examination, Finding};
 use crate::hook::{Moment, Remark};
 use crate::host::{Adapter, Host, HostFiles};
 use crate::install::handlers::{Blocking, HandlerList, JsonSyntax, Subscription};
-use crate::install::{Draft, Scope};
-use crate::payload::{Arrival, BadPayload, Fields, Occasion, Translated};
+use crate::install::{Draft, InstallScope};
+use crate::payload::{Arrival, BadPayload, Envelope, JsonFields, Translated};
 use crate::servers::ServerLists;
 use crate::wrapper::Wrapping;
 
@@ -61,11 +61,11 @@ static HANDLERS: HandlerList = HandlerList {
 struct Claude;
 
 impl Adapter for Claude {
-    fn occasion(&self, payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
-        tools::occasion(payload, arrival)
+    fn envelope(&self, payload: &mut JsonFields, arrival: &Arrival<'_>) -> Result<Envelope, BadPayload> {
+        tools::envelope(payload, arrival)
     }
 
-    fn translate(&self, payload: Fields, arrival: &Arrival<'_>) -> Translated {
+    fn translate(&self, payload: JsonFields, arrival: &Arrival<'_>) -> Translated {
         tools::translate(payload, arrival)
     }
 
@@ -79,7 +79,7 @@ impl Adapter for Claude {
         vec![remark.as_hook_output(remark.result.clone().map(|it| ("updatedToolOutput", it))).into()]
     }
 
-    fn set_wrapper(&self, draft: &mut Draft, scope: Scope<'_>, wanted: bool) -> Result<(), SettingsError> {
+    fn set_wrapper(&self, draft: &mut Draft, scope: InstallScope<'_>, wanted: bool) -> Result<(), SettingsError> {
         prefix::set(draft, scope, wanted)
     }
 

@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 
 use super::{HOST, SETTINGS};
 use crate::doctor::{Examination, Finding};
-use crate::install::{Draft, Scope};
+use crate::install::{Draft, InstallScope};
 use crate::wrapper::{Launch, ShellSetting, Start, users_shell};
 use crate::{SettingsError, settings};
 
@@ -73,7 +73,7 @@ fn command_in(script: &str) -> Option<String> {
 }
 
 /// A project's shared settings cannot name this machine's link, so there it goes in the local ones.
-fn settings_file(scope: Scope<'_>) -> PathBuf {
+fn settings_file(scope: InstallScope<'_>) -> PathBuf {
     SETTINGS.of(&HOST, scope).pop().unwrap_or_default()
 }
 
@@ -86,7 +86,7 @@ fn is_ours(prefix: &str) -> bool {
 }
 
 /// Makes our link the prefix, and keeps the one that it displaces. If it is not `wanted`, undoes that.
-pub(super) fn set(draft: &mut Draft, scope: Scope<'_>, wanted: bool) -> Result<(), SettingsError> {
+pub(super) fn set(draft: &mut Draft, scope: InstallScope<'_>, wanted: bool) -> Result<(), SettingsError> {
     let (path, link) = (settings_file(scope), SETTING.link(&HOST, scope.environment));
     // A file that we never touched is none of our business, even if it is broken.
     if !wanted && !draft.text(&path).ok().flatten().is_some_and(|text| text.contains(SETTING.link_name)) {
@@ -101,8 +101,8 @@ pub(super) fn set(draft: &mut Draft, scope: Scope<'_>, wanted: bool) -> Result<(
 }
 
 /// The prefix that would hold but for the file at `path`.
-fn overridden(scope: Scope<'_>, path: &Path) -> Option<String> {
-    let files = [scope, Scope { project: None, ..scope }].into_iter().flat_map(|it| SETTINGS.of(&HOST, it));
+fn overridden(scope: InstallScope<'_>, path: &Path) -> Option<String> {
+    let files = [scope, InstallScope { project: None, ..scope }].into_iter().flat_map(|it| SETTINGS.of(&HOST, it));
     let in_file = files.filter(|it| it != path).find_map(|it| prefix_in(&it));
     let prefix = in_file.or_else(|| scope.environment.variables.get(PREFIX).map(str::to_owned));
     prefix.filter(|it| !it.is_empty() && !is_ours(it))
@@ -134,8 +134,8 @@ fn take_out(variables: &mut Map<String, Value>) -> Vec<String> {
 /// A file of the project's that sets another prefix over the user's, which is ours.
 pub(super) fn displaced(examination: &Examination<'_>) -> Option<Finding> {
     let environment: &Environment = examination.environment();
-    prefix_in(&settings_file(Scope { environment, project: None })).filter(|it| is_ours(it))?;
-    let files = SETTINGS.of(&HOST, Scope { environment, project: Some(examination.project?) });
+    prefix_in(&settings_file(InstallScope { environment, project: None })).filter(|it| is_ours(it))?;
+    let files = SETTINGS.of(&HOST, InstallScope { environment, project: Some(examination.project?) });
     let (path, prefix) = files.iter().rev().find_map(|path| Some((path, prefix_in(path)?)))?;
     (!is_ours(&prefix)).then(|| {
         Finding::problem(

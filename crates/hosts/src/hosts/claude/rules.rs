@@ -1,16 +1,16 @@
 //! The `permissions` in Claude Code's `settings.json`.
 
 use askfirst_policy::Verdict;
-use askfirst_rules::import::{Format, Likeness, Meaning, NO_EQUAL, Owner, permission_lists, tool_and_detail};
+use askfirst_rules::import::{Format, Meaning, NO_EQUAL, Owner, Resemblance, permission_lists, tool_and_detail};
 
 pub(super) const FORMAT: Format = Format {
     name: "Claude Code",
     folder: Some(".claude"),
     subfolder: None,
     loose_files: &[],
-    likeness: |file| match file.json().is_some_and(|it| it.get("permissions").is_some()) {
-        true => Likeness::Possible,
-        false => Likeness::None,
+    resemblance: |file| match file.json().is_some_and(|it| it.get("permissions").is_some()) {
+        true => Resemblance::Possible,
+        false => Resemblance::None,
     },
     read: |file| permission_lists(&file.value, |entry, verdict| translate(entry, verdict, &file.owner)),
 };

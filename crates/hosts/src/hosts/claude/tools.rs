@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::HOST;
-use crate::payload::{Arrival, BadPayload, Fields, Occasion, ToolUse, Translated, each};
+use crate::payload::{Arrival, BadPayload, Envelope, JsonFields, ToolUse, Translated, each};
 
 const BOOKKEEPING: &str = "Agent AskUserQuestion BashOutput CronCreate CronDelete CronList EnterPlanMode EnterWorktree \
     ExitPlanMode KillBash KillShell ListAgents ListMcpResourcesTool ListPlugins ListSkills LSP OfferChromeSetup \
@@ -13,28 +13,28 @@ const BOOKKEEPING: &str = "Agent AskUserQuestion BashOutput CronCreate CronDelet
     TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TeamCreate TeamDelete TodoRead TodoWrite ToolSearch \
     WaitForMcpServers";
 
-pub(super) fn occasion(payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
+pub(super) fn envelope(payload: &mut JsonFields, arrival: &Arrival<'_>) -> Result<Envelope, BadPayload> {
     // It reports the end of a background run as if that were a prompt.
     if payload.get("prompt").and_then(|it| it.as_str()).is_some_and(|it| it.starts_with("<task-notification>")) {
         payload.take("prompt");
     }
-    Ok(Occasion {
+    Ok(Envelope {
         begun_in: arrival.environment.path_in("CLAUDE_PROJECT_DIR"),
         call_id: payload.optional("tool_use_id")?,
         is_unattended: arrival.environment.variables.get("CLAUDE_CODE_SESSION_ATTENDED") == Some("0"),
-        ..arrival.occasion(&HOST, payload.optional("cwd")?, payload.optional("session_id")?)
+        ..arrival.envelope(&HOST, payload.optional("cwd")?, payload.optional("session_id")?)
     })
 }
 
-pub(super) fn translate(mut payload: Fields, arrival: &Arrival<'_>) -> Translated {
+pub(super) fn translate(mut payload: JsonFields, arrival: &Arrival<'_>) -> Translated {
     arrival.expect_event(&mut payload, "PreToolUse")?;
     let (tool, input) = (payload.text("tool_name")?, payload.object("tool_input")?);
     let leaves_sandbox = input.is_set("dangerouslyDisableSandbox");
-    let occasion = Occasion {
+    let envelope = Envelope {
         may_approve: !leaves_sandbox && payload.optional("permission_mode")?.as_deref() != Some("plan"),
         shell_input: input.kept_if(matches!(tool.as_str(), "Bash" | "Monitor") && input.has("command")),
         runs_on: tool == "Monitor" || input.is_set("run_in_background"),
-        ..occasion(&mut payload, arrival)?
+        ..envelope(&mut payload, arrival)?
     };
     let uses = match tool.as_str() {
         // It shows files to the user, which may be on another device.
@@ -43,10 +43,10 @@ pub(super) fn translate(mut payload: Fields, arrival: &Arrival<'_>) -> Translate
         }
         _ => vec![tool_use(&tool, input)?],
     };
-    Ok((occasion, uses))
+    Ok((envelope, uses))
 }
 
-fn tool_use(tool: &str, mut input: Fields) -> Result<ToolUse, BadPayload> {
+fn tool_use(tool: &str, mut input: JsonFields) -> Result<ToolUse, BadPayload> {
     Ok(match tool {
         "Monitor" if !input.has("command") => input.object("ws")?.to("fetch", &[("url", "url")]),
         "Bash" | "Monitor" | "PowerShell" => input.to("shell", &[("command", "command")]),

@@ -14,8 +14,8 @@ use crate::hook::{Moment, Remark};
 use crate::host::{Adapter, Host, HostFiles};
 use crate::install::handlers::{self, Blocking, HandlerList, JsonSyntax, Subscription};
 use crate::install::program;
-use crate::install::{Draft, Hookup, Invocation, Scope};
-use crate::payload::{Arrival, BadPayload, Fields, Occasion, Translated};
+use crate::install::{Draft, Hookup, InstallScope, Invocation};
+use crate::payload::{Arrival, BadPayload, Envelope, JsonFields, Translated};
 use crate::servers::ServerLists;
 use crate::wrapper::{FirstLine, SUBCOMMAND, Wrapping, users_shell};
 use crate::{SettingsError, settings};
@@ -67,11 +67,11 @@ static HANDLERS: HandlerList = HandlerList {
 struct Codex;
 
 impl Adapter for Codex {
-    fn occasion(&self, payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
-        tools::occasion(payload, arrival)
+    fn envelope(&self, payload: &mut JsonFields, arrival: &Arrival<'_>) -> Result<Envelope, BadPayload> {
+        tools::envelope(payload, arrival)
     }
 
-    fn translate(&self, payload: Fields, arrival: &Arrival<'_>) -> Translated {
+    fn translate(&self, payload: JsonFields, arrival: &Arrival<'_>) -> Translated {
         tools::translate(payload, arrival)
     }
 
@@ -84,7 +84,7 @@ impl Adapter for Codex {
         vec![remark.as_rejection("block")]
     }
 
-    fn set_wrapper(&self, draft: &mut Draft, scope: Scope<'_>, wanted: bool) -> Result<(), SettingsError> {
+    fn set_wrapper(&self, draft: &mut Draft, scope: InstallScope<'_>, wanted: bool) -> Result<(), SettingsError> {
         let words = json!(["exec", program::link(scope.environment).to_string_lossy(), SUBCOMMAND]);
         let rule = format!("prefix_rule(pattern={words}, decision=\"allow\")");
         scope.set_allow_rule(draft, &HOST, "rules/askfirst.rules", wanted.then_some(rule))
@@ -108,7 +108,7 @@ impl Hookup for Codex {
     fn set(
         &self,
         draft: &mut Draft,
-        scope: Scope<'_>,
+        scope: InstallScope<'_>,
         host: &Host,
         hook: Option<&Invocation>,
     ) -> Result<(), SettingsError> {
@@ -118,7 +118,7 @@ impl Hookup for Codex {
         trust::follow(draft, scope.environment, &path, &before)
     }
 
-    fn find<'a>(&self, scope: Scope<'a>, host: &'static Host) -> Result<Option<Installed<'a>>, SettingsError> {
+    fn find<'a>(&self, scope: InstallScope<'a>, host: &'static Host) -> Result<Option<Installed<'a>>, SettingsError> {
         HANDLERS.find(scope, host)
     }
 

@@ -13,7 +13,7 @@ pub(super) const FORMAT: Format = Format {
     folder: Some(".codex"),
     subfolder: Some("rules"),
     loose_files: &[],
-    likeness: |file| (file.json().is_none() && is_its_format(file.text, file.path)).into(),
+    resemblance: |file| (file.json().is_none() && is_its_format(file.text, file.path)).into(),
     read: |file| read(file.text),
 };
 

@@ -29,7 +29,7 @@ impl FunctionCall {
 }
 
 pub(super) fn calls(text: &str) -> Result<Vec<FunctionCall>, String> {
-    let (mut scanner, mut calls) = (Scanner { rest: text, line: 1 }, Vec::new());
+    let (mut scanner, mut calls) = (StarlarkScanner { rest: text, line: 1 }, Vec::new());
     while !scanner.skip_blanks().is_empty() {
         let why = |line| format!("line {line}: only complete calls with quoted text and lists can be imported");
         calls.push(scanner.call().ok_or_else(|| why(scanner.line))?);
@@ -38,12 +38,12 @@ pub(super) fn calls(text: &str) -> Result<Vec<FunctionCall>, String> {
 }
 
 #[derive(Clone, Copy)]
-struct Scanner<'t> {
+struct StarlarkScanner<'t> {
     rest: &'t str,
     line: usize,
 }
 
-impl<'t> Scanner<'t> {
+impl<'t> StarlarkScanner<'t> {
     fn call(&mut self) -> Option<FunctionCall> {
         let (line, function) = (self.line, self.name()?);
         self.take("(")?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::HOST;
-use crate::payload::{Arrival, BadPayload, Fields, Occasion, ToolUse, Translated, each};
+use crate::payload::{Arrival, BadPayload, Envelope, JsonFields, ToolUse, Translated, each};
 
 const BOOKKEEPING: &str = "close_agent create_goal curr_time followup_task get_context_remaining get_goal \
     interrupt_agent list_agent_models list_agents list_mcp_resource_templates list_mcp_resources new_context \
@@ -14,20 +14,20 @@ const BOOKKEEPING: &str = "close_agent create_goal curr_time followup_task get_c
 /// Codex joins a tool's name to its namespace with nothing between them.
 const NAMESPACES: [&str; 3] = ["clock", "collaboration", "multi_agent_v1"];
 
-pub(super) fn occasion(payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
-    Ok(Occasion {
+pub(super) fn envelope(payload: &mut JsonFields, arrival: &Arrival<'_>) -> Result<Envelope, BadPayload> {
+    Ok(Envelope {
         begun_in: begun_in(payload, arrival.started_in)?,
         call_id: payload.optional("tool_use_id")?,
-        ..arrival.occasion(&HOST, payload.optional("cwd")?, payload.optional("session_id")?)
+        ..arrival.envelope(&HOST, payload.optional("cwd")?, payload.optional("session_id")?)
     })
 }
 
-pub(super) fn translate(mut payload: Fields, arrival: &Arrival<'_>) -> Translated {
+pub(super) fn translate(mut payload: JsonFields, arrival: &Arrival<'_>) -> Translated {
     arrival.expect_event(&mut payload, "PreToolUse")?;
     let (tool, input) = (payload.text("tool_name")?, payload.object("tool_input")?);
     let is_patch = input.get("command").and_then(Value::as_str).is_some_and(is_only_a_patch);
     let shell_input = input.kept_if(tool == "Bash" && !is_patch && !payload.is_set("tool_target_is_remote"));
-    Ok((Occasion { shell_input, ..occasion(&mut payload, arrival)? }, tool_uses(&tool, input)?))
+    Ok((Envelope { shell_input, ..envelope(&mut payload, arrival)? }, tool_uses(&tool, input)?))
 }
 
 /// Codex applies `[cd FOLDER &&] apply_patch <<'END'` itself, and no longer would after a first line. Since that
@@ -50,7 +50,7 @@ fn is_only_a_patch(command: &str) -> bool {
 
 /// The payload's `cwd` is the command's, which the model picks. Codex starts the hook itself where the session began.
 /// A payload that is fed in by hand has no live session behind it, and so no transcript.
-fn begun_in(payload: &mut Fields, started_in: &Path) -> Result<Option<PathBuf>, BadPayload> {
+fn begun_in(payload: &mut JsonFields, started_in: &Path) -> Result<Option<PathBuf>, BadPayload> {
     let is_live = match payload.optional("transcript_path")? {
         Some(transcript) => Path::new(&transcript).exists(),
         None => payload.has("turn_id"),
@@ -59,7 +59,7 @@ fn begun_in(payload: &mut Fields, started_in: &Path) -> Result<Option<PathBuf>, 
     Ok(payload.optional("workspace_cwd")?.map(PathBuf::from).or(own))
 }
 
-fn tool_uses(tool: &str, mut input: Fields) -> Result<Vec<ToolUse>, BadPayload> {
+fn tool_uses(tool: &str, mut input: JsonFields) -> Result<Vec<ToolUse>, BadPayload> {
     Ok(vec![match tool {
         "Bash" => input.to("shell", &[("command", "command")]),
         "apply_patch" => input.to("edit", &[("patch", "command")]),
@@ -73,7 +73,7 @@ fn tool_uses(tool: &str, mut input: Fields) -> Result<Vec<ToolUse>, BadPayload> 
 }
 
 /// One call lists searches and pages to look at. A page is named by its address, or by the id of an earlier result.
-fn web_requests(input: Fields) -> Result<Vec<ToolUse>, BadPayload> {
+fn web_requests(input: JsonFields) -> Result<Vec<ToolUse>, BadPayload> {
     let input = Value::from(input);
     let commands = input.as_object().into_iter().flatten().filter_map(|(_, list)| list.as_array()).flatten();
     let urls = commands.clone().filter_map(|it| it.get("ref_id")?.as_str()).filter(|page| page.contains("://"));

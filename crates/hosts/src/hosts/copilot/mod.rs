@@ -10,8 +10,8 @@ use crate::SettingsError;
 use crate::hook::{Moment, Remark};
 use crate::host::{Adapter, Host, HostFiles};
 use crate::install::handlers::{Blocking, HandlerList, JsonSyntax, Subscription};
-use crate::install::{Draft, Scope};
-use crate::payload::{Arrival, BadPayload, Fields, Occasion, Translated};
+use crate::install::{Draft, InstallScope};
+use crate::payload::{Arrival, BadPayload, Envelope, JsonFields, Translated};
 use crate::servers::{CommandForm, ServerLists};
 use crate::wrapper::{FirstLine, Wrapping};
 
@@ -73,15 +73,15 @@ static HANDLERS: HandlerList = HandlerList {
 struct Copilot;
 
 impl Adapter for Copilot {
-    fn occasion(&self, payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
-        tools::occasion(payload, arrival)
+    fn envelope(&self, payload: &mut JsonFields, arrival: &Arrival<'_>) -> Result<Envelope, BadPayload> {
+        tools::envelope(payload, arrival)
     }
 
-    fn translate(&self, payload: Fields, arrival: &Arrival<'_>) -> Translated {
+    fn translate(&self, payload: JsonFields, arrival: &Arrival<'_>) -> Translated {
         tools::translate(payload, arrival)
     }
 
-    fn sent_to(&self, other: &Host, payload: &Fields) -> bool {
+    fn sent_to(&self, other: &Host, payload: &JsonFields) -> bool {
         let is_ours = payload.has("timestamp") && !payload.has("tool_use_id") && !payload.has("permission_mode");
         *other == claude::HOST && is_ours
     }
@@ -99,7 +99,7 @@ impl Adapter for Copilot {
     }
 
     /// The one rule that would let the first line by covers every `exec`, so it is offered and not added.
-    fn set_wrapper(&self, draft: &mut Draft, _: Scope<'_>, wanted: bool) -> Result<(), SettingsError> {
+    fn set_wrapper(&self, draft: &mut Draft, _: InstallScope<'_>, wanted: bool) -> Result<(), SettingsError> {
         if wanted {
             draft.note("Each command now begins with `exec`, which Copilot asks about. Start it with --allow-tool 'shell(exec)', or with --allow-all-tools.");
         }

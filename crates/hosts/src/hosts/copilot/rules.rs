@@ -12,7 +12,7 @@ pub(super) const FORMAT: Format = Format {
     folder: Some(".copilot"),
     subfolder: None,
     loose_files: &[],
-    likeness: |file| file.json().is_some_and(is_its_format).into(),
+    resemblance: |file| file.json().is_some_and(is_its_format).into(),
     read: |file| read(&file.value, file.home),
 };
 

@@ -6,7 +6,7 @@ use askfirst_state::Environment;
 use serde_json::{Value, json};
 
 use super::HOST;
-use crate::payload::{Arrival, BadPayload, Fields, Occasion, ToolUse, Translated, split_at_server};
+use crate::payload::{Arrival, BadPayload, Envelope, JsonFields, ToolUse, Translated, split_at_server};
 use crate::servers;
 
 const BOOKKEEPING: &str = "Agent ask_user AskUserQuestion context_board exit_plan_mode \
@@ -14,28 +14,33 @@ const BOOKKEEPING: &str = "Agent ask_user AskUserQuestion context_board exit_pla
     read_powershell report_intent send_inbox session_store_sql Skill skill sql stop_bash stop_powershell store_memory \
     task Task task_complete think TodoWrite tool_search_tool_regex update_todo vote_memory write_agent";
 
-pub(super) fn occasion(payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
+pub(super) fn envelope(payload: &mut JsonFields, arrival: &Arrival<'_>) -> Result<Envelope, BadPayload> {
     let session = payload.optional("sessionId")?.or(payload.optional("session_id")?);
     let begun_in = arrival.environment.path_in("COPILOT_PROJECT_DIR");
-    Ok(Occasion { begun_in, ..arrival.occasion(&HOST, payload.optional("cwd")?, session) })
+    Ok(Envelope { begun_in, ..arrival.envelope(&HOST, payload.optional("cwd")?, session) })
 }
 
-pub(super) fn translate(mut payload: Fields, arrival: &Arrival<'_>) -> Translated {
+pub(super) fn translate(mut payload: JsonFields, arrival: &Arrival<'_>) -> Translated {
     arrival.expect_event(&mut payload, "PreToolUse")?;
     let [tool, input] = if payload.has("tool_name") { ["tool_name", "tool_input"] } else { ["toolName", "toolArgs"] };
-    let (mut occasion, tool) = (occasion(&mut payload, arrival)?, payload.text(tool)?);
+    let (mut envelope, tool) = (envelope(&mut payload, arrival)?, payload.text(tool)?);
     let is_bare_text = payload.get(input).and_then(Value::as_str).is_some_and(|it| !it.trim_start().starts_with('{'));
     if is_bare_text && matches!(tool.as_str(), "apply_patch" | "Edit") {
-        return Ok((occasion, vec![payload.to("edit", &[("patch", input)])]));
+        return Ok((envelope, vec![payload.to("edit", &[("patch", input)])]));
     }
     let input = payload.object(input)?;
-    occasion.shell_input = input.kept_if(tool == "bash");
-    occasion.runs_on = input.is_set("detach") || input.get("mode").is_some_and(|mode| mode != "sync");
-    let tool_use = tool_use(&tool, input, arrival.environment, occasion.begun_in.as_ref().unwrap_or(&occasion.cwd))?;
-    Ok((occasion, vec![tool_use]))
+    envelope.shell_input = input.kept_if(tool == "bash");
+    envelope.runs_on = input.is_set("detach") || input.get("mode").is_some_and(|mode| mode != "sync");
+    let tool_use = tool_use(&tool, input, arrival.environment, envelope.begun_in.as_ref().unwrap_or(&envelope.cwd))?;
+    Ok((envelope, vec![tool_use]))
 }
 
-fn tool_use(tool: &str, mut input: Fields, environment: &Environment, project: &Path) -> Result<ToolUse, BadPayload> {
+fn tool_use(
+    tool: &str,
+    mut input: JsonFields,
+    environment: &Environment,
+    project: &Path,
+) -> Result<ToolUse, BadPayload> {
     Ok(match tool {
         "bash" | "powershell" | "Bash" => input.to("shell", &[("command", "command")]),
         "write_bash" | "write_powershell" => {

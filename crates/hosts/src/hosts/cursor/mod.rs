@@ -9,9 +9,9 @@ use super::claude;
 use crate::doctor::{Examination, Finding};
 use crate::hook::{Moment, Remark};
 use crate::host::{Adapter, Host, HostFiles};
-use crate::install::Scope;
+use crate::install::InstallScope;
 use crate::install::handlers::{Blocking, HandlerList, JsonSyntax, Subscription};
-use crate::payload::{Arrival, BadPayload, Fields, Occasion, Translated};
+use crate::payload::{Arrival, BadPayload, Envelope, JsonFields, Translated};
 
 use crate::servers::ServerLists;
 use crate::settings;
@@ -59,22 +59,23 @@ static HANDLERS: HandlerList = HandlerList {
 struct Cursor;
 
 impl Adapter for Cursor {
-    fn occasion(&self, payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
-        tools::occasion(payload, arrival)
+    fn envelope(&self, payload: &mut JsonFields, arrival: &Arrival<'_>) -> Result<Envelope, BadPayload> {
+        tools::envelope(payload, arrival)
     }
 
-    fn translate(&self, payload: Fields, arrival: &Arrival<'_>) -> Translated {
+    fn translate(&self, payload: JsonFields, arrival: &Arrival<'_>) -> Translated {
         if *arrival.options.host == HOST {
             return tools::translate(payload, arrival, arrival.options.except_mcp);
         }
         // An approval serves once, so with Cursor's own hook in place too, two questions could never both pass.
-        let own_hooks = settings::read(&Scope { environment: arrival.environment, project: None }.hook_file(&HOST));
+        let own_hooks =
+            settings::read(&InstallScope { environment: arrival.environment, project: None }.hook_file(&HOST));
         let has_own_hook = own_hooks.is_ok_and(|it| HANDLERS.guards_all_calls_in(arrival.environment, &it));
-        let (occasion, uses) = tools::translate(payload, arrival, has_own_hook)?;
-        Ok((Occasion { is_asked_elsewhere: has_own_hook, ..occasion }, uses))
+        let (envelope, uses) = tools::translate(payload, arrival, has_own_hook)?;
+        Ok((Envelope { is_asked_elsewhere: has_own_hook, ..envelope }, uses))
     }
 
-    fn sent_to(&self, other: &Host, payload: &Fields) -> bool {
+    fn sent_to(&self, other: &Host, payload: &JsonFields) -> bool {
         *other == claude::HOST && (payload.has("cursor_version") || payload.has("workspace_roots"))
     }
 

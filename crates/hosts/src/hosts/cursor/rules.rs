@@ -13,7 +13,7 @@ pub(super) const FORMAT: Format = Format {
     folder: Some(".cursor"),
     subfolder: None,
     loose_files: &[],
-    likeness: |file| file.json().is_some_and(|it| is_its_format(it, file.path)).into(),
+    resemblance: |file| file.json().is_some_and(|it| is_its_format(it, file.path)).into(),
     read: |file| read(&file.value, &file.owner),
 };
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::HOST;
-use crate::payload::{Arrival, BadPayload, Fields, Occasion, ToolUse, Translated};
+use crate::payload::{Arrival, BadPayload, Envelope, JsonFields, ToolUse, Translated};
 
 const BOOKKEEPING: &str = "AskQuestion Await CreatePlan FetchMcpResource ListMcpResources ReadLints SemanticSearch \
     SwitchMode Task TodoWrite";
@@ -13,21 +13,21 @@ const BOOKKEEPING: &str = "AskQuestion Await CreatePlan FetchMcpResource ListMcp
 /// Stands for the server where the event does not name it.
 const UNNAMED_SERVER: &str = "unnamed";
 
-pub(super) fn occasion(payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
+pub(super) fn envelope(payload: &mut JsonFields, arrival: &Arrival<'_>) -> Result<Envelope, BadPayload> {
     let root = payload.get("workspace_roots").and_then(|roots| roots.get(0)?.as_str()).map(str::to_owned);
-    Ok(Occasion {
+    Ok(Envelope {
         begun_in: root.as_ref().map(PathBuf::from),
         call_id: payload.optional("tool_use_id")?,
-        ..arrival.occasion(&HOST, payload.optional("cwd")?.or(root), payload.optional("conversation_id")?)
+        ..arrival.envelope(&HOST, payload.optional("cwd")?.or(root), payload.optional("conversation_id")?)
     })
 }
 
-pub(super) fn translate(mut payload: Fields, arrival: &Arrival<'_>, except_mcp: bool) -> Translated {
-    let occasion = occasion(&mut payload, arrival)?;
+pub(super) fn translate(mut payload: JsonFields, arrival: &Arrival<'_>, except_mcp: bool) -> Translated {
+    let envelope = envelope(&mut payload, arrival)?;
     let event = payload.optional("hook_event_name")?.filter(|_| arrival.options.moment.guards_a_call());
     let tool_use = match event.as_deref().unwrap_or("preToolUse") {
         "preToolUse" | "PreToolUse" => match payload.text("tool_name")? {
-            tool if except_mcp && tool.starts_with("MCP:") => return Ok((occasion, Vec::new())),
+            tool if except_mcp && tool.starts_with("MCP:") => return Ok((envelope, Vec::new())),
             tool => tool_use(&tool, payload.object("tool_input")?)?,
         },
         "beforeMCPExecution" => {
@@ -39,10 +39,10 @@ pub(super) fn translate(mut payload: Fields, arrival: &Arrival<'_>, except_mcp: 
         "beforeReadFile" => payload.to("read", &[("path", "file_path")]),
         other => return Err(BadPayload::Event(other.to_owned())),
     };
-    Ok((occasion, vec![tool_use]))
+    Ok((envelope, vec![tool_use]))
 }
 
-fn tool_use(tool: &str, mut input: Fields) -> Result<ToolUse, BadPayload> {
+fn tool_use(tool: &str, mut input: JsonFields) -> Result<ToolUse, BadPayload> {
     Ok(match tool {
         "Shell" | "Bash" => {
             let directory = input.optional("cwd")?.or(input.optional("working_directory")?);
@@ -53,7 +53,7 @@ fn tool_use(tool: &str, mut input: Fields) -> Result<ToolUse, BadPayload> {
         "Delete" => match input.text("file_path")? {
             // A patch could not say this name, so the call stays an unknown tool.
             path if path.contains('\n') || path.trim() != path => {
-                ToolUse::other(tool, Fields::of("a path", json!({"path": path}))?, "")
+                ToolUse::other(tool, JsonFields::of("a path", json!({"path": path}))?, "")
             }
             path => {
                 let patch = format!("*** Begin Patch\n*** Delete File: {path}\n*** End Patch\n");

@@ -13,8 +13,8 @@ use crate::doctor::{Examination, Finding};
 use crate::hook::{Moment, Remark};
 use crate::host::{Adapter, Host, HostFiles};
 use crate::install::handlers::{Blocking, HandlerList, JsonSyntax, Subscription};
-use crate::install::{Draft, Scope, program};
-use crate::payload::{Arrival, BadPayload, Fields, Occasion, Translated};
+use crate::install::{Draft, InstallScope, program};
+use crate::payload::{Arrival, BadPayload, Envelope, JsonFields, Translated};
 use crate::servers::ServerLists;
 use crate::settings;
 use crate::wrapper::{FirstLine, SUBCOMMAND, Wrapping};
@@ -64,11 +64,11 @@ static HANDLERS: HandlerList = HandlerList {
 struct Gemini;
 
 impl Adapter for Gemini {
-    fn occasion(&self, payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
-        tools::occasion(payload, arrival)
+    fn envelope(&self, payload: &mut JsonFields, arrival: &Arrival<'_>) -> Result<Envelope, BadPayload> {
+        tools::envelope(payload, arrival)
     }
 
-    fn translate(&self, payload: Fields, arrival: &Arrival<'_>) -> Translated {
+    fn translate(&self, payload: JsonFields, arrival: &Arrival<'_>) -> Translated {
         tools::translate(payload, arrival)
     }
 
@@ -81,7 +81,7 @@ impl Adapter for Gemini {
     }
 
     /// Not in yolo mode, where a command that matches any rule with a prefix is stopped for a `$(…)` or a redirect.
-    fn set_wrapper(&self, draft: &mut Draft, scope: Scope<'_>, wanted: bool) -> Result<(), SettingsError> {
+    fn set_wrapper(&self, draft: &mut Draft, scope: InstallScope<'_>, wanted: bool) -> Result<(), SettingsError> {
         let link = program::link(scope.environment);
         let prefix = json!(format!("exec {} {SUBCOMMAND}", askfirst_effects::quote(&link.to_string_lossy())));
         let rule = format!(

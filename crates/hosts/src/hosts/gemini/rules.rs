@@ -13,7 +13,7 @@ pub(super) const FORMAT: Format = Format {
     folder: Some(".gemini"),
     subfolder: Some("policies"),
     loose_files: &[],
-    likeness: |file| file.json().map_or_else(|| is_its_policy(&file.value, file.path), is_its_settings).into(),
+    resemblance: |file| file.json().map_or_else(|| is_its_policy(&file.value, file.path), is_its_settings).into(),
     read: |file| file.json().map_or_else(|| read_policy(&file.value), read_settings),
 };
 

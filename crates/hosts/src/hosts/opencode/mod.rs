@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::hook::Remark;
 use crate::host::{Adapter, Host, HostFiles};
-use crate::payload::{Arrival, BadPayload, Fields, Occasion, Translated};
+use crate::payload::{Arrival, BadPayload, Envelope, JsonFields, Translated};
 use crate::servers::{CommandForm, ServerLists};
 use crate::wrapper::Wrapping;
 
@@ -46,11 +46,11 @@ pub(super) static HOST: Host = Host {
 struct OpenCode;
 
 impl Adapter for OpenCode {
-    fn occasion(&self, payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
-        tools::occasion(payload, arrival)
+    fn envelope(&self, payload: &mut JsonFields, arrival: &Arrival<'_>) -> Result<Envelope, BadPayload> {
+        tools::envelope(payload, arrival)
     }
 
-    fn translate(&self, payload: Fields, arrival: &Arrival<'_>) -> Translated {
+    fn translate(&self, payload: JsonFields, arrival: &Arrival<'_>) -> Translated {
         tools::translate(payload, arrival)
     }
 

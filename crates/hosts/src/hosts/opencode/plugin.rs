@@ -4,7 +4,7 @@ use askfirst_state::Environment;
 use serde_json::json;
 
 use crate::doctor::{Finding, Installed};
-use crate::install::{Draft, Hookup, Invocation, Scope};
+use crate::install::{Draft, Hookup, InstallScope, Invocation};
 use crate::{Host, SettingsError, settings};
 
 const TEMPLATE: &str = include_str!("plugin.js");
@@ -16,7 +16,7 @@ impl Hookup for Plugin {
     fn set(
         &self,
         draft: &mut Draft,
-        scope: Scope<'_>,
+        scope: InstallScope<'_>,
         host: &Host,
         hook: Option<&Invocation>,
     ) -> Result<(), SettingsError> {
@@ -33,7 +33,7 @@ impl Hookup for Plugin {
         draft.replace(path, hook.map(text), lines.collect())
     }
 
-    fn find<'a>(&self, scope: Scope<'a>, host: &'static Host) -> Result<Option<Installed<'a>>, SettingsError> {
+    fn find<'a>(&self, scope: InstallScope<'a>, host: &'static Host) -> Result<Option<Installed<'a>>, SettingsError> {
         let path = scope.hook_file(host);
         let found = settings::read_text(&path)?.and_then(|text| invocation(scope.environment, &text));
         Ok(found.map(|invocation| {

@@ -9,7 +9,7 @@ pub(super) const FORMAT: Format = Format {
     folder: Some(".opencode"),
     subfolder: None,
     loose_files: super::PROJECT_CONFIG,
-    likeness: |file| file.json().is_some_and(is_its_format).into(),
+    resemblance: |file| file.json().is_some_and(is_its_format).into(),
     read: |file| read(&file.value, &file.owner, file.first_rank),
 };
 

@@ -3,29 +3,29 @@
 use serde_json::Value;
 
 use super::HOST;
-use crate::payload::{Arrival, BadPayload, Fields, Occasion, ToolUse, Translated, split_at_server};
+use crate::payload::{Arrival, BadPayload, Envelope, JsonFields, ToolUse, Translated, split_at_server};
 
 const BOOKKEEPING: &str = "StructuredOutput invalid list_mcp_resource_templates list_mcp_resources lsp plan_enter \
     plan_exit question read_mcp_resource skill task todoread todowrite";
 
-pub(super) fn occasion(payload: &mut Fields, arrival: &Arrival<'_>) -> Result<Occasion, BadPayload> {
+pub(super) fn envelope(payload: &mut JsonFields, arrival: &Arrival<'_>) -> Result<Envelope, BadPayload> {
     let about = |key| Some(payload.get("input")?.get(key)?.as_str()?.to_owned());
     let (session, call_id) = (about("sessionID"), about("callID"));
-    Ok(Occasion { call_id, ..arrival.occasion(&HOST, payload.optional("directory")?, session) })
+    Ok(Envelope { call_id, ..arrival.envelope(&HOST, payload.optional("directory")?, session) })
 }
 
-pub(super) fn translate(mut payload: Fields, arrival: &Arrival<'_>) -> Translated {
-    let mut occasion = occasion(&mut payload, arrival)?;
+pub(super) fn translate(mut payload: JsonFields, arrival: &Arrival<'_>) -> Translated {
+    let mut envelope = envelope(&mut payload, arrival)?;
     let (tool, mut input) = (payload.object("input")?.text("tool")?, payload.object("output")?.object("args")?);
-    occasion.shell_input = input.kept_if(tool == "bash");
+    envelope.shell_input = input.kept_if(tool == "bash");
     if let Some(tool_use) = built_in(&tool, &mut input)? {
-        return Ok((occasion, vec![tool_use]));
+        return Ok((envelope, vec![tool_use]));
     }
     let servers = payload.get("servers").and_then(Value::as_object);
     let fitting: Vec<_> =
         servers.into_iter().flatten().filter(|(it, _)| split_at_server(&tool, '_', it).is_some()).collect();
     // Where the name fits two servers, it is not certain that the call goes to the one that is wrapped.
-    occasion.is_asked_elsewhere =
+    envelope.is_asked_elsewhere =
         matches!(fitting[..], [(server, Value::Array(command))] if arrival.is_our_proxy(server, command));
     let split = match servers {
         Some(_) => fitting.iter().filter_map(|(it, _)| split_at_server(&tool, '_', it)).max_by_key(|(it, _)| it.len()),
@@ -35,10 +35,10 @@ pub(super) fn translate(mut payload: Fields, arrival: &Arrival<'_>) -> Translate
         Some((server, tool)) => ToolUse::connector(server, tool, input),
         None => ToolUse::other(&tool, input, BOOKKEEPING),
     };
-    Ok((occasion, vec![tool_use]))
+    Ok((envelope, vec![tool_use]))
 }
 
-fn built_in(tool: &str, input: &mut Fields) -> Result<Option<ToolUse>, BadPayload> {
+fn built_in(tool: &str, input: &mut JsonFields) -> Result<Option<ToolUse>, BadPayload> {
     Ok(Some(match tool {
         "bash" => input.to("shell", &[("command", "command")]).within(input.optional("workdir")?),
         "read" => input.to("read", &[("path", "filePath")]),

@@ -8,7 +8,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::timeline::{diff, undo};
 use crate::commands::{
-    approvals, approve, check, connectors, desk, doctor, exec, hook, install, log, manual, mcp, run, with, wrap,
+    approvals, approve, check, connectors, desk, doctor, exec, hook, install, log, manual, mcp, programs, run, with,
+    wrap,
 };
 
 /// A permission gate for AI agents: it refuses what is never right, asks only about what cannot be taken back, and
@@ -42,6 +43,8 @@ enum Command {
     Approvals(approvals::Args),
     /// Show and change the rulings on MCP tools
     Connectors(connectors::Args),
+    /// Show what the gate knows about programs
+    Programs(programs::Args),
     /// Open the page on which all your agents ask
     Desk(desk::Args),
     /// Let a call that found nobody to ask through once
@@ -81,6 +84,7 @@ pub(crate) fn run() -> anyhow::Result<ExitCode> {
         Command::Doctor(args) => doctor::run(args),
         Command::Approvals(args) => approvals::run(args),
         Command::Connectors(args) => connectors::run(args),
+        Command::Programs(args) => programs::run(args),
         Command::Desk(args) => desk::run(args),
         Command::Approve(args) => approve::run(args),
         Command::Log(args) => log::run(args),

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use format::Vocabulary;
 
-/// Rust source. The compiler then checks that each key, act and function which a record names exists.
+/// Rust source.
 #[derive(Clone)]
 struct Source(String);
 
@@ -23,19 +23,22 @@ impl fmt::Debug for Source {
     }
 }
 
-impl Vocabulary for Source {
+/// Takes any word. The compiler then checks that each key, act and function which a record names exists.
+struct Words;
+
+impl Vocabulary for Words {
     type Fact = Source;
     type Deed = Source;
 
-    fn fact(key: &str, _: Option<&[&str]>) -> Result<Source, String> {
+    fn fact(&self, key: &str, _: Option<&[&str]>) -> Result<Source, String> {
         Ok(Source(format!("Fact::{}", camel_case(key))))
     }
 
-    fn act(name: &str) -> Result<Source, String> {
+    fn act(&self, name: &str) -> Result<Source, String> {
         Ok(Source(format!("Deed::Act(Act::{})", camel_case(name))))
     }
 
-    fn function(path: &str) -> Result<Source, String> {
+    fn function(&self, path: &str) -> Result<Source, String> {
         Ok(Source(format!("Deed::Rust(crate::{path})")))
     }
 }
@@ -63,7 +66,7 @@ fn files_below(path: &Path) -> std::io::Result<Vec<PathBuf>> {
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=records");
-    let mut builder = format::Builder::<Source>::new();
+    let mut builder = format::Builder::new(Words);
     for file in files_below(Path::new("records"))? {
         let text = std::fs::read_to_string(&file)?;
         builder.read(&text).map_err(|fault| format!("{}:{}: {}", file.display(), fault.line, fault.message))?;

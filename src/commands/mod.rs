@@ -12,6 +12,7 @@ pub(crate) mod install;
 pub(crate) mod log;
 pub(crate) mod manual;
 pub(crate) mod mcp;
+pub(crate) mod programs;
 pub(crate) mod run;
 pub(crate) mod timeline;
 pub(crate) mod with;

@@ -72,3 +72,21 @@ fn each_program_sees_what_it_is_due() {
         assert_eq!(text(&exec.output().unwrap().stdout), seen, "{command}");
     }
 }
+
+#[test]
+fn a_described_program_gets_its_login_and_its_folders() {
+    let home = Home::empty();
+    home.ok(&["approvals", "mode", "auto"]);
+    let record = "[programs.shopctl]\nlogin = ['~/.shopctl']\nwrites = ['~/.shop-cache']\nkeeps = ['~/.shop-state']";
+    home.write("../.askfirst/permissions.toml", record);
+    home.write("../.shopctl", "login ");
+    // The stand-in says which of the three it can use.
+    let tries = "cat ~/.shopctl; touch ~/.shop-cache/a && printf 'cache '; touch ~/.shop-state/a && printf state";
+    home.write("../bin/try.sh", format!("#!/bin/sh\n{tries}\n"));
+    for (program, seen) in [("shopctl", "login cache state"), ("make", "cache ")] {
+        std::os::unix::fs::symlink("try.sh", home.home.join("bin").join(program)).unwrap();
+        let mut exec = home.command(crate::common::BINARY);
+        exec.args(["exec", program]).env("PATH", format!("{}/bin:/usr/bin:/bin", home.home.display()));
+        assert_eq!(text(&exec.output().unwrap().stdout), seen, "{program}");
+    }
+}

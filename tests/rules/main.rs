@@ -11,6 +11,7 @@ mod importing;
 mod layers;
 mod log;
 mod matching;
+mod programs;
 mod sessions;
 mod storage;
 

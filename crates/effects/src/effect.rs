@@ -118,6 +118,10 @@ pub enum GitLoss {
     Ref(String),
     /// A linked work tree, removed by force.
     WorkTree(PathBuf),
+    /// What git ignores in a linked work tree, which goes with it even if nothing is forced.
+    IgnoredFiles,
+    /// The commits that a branch, or else the current one, leaves behind when it is moved `onto` a revision.
+    Commits { branch: Option<String>, onto: String },
     /// The reflog, unreachable objects, or every commit id.
     History,
 }
@@ -155,6 +159,8 @@ pub enum Act {
     Signal,
     /// Runs a program, or uses an option, that the gate does not know.
     RunUnknown,
+    /// Does what a rule file calls this grave. That says nothing of where, so it earns no access.
+    Described(Gravity),
 
     /// Installs or removes software for the whole machine or user.
     InstallGlobally,
@@ -214,6 +220,16 @@ pub enum Act {
     ForcePush,
     /// Publishes a package, an image or a release.
     Publish,
+}
+
+/// The levels above a read that a rule file can give a program.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Gravity {
+    Write,
+    Destructive,
+    Escalated,
+    Refused,
 }
 
 impl Act {

@@ -22,7 +22,7 @@ impl Act {
             | InstallGlobally | ControlService | ChangeSystem | RevealSecret | RunUnseenCode | RunUnnamed
             | OpenShell | RunUnguardedAgent | DropData | DeleteResource | KillByName | Schedule | ChangeGate
             | MaybeRefused | WipeDevice | ForkBomb | PowerOff | KillEverything | GainPrivilege | GrantPrivilege
-            | ChangeAccounts => false,
+            | ChangeAccounts | Described(_) => false,
         }
     }
 }
@@ -41,7 +41,7 @@ impl Effect {
     pub fn runs_unread_code(&self) -> bool {
         use Act::*;
         match self {
-            Effect::Act(Build | InstallLocally | InstallGlobally | RunUnknown) => true,
+            Effect::Act(Build | InstallLocally | InstallGlobally | RunUnknown | Described(_)) => true,
             effect => effect.could_be_anything() || matches!(effect, Effect::Act(OpenShell | RunUnguardedAgent)),
         }
     }

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Arg, Run};
 
+/// Stands for the path of the workspace, as in `{workspace}__worktrees`.
+pub const WORKSPACE: &str = "{workspace}";
+
 pub trait Registry: std::fmt::Debug + Sync {
     /// Says what one run of the program at `path` does. One of which nothing is said counts as unknown.
     fn describe(&self, run: &mut Run<'_, '_>, path: Arg<'_>, args: &[Arg<'_>]);
@@ -15,6 +18,8 @@ pub trait Registry: std::fmt::Debug + Sync {
     fn stating(&self, fact: Fact) -> Vec<&str>;
     /// The items that any record lists under `fact`.
     fn every(&self, fact: Fact) -> Box<dyn Iterator<Item = &str> + '_>;
+    /// Of those, the ones in the user's own records, which a process that loads no rules cannot look up.
+    fn added(&self, fact: Fact) -> Vec<&str>;
 }
 
 /// What a record says of a program, whatever its arguments. Each is a key of the record, in kebab case.
@@ -37,8 +42,8 @@ pub enum Fact {
     Groups,
     /// Options besides `--version` that, given alone, only print its version.
     VersionOptions,
-    /// The short option that takes a password.
-    PasswordOption,
+    /// The options that take a secret, though their names do not say so.
+    SecretOptions,
 
     /// The files that hold its credentials. They are secret, and the sandbox shows them only to it.
     Login,
@@ -61,7 +66,9 @@ pub enum Fact {
 
     /// Folders for its downloads and caches, which any call may write.
     Writes,
-    /// Files that it locks among them.
+    /// Folders that only a call in which it changes something may write. One may begin with [`WORKSPACE`].
+    Keeps,
+    /// Files that it locks. Any call may write them, and they are made for it.
     Locks,
     /// `NAME=VALUE`: a variable that it needs in the sandbox, where the user has not set it.
     Sets,
@@ -86,4 +93,11 @@ pub enum Fact {
 
     /// `KIND: COMMAND`.
     Examples,
+}
+
+impl Fact {
+    /// Whether it is stated as `true`, and has no items.
+    pub fn is_flag(self) -> bool {
+        matches!(self, Fact::Remote | Fact::RunsCode | Fact::Groups)
+    }
 }

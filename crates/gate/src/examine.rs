@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use askfirst_effects::{Analysis, BadCall, Roots, World, analyze};
 use askfirst_policy::{Confinement, Decided, Grant, Policy, decide};
-use askfirst_programs::BUILT_IN;
 use askfirst_sandbox::{Protection, Support};
 
 use crate::disk::RealDisk;
@@ -108,7 +107,7 @@ impl Gate {
         let roots = roots(&self.environment.home, workspace.as_deref());
         let world = World {
             disk: &RealDisk { rules: &rules.rules, roots },
-            programs: &BUILT_IN,
+            programs: &rules.programs,
             variables: &self.environment.variables,
             cwd,
             home: roots.home,
@@ -193,7 +192,7 @@ fn policy<'a>(rules: &'a InForce, environment: &'a Environment, workspace: Optio
         rules: &rules.rules,
         connectors: &rules.connectors,
         roots: roots(&environment.home, workspace),
-        programs: &BUILT_IN,
+        programs: &rules.programs,
         variables: &environment.variables,
     }
 }

@@ -159,3 +159,19 @@ impl std::fmt::Display for Step {
         self.serialize(f)
     }
 }
+
+/// What an example can call a command, the mildest first.
+pub const KINDS: [&str; 6] = ["read", "write", "destructive", "escalated", "every-time", "refused"];
+
+/// The name that examples use for a decision that no rule and no read-only mode had a part in.
+pub fn kind_of(decision: &Decision) -> &'static str {
+    match (decision.step, decision.verdict, decision.level) {
+        (Step::Error, ..) => "error",
+        (_, Verdict::Deny, _) => "refused",
+        (Step::EveryTime, ..) => "every-time",
+        (Step::Escalated, ..) => "escalated",
+        (_, _, Level::Destructive) => "destructive",
+        (_, _, Level::Write) => "write",
+        (_, _, Level::Read) => "read",
+    }
+}

@@ -13,9 +13,18 @@ pub(crate) trait Vocabulary {
     type Deed: Clone + 'static;
 
     /// A key that says nothing about arguments, with its items. A flag has none.
-    fn fact(key: &str, items: Option<&[&str]>) -> Result<Self::Fact, String>;
-    fn act(name: &str) -> Result<Self::Deed, String>;
-    fn function(path: &str) -> Result<Self::Deed, String>;
+    fn fact(&self, key: &str, items: Option<&[&str]>) -> Result<Self::Fact, String>;
+    fn act(&self, name: &str) -> Result<Self::Deed, String>;
+    fn function(&self, path: &str) -> Result<Self::Deed, String>;
+
+    /// A key that may not be stated is ignored, with a notice.
+    fn may_state(&self, _key: &str) -> bool {
+        true
+    }
+
+    fn may_wrap(&self, _name: &str) -> bool {
+        true
+    }
 }
 
 /// What is wrong with a record, and what to write instead.
@@ -31,9 +40,15 @@ type Item<'t> = Spanned<DeValue<'t>>;
 
 /// One of these keys says where the login is, or that there is none.
 const LOGIN_KEYS: [&str; 3] = ["login", "tokens", "borrows"];
+/// `like` multiplies entries, and `**` the time that one takes to match, in a file that a repository may bring along.
+const MAX_ENTRIES: usize = 10_000;
+const MAX_SKIPS: usize = 2;
+const MAX_NOTICES: usize = 100;
 const REMOTE_ACTS: [&str; 3] = ["change-remote", "deploy-to-production", "merge-pull-request"];
 
 pub(crate) struct Builder<V: Vocabulary> {
+    vocabulary: V,
+    ignored: Vec<Fault>,
     text: String,
     names: BTreeMap<String, usize>,
     records: Vec<Record<V::Deed>>,
@@ -43,14 +58,16 @@ pub(crate) struct Builder<V: Vocabulary> {
 }
 
 impl<V: Vocabulary> Builder<V> {
-    pub(crate) fn new() -> Self {
-        let (records, entries, facts) = Default::default();
-        Builder { text: String::new(), names: BTreeMap::new(), records, entries, facts, totals: BTreeMap::new() }
+    pub(crate) fn new(vocabulary: V) -> Self {
+        let (ignored, text, names, records, entries, facts, totals) = Default::default();
+        Builder { vocabulary, ignored, text, names, records, entries, facts, totals }
     }
 
-    /// Adds the records in `text`, whose other tables are left alone.
-    pub(crate) fn read(&mut self, text: &str) -> Result<(), BadRecord> {
-        self.read_document(text).map_err(|(offset, message)| BadRecord { line: line_at(text, offset), message })
+    /// Adds the records in `text`, whose other tables are left alone. Gives a notice for each key that is ignored.
+    pub(crate) fn read(&mut self, text: &str) -> Result<Vec<BadRecord>, BadRecord> {
+        let located = |(offset, message)| BadRecord { line: line_at(text, offset), message };
+        self.read_document(text).map_err(located)?;
+        Ok(self.ignored.drain(..).take(MAX_NOTICES).map(located).collect())
     }
 
     pub(crate) fn finish(mut self) -> Tables<V::Fact, V::Deed> {
@@ -89,40 +106,54 @@ impl<V: Vocabulary> Builder<V> {
             }
         };
         let first_fact = self.facts.len();
-        self.add_names(name, at, fields)?;
-        record.whole = deed::<V>(fields)?.or(record.whole);
+        let names = self.add_names(name, at, fields)?;
+        record.whole = self.deed(fields)?.or(record.whole);
         for (key, value) in fields {
             match key.get_ref().as_ref() {
                 "like" | "names" | "does" | "rust" => {}
+                key if !self.vocabulary.may_state(key) => {
+                    let notice = format!("`{key}` is ignored, since only the user's own file may set it");
+                    self.ignored.push((value.span().start, notice));
+                }
                 "wraps" => record.wraps = Some(count(value)?),
                 "options" => record.options = self.store(string(value)?),
                 "syntax" => record.syntax = syntax(value)?,
                 "entries" => record.entries = self.add_entries(value)?,
-                "otherwise" => record.otherwise = Some(V::act(string(value)?).map_err(about(value))?),
+                "otherwise" => record.otherwise = Some(self.vocabulary.act(string(value)?).map_err(about(value))?),
                 _ if value.get_ref().as_bool() == Some(false) => {}
                 key if value.get_ref().is_bool() => self.add_fact(key, None).map_err(about(value))?,
                 key => self.add_fact(key, Some(&strings(value)?)).map_err(about(value))?,
             }
         }
-        if is_remote(fields) && !LOGIN_KEYS.iter().any(|key| fields.contains_key(*key)) {
+        if record.wraps.is_some() && !names.iter().all(|name| self.vocabulary.may_wrap(name)) {
+            return Err((at, "the gate knows already what it runs; take `wraps` out".into()));
+        }
+        if self.vocabulary.may_state("login")
+            && is_remote(fields)
+            && !LOGIN_KEYS.iter().any(|key| fields.contains_key(*key))
+        {
             let remedy = "name its files in `login`, or write `login = []` if it has none";
             return Err((at, format!("it reaches a service, so {remedy}")));
+        }
+        if fields.contains_key("does") && fields.contains_key("entries") {
+            return Err((at, "`does` would hold for every run; beside `entries`, write `otherwise`".into()));
         }
         Ok(Record { facts: stretch(first_fact, self.facts.len()), ..record })
     }
 
-    fn add_names(&mut self, first: &str, at: usize, fields: &DeTable<'_>) -> Result<(), Fault> {
+    fn add_names<'n>(&mut self, first: &'n str, at: usize, fields: &'n DeTable<'_>) -> Result<Vec<&'n str>, Fault> {
         let names = [vec![first], fields.get("names").map(strings).transpose()?.unwrap_or_default()].concat();
         for name in &names {
             if self.names.insert((*name).to_owned(), self.records.len()).is_some() {
                 return Err((at, format!("`{name}` is described twice; keep one of the two")));
             }
         }
-        self.add_fact("names", Some(&names)).map_err(|message| (at, message))
+        self.add_fact("names", Some(&names)).map_err(|message| (at, message))?;
+        Ok(names)
     }
 
     fn add_fact(&mut self, key: &str, items: Option<&[&str]>) -> Result<(), String> {
-        let (fact, items) = (V::fact(key, items)?, items.unwrap_or_default());
+        let (fact, items) = (self.vocabulary.fact(key, items)?, items.unwrap_or_default());
         if items.iter().any(|item| item.is_empty() || item.contains(char::is_control)) {
             return Err(format!("an item of `{key}` is empty or spans lines; give each on one line"));
         }
@@ -139,7 +170,13 @@ impl<V: Vocabulary> Builder<V> {
         const SHAPE: &str = r#"write an entry as { on = "orders purge", does = "destructive" }"#;
         let first = self.entries.len();
         for entry in array(list)? {
-            let fields = table(entry)?;
+            if self.entries.len() > MAX_ENTRIES {
+                return Err((
+                    entry.span().start,
+                    format!("there are more than {MAX_ENTRIES} entries; join some with `|`"),
+                ));
+            }
+            let fields = entry.get_ref().as_table().ok_or(SHAPE.into()).map_err(about(entry))?;
             if let Some(other) = fields.get("like") {
                 let shared = self.earlier(other)?.entries.of(&self.entries).to_vec();
                 self.entries.extend(shared);
@@ -149,12 +186,24 @@ impl<V: Vocabulary> Builder<V> {
             if let Some(key) = fields.keys().find(|key| !is_known(key.get_ref())) {
                 return Err((key.span().start, format!("an entry has no key `{key}`; {SHAPE}")));
             }
-            let (pattern, deed) = fields.get("on").zip(deed::<V>(fields)?).ok_or(SHAPE.into()).map_err(about(entry))?;
+            let (pattern, deed) = fields.get("on").zip(self.deed(fields)?).ok_or(SHAPE.into()).map_err(about(entry))?;
+            if string(pattern)?.matches("**").count() > MAX_SKIPS {
+                return Err((pattern.span().start, format!("write `**` at most {MAX_SKIPS} times in a pattern")));
+            }
             let pattern = self.store(string(pattern)?);
             let (guarded, local) = (is_set(fields, "guarded"), is_set(fields, "local"));
             self.entries.push(Subcommand { pattern, deed, guarded, local });
         }
         Ok(stretch(first, self.entries.len()))
+    }
+
+    fn deed(&self, fields: &DeTable<'_>) -> Result<Option<V::Deed>, Fault> {
+        match (fields.get("does"), fields.get("rust")) {
+            (Some(act), Some(_)) => Err((act.span().start, "give `does` or `rust`, not both".into())),
+            (Some(act), None) => self.vocabulary.act(string(act)?).map(Some).map_err(about(act)),
+            (None, Some(path)) => self.vocabulary.function(string(path)?).map(Some).map_err(about(path)),
+            (None, None) => Ok(None),
+        }
     }
 
     fn earlier(&self, name: &Item<'_>) -> Result<&Record<V::Deed>, Fault> {
@@ -168,7 +217,7 @@ impl<V: Vocabulary> Builder<V> {
     }
 }
 
-pub(crate) fn line_at(text: &str, offset: usize) -> usize {
+fn line_at(text: &str, offset: usize) -> usize {
     text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
 }
 
@@ -185,15 +234,6 @@ fn is_remote(fields: &DeTable<'_>) -> bool {
     let acts = entries.iter().filter_map(|entry| entry.get_ref().get("does"));
     let mut acts = acts.chain(fields.get("does")).chain(fields.get("otherwise"));
     is_set(fields, "remote") || acts.any(|act| string(act).is_ok_and(|act| REMOTE_ACTS.contains(&act)))
-}
-
-fn deed<V: Vocabulary>(fields: &DeTable<'_>) -> Result<Option<V::Deed>, Fault> {
-    match (fields.get("does"), fields.get("rust")) {
-        (Some(act), Some(_)) => Err((act.span().start, "give `does` or `rust`, not both".into())),
-        (Some(act), None) => V::act(string(act)?).map(Some).map_err(about(act)),
-        (None, Some(path)) => V::function(string(path)?).map(Some).map_err(about(path)),
-        (None, None) => Ok(None),
-    }
 }
 
 fn syntax(list: &Item<'_>) -> Result<Syntax, Fault> {

@@ -4,7 +4,10 @@
 //! `destructive`, `escalated`, `every-time` or `refused`, and `⏎` stands for a newline. The policy crate judges them.
 
 mod code;
+mod described;
 mod development;
+mod format;
+mod listing;
 mod naming;
 mod output;
 mod program;
@@ -26,4 +29,6 @@ mod records {
     include!(concat!(env!("OUT_DIR"), "/records.rs"));
 }
 
+pub use described::Descriptions;
+pub use format::BadRecord;
 pub use registry::{BUILT_IN, Programs};

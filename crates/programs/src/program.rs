@@ -9,7 +9,7 @@
 //! | `$` | no further operand |
 //! | `-v\|--volumes`, `!--dry-run` | one of these options is on; none of them is |
 
-use askfirst_effects::{Act, Arg, Fact, Options, Run, Spec};
+use askfirst_effects::{Act, Arg, Fact, Gravity, Options, Run, Spec};
 
 use crate::tables::{Record, Subcommand, Tables};
 
@@ -21,13 +21,15 @@ pub(crate) type Compiled = Tables<Fact, Deed>;
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Deed {
     Act(Act),
+    /// What a rule file says. `None` is a read.
+    Level(Option<Gravity>),
     /// The function gets all of the arguments, except a subcommand's own words.
     Rust(fn(&mut Run<'_, '_>, &[Arg<'_>])),
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Program<'t> {
-    tables: &'t Compiled,
+    pub(crate) tables: &'t Compiled,
     index: usize,
 }
 
@@ -38,12 +40,18 @@ impl Deed {
     fn carry_out(self, run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         match self {
             Deed::Act(act) => run.act(act),
+            Deed::Level(gravity) => {
+                run.act(gravity.map_or(Act::Inspect, Act::Described));
+                if run.is_reaching_service() {
+                    run.act(Act::Query);
+                }
+            }
             Deed::Rust(describe) => describe(run, args),
         }
     }
 
     fn is_read(self) -> bool {
-        matches!(self, Deed::Act(Act::Inspect | Act::Query))
+        matches!(self, Deed::Act(Act::Inspect | Act::Query) | Deed::Level(None))
     }
 }
 
@@ -84,6 +92,17 @@ impl<'t> Program<'t> {
         }
         run.reaches_service(self.has(Fact::Remote));
         self.behave(run, args);
+    }
+
+    /// Adds its word to that of another record, which keeps the say over how the command is spelled for rules.
+    pub(crate) fn add_to(self, run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+        run.keeping_spelling(|run| self.run(run, args));
+    }
+
+    /// Whether it says what the program does, and not only what it needs.
+    pub(crate) fn says_what_it_does(self) -> bool {
+        let Record { whole, wraps, entries, otherwise, .. } = self.record();
+        whole.is_some() || wraps.is_some() || otherwise.is_some() || !entries.of(&self.tables.entries).is_empty()
     }
 
     /// The same where it is a part of another program, which has seen to its help and version.
@@ -132,7 +151,7 @@ impl<'t> Program<'t> {
             run.reaches_service(false);
         }
         // After `run SCRIPT` or `exec PROGRAM`, a `--help` is not this program's.
-        let is_own_help = matches!(entry.deed, Deed::Act(_)) || operands.len() == words.len();
+        let is_own_help = !matches!(entry.deed, Deed::Rust(_)) || operands.len() == words.len();
         match is_own_help && options.asks_for_help() {
             true => run.act(Act::Inspect),
             false => entry.deed.carry_out(run, &others().map(|(_, arg)| *arg).collect::<Vec<_>>()),
@@ -153,7 +172,9 @@ impl<'t> Program<'t> {
         self.record().entries.of(&self.tables.entries).iter().find_map(|entry| {
             let matched = |guesses| words(self.tables.text(entry.pattern), entry.deed, operands, options, guesses);
             let found = matched(false);
-            let can_be_refused = entry.guarded || matches!(entry.deed, Deed::Act(act) if act.is_out_of_bounds());
+            let can_be_refused = entry.guarded
+                || matches!(entry.deed, Deed::Level(Some(Gravity::Refused)))
+                || matches!(entry.deed, Deed::Act(act) if act.is_out_of_bounds());
             if found.is_none() && has_unknown && can_be_refused && matched(true).is_some() {
                 run.act(Act::MaybeRefused);
             }

@@ -51,6 +51,9 @@ pub(super) fn copy_settings(file: &RuleFile, document: &mut Document<'_>, home: 
         let line = format!("{} {} {}", Choice::of(&it.ruling), it.server, it.tool.as_deref().unwrap_or(ALL_TOOLS));
         changed.extend(document.set_ruling(it)?.then_some(line));
     }
+    if let Some(described) = &file.programs {
+        changed.extend(document.set_programs(&described.text)?.iter().map(|name| format!("program {name}")));
+    }
     Ok(changed)
 }
 

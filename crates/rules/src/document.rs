@@ -102,6 +102,25 @@ impl<'a> Document<'a> {
         self.set(&["connectors", &server], &tool, text)
     }
 
+    /// Copies the `[programs.NAME]` tables in `text` over any of the same names, and gives those that were different.
+    pub(super) fn set_programs(&mut self, text: &str) -> Result<Vec<String>, Error> {
+        // A new table takes neither its place nor its comments from the old file.
+        let afresh = |item: &Item| -> Table {
+            let fields = item.as_table_like().into_iter().flat_map(TableLike::iter);
+            fields.filter_map(|(key, value)| Some((key, value.clone().into_value().ok()?.decorated(" ", "")))).collect()
+        };
+        let (source, mut changed) = (Document::parse(text, self.home)?.toml, Vec::new());
+        for (name, record) in source.get("programs").and_then(Item::as_table_like).into_iter().flat_map(TableLike::iter)
+        {
+            let (programs, record) = (self.table(&["programs"])?, afresh(record));
+            if programs.get(name).is_none_or(|held| afresh(held).to_string() != record.to_string()) {
+                programs.insert(name, record.into());
+                changed.push(name.to_owned());
+            }
+        }
+        Ok(changed)
+    }
+
     pub(super) fn remove_ruling(&mut self, ruled: &ConnectorRuling) -> Result<(), Error> {
         self.table(&["connectors", &ruled.server])?.remove(ruled.tool.as_deref().unwrap_or(ALL_TOOLS));
         Ok(())

@@ -10,6 +10,7 @@ use askfirst_policy::{ConnectorRuling, GitPush, Layer, Ruling, SavedRule};
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
+use super::programs::Described;
 use super::{AgentSettings, Error, portable};
 use askfirst_policy::{Mode, Reach, Verdict};
 
@@ -19,7 +20,7 @@ pub(super) const ALL_TOOLS: &str = "*";
 pub(super) const REACHES: [(&str, Reach); 3] =
     [("network", Reach::Network), ("local", Reach::Local), ("open", Reach::Open)];
 const MAX_TIMEOUT_SECONDS: u64 = 24 * 60 * 60;
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "version",
     "mode",
     "reach",
@@ -32,6 +33,7 @@ const KEYS: [&str; 12] = [
     "workspace",
     "connectors",
     "agent",
+    "programs",
 ];
 
 /// What one file says, less what its layer may not.
@@ -46,6 +48,7 @@ pub(super) struct RuleFile {
     pub(super) workspaces: Vec<Workspace>,
     pub(super) connectors: Vec<ConnectorRuling>,
     pub(super) agent: AgentSettings,
+    pub(super) programs: Option<Described>,
     pub(super) ignored: Vec<String>,
 }
 
@@ -92,7 +95,7 @@ impl Source<'_> {
         Ok(file)
     }
 
-    fn only_tightens(&self) -> bool {
+    pub(super) fn only_tightens(&self) -> bool {
         matches!(self.layer, Layer::Managed | Layer::Project)
     }
 
@@ -127,6 +130,7 @@ impl Source<'_> {
             }
             "connectors" => file.connectors = self.connectors(value)?,
             "agent" => file.agent = self.agent(value)?,
+            "programs" => self.programs(value, file)?,
             _ => return Err(self.unknown(key, &KEYS)),
         }
         Ok(())
@@ -264,7 +268,7 @@ impl Source<'_> {
         self.error(key.span(), format!("`{key}` is not a key here; {remedy}"))
     }
 
-    fn error(&self, span: Range<usize>, what: impl Display) -> Error {
+    pub(super) fn error(&self, span: Range<usize>, what: impl Display) -> Error {
         error_at(self.path, self.text.as_bytes(), span.start, what)
     }
 }

@@ -9,6 +9,7 @@ mod file;
 pub mod import;
 mod list;
 mod portable;
+mod programs;
 mod store;
 mod suggest;
 mod trial;
@@ -20,6 +21,7 @@ use std::time::Duration;
 
 use askfirst_effects::PathGlob;
 use askfirst_policy::{ConnectorRuling, GitPush, Layer, SavedRule};
+use askfirst_programs::Programs;
 
 pub use self::change::{
     Added, add, add_to_session, allow, allow_in_session, export, mark_disposable, remove, reset, set_mode,
@@ -47,6 +49,8 @@ pub struct InForce {
     pub disposable: Vec<PathGlob>,
     pub rules: Vec<SavedRule>,
     pub connectors: Vec<ConnectorRuling>,
+    /// The built-in ones, and those that the files describe.
+    pub programs: Programs,
     /// The built-in agent's defaults, from the user's own file only.
     pub agent: AgentSettings,
     /// What a file says that its layer may not, and that therefore has no effect. Each names its file and line.
@@ -100,6 +104,7 @@ pub fn load(
         disposable: Vec::new(),
         rules: std::mem::take(&mut user.rules),
         connectors: Vec::new(),
+        programs: Programs::default(),
         agent: std::mem::take(&mut user.agent),
         ignored: Vec::new(),
     };
@@ -135,6 +140,7 @@ impl InForce {
         self.rules.extend(file.rules);
         self.disposable.extend(globs(file.disposable));
         self.connectors.extend(file.connectors);
+        file.programs.into_iter().for_each(|described| self.programs.add(described.descriptions));
         self.ignored.extend(file.ignored);
         for section in file.workspaces.into_iter().filter(|it| Some(it.folder.as_path()) == workspace) {
             self.rules.extend(section.rules);

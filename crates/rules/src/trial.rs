@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use askfirst_effects::{Disk, FileKind, Roots, World, analyze};
 use askfirst_policy::{Confinement, ConnectorRuling, GitPush, Policy, SavedRule, decide};
-use askfirst_programs::BUILT_IN;
+use askfirst_programs::{BUILT_IN, Programs};
 
 use askfirst_effects::Call;
 use askfirst_policy::{Decision, Mode, Reach};
@@ -17,11 +17,18 @@ pub(super) struct Trial<'a> {
     workspace: PathBuf,
     pub(super) rules: &'a [SavedRule],
     pub(super) connectors: &'a [ConnectorRuling],
+    pub(super) programs: &'a Programs,
 }
 
 impl<'a> Trial<'a> {
     pub(super) fn new(environment: &'a Environment) -> Self {
-        Trial { environment, workspace: environment.home.join("project"), rules: &[], connectors: &[] }
+        Trial {
+            environment,
+            workspace: environment.home.join("project"),
+            rules: &[],
+            connectors: &[],
+            programs: &BUILT_IN,
+        }
     }
 
     fn roots(&self) -> Roots<'_> {
@@ -37,7 +44,7 @@ impl<'a> Trial<'a> {
         let own = [self.environment.state.to_string_lossy().into_owned()];
         let cwd = workspace.unwrap_or_default();
         let world = World {
-            programs: &BUILT_IN,
+            programs: self.programs,
             variables: &self.environment.variables,
             disk: &OnlyFolders(&self.workspace),
             cwd,
@@ -57,7 +64,7 @@ impl<'a> Trial<'a> {
             rules: self.rules,
             connectors: self.connectors,
             roots,
-            programs: &BUILT_IN,
+            programs: self.programs,
             variables: &self.environment.variables,
         };
         analyze(call, None, world)

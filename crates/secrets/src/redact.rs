@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use askfirst_effects::is_secret_name;
+use askfirst_effects::{Fact, Registry, is_secret_name};
+use askfirst_programs::BUILT_IN;
 
 use crate::{marker, plausible};
 
@@ -14,34 +15,13 @@ const MIN_TOKEN_BYTES: usize = 20;
 const TOKEN_PREFIXES: &str = "AGE-SECRET-KEY- AIza AKIA ASIA SG. dckr_pat_ dop_v1_ eyJ gho_ ghp_ ghr_ ghs_ ghu_ \
     github_pat_ glpat- gsk_ hf_ hvs. lin_api_ npm_ pypi- rk_live_ rk_test_ sbp_ shpat_ sk- sk_live_ sk_test_ whsec_ xai- \
     xapp- xoxa- xoxb- xoxp- xoxs- ya29.";
-/// A word of a command, and the options after it that take a secret though their names do not say so.
-const SECRET_OPTIONS: [(&str, &[&str]); 26] = [
-    ("7z", &["-p"]),
+/// A subcommand of any program, and the options after it that take a secret. A program's own are in its record.
+const SECRET_OPTIONS: [(&str, &[&str]); 5] = [
     ("add-generic-password", &["-w"]),
     ("add-internet-password", &["-w"]),
-    ("curl", &["--oauth2-bearer", "--pass"]),
-    ("jarsigner", &["-keypass", "-storepass"]),
-    ("keytool", &["-deststorepass", "-keypass", "-srcstorepass", "-storepass"]),
-    ("ldapmodify", &["-w"]),
-    ("ldapsearch", &["-w"]),
     ("login", &["-p"]),
-    ("mariadb", &["-p"]),
-    ("mongo", &["-p"]),
-    ("mongodump", &["-p"]),
-    ("mongorestore", &["-p"]),
-    ("mongosh", &["-p"]),
-    ("mysql", &["-p"]),
-    ("mysqladmin", &["-p"]),
-    ("mysqldump", &["-p"]),
-    ("openssl", &["-k", "-passin", "-passout"]),
-    ("redis-cli", &["--pass", "-a", "AUTH"]),
-    ("secret", &["--body", "--value", "-b"]),
     ("put-parameter", &["--value"]),
-    ("sqlcmd", &["-P"]),
-    ("ssh-keygen", &["-N", "-P"]),
-    ("sshpass", &["-p"]),
-    ("unzip", &["-P"]),
-    ("zip", &["-P"]),
+    ("secret", &["--body", "--value", "-b"]),
 ];
 /// After one of these and a word for storing, each `NAME=value` is a secret: `fly secrets set A=b`.
 const STORES: [&str; 4] = ["kv", "secret", "secrets", "vault"];
@@ -90,7 +70,7 @@ pub fn excerpt(text: &str, limit: usize) -> String {
 /// What the earlier words of a command say about those that follow.
 #[derive(Default)]
 struct Preceding {
-    secret_options: &'static [&'static str],
+    secret_options: Vec<&'static str>,
     names_store: bool,
     is_storing: bool,
     is_setting: bool,
@@ -98,8 +78,11 @@ struct Preceding {
 
 impl Preceding {
     fn note(&mut self, word: &str) {
-        let options = SECRET_OPTIONS.iter().find(|(program, _)| *program == word);
-        self.secret_options = options.map_or(self.secret_options, |(_, options)| options);
+        let listed = SECRET_OPTIONS.iter().find(|(subcommand, _)| *subcommand == word);
+        let options = listed.map_or_else(|| BUILT_IN.fact(word, Fact::SecretOptions), |(_, options)| options.to_vec());
+        if !options.is_empty() {
+            self.secret_options = options;
+        }
         self.is_storing |= self.names_store && STORING.contains(&word);
         self.names_store |= STORES.contains(&word);
         self.is_setting |= SETTING.contains(&word);
@@ -129,7 +112,7 @@ pub(crate) fn secrets(text: &str) -> impl Iterator<Item = Range<usize>> {
                 at = start + found.end;
                 // In `sshpass -p SECRET ssh -p 22`, the second is another program's.
                 if preceding.secret_options.len() == 1 {
-                    preceding.secret_options = &[];
+                    preceding.secret_options = Vec::new();
                 }
                 return Some(start + found.start..at);
             }

@@ -39,7 +39,9 @@ fn is_secret_as(path: &str, tree: bool, files: &Filesystem<'_>) -> bool {
     let listed = |fact, holds: &dyn Fn(&str, &str) -> bool| {
         files.world().programs.every(fact).any(|item| match item.strip_prefix("~/") {
             Some(item) => within(path, home).is_some_and(|rest| holds(rest, item)),
-            None => holds(path, item),
+            None => {
+                files.world().variables.path(item, home.as_ref()).is_some_and(|it| holds(path, &it.to_string_lossy()))
+            }
         })
     };
     let is_login = |path: &str, item: &str| within(path, item).is_some() || tree && within(item, path).is_some();

@@ -37,8 +37,16 @@ impl<'r, 'w> Run<'r, 'w> {
         }
     }
 
+    /// If nothing has been said of it so far, it is unknown, whatever is said later.
+    pub fn close_description(&mut self) {
+        if !self.described {
+            self.act(Act::RunUnknown);
+        }
+    }
+
     pub(super) fn finish(mut self) -> Stream {
-        if !self.described || self.command().is_some_and(|command| command.steered) {
+        self.close_description();
+        if self.command().is_some_and(|command| command.steered) {
             self.act(Act::RunUnknown);
         }
         if self.part + 1 == self.reader.parts.len() {
@@ -274,6 +282,15 @@ impl Run<'_, '_> {
         }
     }
 
+    /// Runs `describe`, and then takes back any change to the usual spelling.
+    pub fn keeping_spelling(&mut self, describe: impl FnOnce(&mut Self)) {
+        let spelling = self.command().and_then(|command| command.usual_spelling.clone());
+        describe(self);
+        if let Some(command) = self.command() {
+            command.usual_spelling = spelling;
+        }
+    }
+
     /// An option may make it run other code, so it is no read and no allow rule covers it.
     pub fn steer(&mut self) {
         self.command().into_iter().for_each(|command| command.steered = true);
@@ -300,6 +317,10 @@ impl Run<'_, '_> {
     /// Whether what it goes on to delete, drop or reveal lies at a service.
     pub fn reaches_service(&mut self, does: bool) {
         self.reaches_service = does;
+    }
+
+    pub fn is_reaching_service(&self) -> bool {
+        self.reaches_service
     }
 
     pub fn moves_to(&mut self, site: Site) {

@@ -12,17 +12,26 @@ const SHARED: &str = "~/.cache";
 
 /// A command could not create one in a read-only home, so those that it is likely to use are made here.
 pub(super) fn prepare(site: &Site<'_>) -> Vec<PathBuf> {
-    let folder = |spec| site.moves.current(spec).filter(|folder| !site.home().starts_with(folder));
-    if site.grant.runs_unread_code {
-        let is_marked = |name: &&str| BUILT_IN.fact(name, Fact::Marks).iter().any(|mark| site.cwd.join(mark).exists());
-        let named = site.grant.programs.iter().map(String::as_str);
-        let likely = BUILT_IN.stating(Fact::Marks).into_iter().filter(is_marked).chain(named);
-        for folder in likely.flat_map(|name| BUILT_IN.fact(name, Fact::Writes)).chain([SHARED]).filter_map(folder) {
-            // If it cannot be made, the toolchain will say so in its own words.
-            _ = std::fs::create_dir_all(folder);
-        }
+    let builds = site.grant.runs_unread_code;
+    let is_marked = |name: &&str| BUILT_IN.fact(name, Fact::Marks).iter().any(|mark| site.cwd.join(mark).exists());
+    let marked = builds.then(|| BUILT_IN.stating(Fact::Marks)).into_iter().flatten().filter(is_marked);
+    let likely: Vec<_> = marked.chain(site.grant.programs.iter().map(String::as_str)).collect();
+    let paths = |specs: Vec<&str>, fact| -> Vec<PathBuf> {
+        let paths = specs.into_iter().filter_map(|spec| site.moves.current(spec)).chain(site.granted(fact));
+        paths.filter(|path| !site.home().starts_with(path)).collect()
+    };
+    let of_likely = |fact| likely.iter().flat_map(move |name| BUILT_IN.fact(name, fact));
+
+    // If one cannot be made, the toolchain will say so in its own words.
+    for folder in paths(of_likely(Fact::Writes).chain(builds.then_some(SHARED)).collect(), Fact::Writes) {
+        _ = std::fs::create_dir_all(folder);
     }
-    BUILT_IN.every(Fact::Writes).chain(BUILT_IN.every(Fact::Locks)).chain([SHARED]).filter_map(folder).collect()
+    for lock in paths(of_likely(Fact::Locks).collect(), Fact::Locks) {
+        _ = lock.parent().map(std::fs::create_dir_all);
+        _ = std::fs::File::create_new(lock);
+    }
+    let folders = paths(BUILT_IN.every(Fact::Writes).chain([SHARED]).collect(), Fact::Writes);
+    [folders, paths(BUILT_IN.every(Fact::Locks).collect(), Fact::Locks)].concat()
 }
 
 /// The variables that toolchains need in order to use their caches from the sandbox.

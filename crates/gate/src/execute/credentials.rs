@@ -11,7 +11,7 @@ use super::site::Site;
 
 /// Sockets that run commands outside the sandbox or hold the user's keys, and that no program gets. Landlock closes
 /// every socket only from version 9 on, so these and the programs' own are hidden as well.
-const SERVICES: &str = "/tmp/.X11-unix $TMUX $XDG_RUNTIME_DIR/keyring";
+const SERVICES: &str = "/tmp/.X11-unix $XDG_RUNTIME_DIR/keyring";
 
 pub(super) fn apply(site: &Site<'_>, profile: &mut Profile) {
     let grant = site.grant;

@@ -41,7 +41,12 @@ impl<'a> Site<'a> {
 
     /// Everywhere that the paths which programs list under `fact` may lie.
     pub(super) fn listed(&self, fact: Fact) -> impl Iterator<Item = PathBuf> {
-        BUILT_IN.every(fact).flat_map(|spec| self.moves.all(spec))
+        BUILT_IN.every(fact).flat_map(|spec| self.moves.all(spec)).chain(self.granted(fact))
+    }
+
+    /// Of those, the ones that only the grant names.
+    pub(super) fn granted(&self, fact: Fact) -> impl Iterator<Item = PathBuf> {
+        self.grant.listed.iter().filter(move |(kind, _)| *kind == fact).map(|(_, path)| path.clone())
     }
 
     /// The paths in a list such as `~/.gitconfig $TMPDIR /tmp`, less those whose variable is not set.

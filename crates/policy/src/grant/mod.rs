@@ -2,12 +2,13 @@
 
 mod extras;
 mod hosts;
+mod listed;
 mod logins;
 mod terms;
 
 use std::path::{Path, PathBuf};
 
-use askfirst_effects::{Access, Effect, Level};
+use askfirst_effects::{Access, Effect, Fact, Level};
 use serde::{Deserialize, Serialize};
 
 pub use hosts::{Domain, Hosts, KnownHosts};
@@ -45,6 +46,8 @@ pub struct Grant {
     pub withheld: Vec<Login>,
     /// The programs that it names, whose caches are made ready.
     pub programs: Vec<String>,
+    /// Paths to treat as if a built-in record listed them: those in the user's own, and what its programs keep.
+    pub listed: Vec<(Fact, PathBuf)>,
     pub runs_unread_code: bool,
     /// It installs packages, which may go to the active environment wherever that lies.
     pub installs: bool,

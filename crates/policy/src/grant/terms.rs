@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use askfirst_effects::{Access, Act, Effect, Extent, Fact, GitLoss, Level, Part, Place, Subject, Target};
 
 use super::{ApprovedPart, Grant, Hosts, Network, Opening, Reveal, Unguarded, logins};
+use super::{ApprovedPart, Grant, Network, Opening, Reveal, Unguarded, listed, logins};
 use crate::risk::Risk;
 use crate::{Policy, Reach};
 
@@ -45,6 +46,7 @@ impl Grant {
         let (due, withheld) = logins::due_and_withheld(judged, policy);
         grant.logins.extend(due);
         grant.allow_by_saved_rules(policy);
+        grant.listed = listed::paths(parts(), policy);
         grant.withheld = withheld.into_iter().filter(|login| !grant.logins.contains(login)).collect();
         grant.hosts = Hosts::of(&grant, judged, policy);
         grant
@@ -56,13 +58,17 @@ impl Grant {
         let mut grant = Grant { approved, runs_unread_code: true, network: network(policy), ..Grant::default() };
         grant.allow_by_saved_rules(policy);
         grant.hosts = Hosts::of(&grant, &[], policy);
+        grant.listed = listed::paths([].into_iter(), policy);
         grant
     }
 
     fn allow(&mut self, effect: &Effect, part: &Part, policy: &Policy<'_>) {
         match effect {
             Effect::File { access, target } => self.allow_file(*access, target, part),
-            Effect::Discard { loss: GitLoss::WorkTree(path), .. } => self.writable.push(Opening::Entry(path.clone())),
+            Effect::Discard { directory, loss: GitLoss::WorkTree(_) | GitLoss::IgnoredFiles } => {
+                self.writable.extend(directory.exact().map(|path| Opening::Entry(path.to_owned())));
+            }
+            Effect::Discard { loss: GitLoss::Commits { .. }, .. } => {}
             Effect::Discard { directory, .. } => {
                 self.writes_anywhere |= is_anywhere(directory);
                 self.writable.extend(directory.exact().map(|path| Opening::WorkTree(path.to_owned())));
@@ -92,7 +98,7 @@ impl Grant {
             // These stay within what every command may do, or need only their program's login.
             Inspect | Query | Build | RecordHistory | ShiftWork | ChangeLocalState | RunUnknown | MaybeRefused => {}
             ChangeRemote | DropData | DeleteResource | MergePullRequest | DeployToProduction | Push => {}
-            DropRemoteData | DeleteRemoteResource => {}
+            DropRemoteData | DeleteRemoteResource | Described(_) => {}
             // These never run.
             WipeDevice | ForkBomb | PowerOff | KillEverything | GainPrivilege | GrantPrivilege | ChangeAccounts
             | ForcePush | Publish => {}

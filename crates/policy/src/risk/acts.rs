@@ -1,6 +1,6 @@
 //! The always-refused list, the escalation list and the levels, for everything that is not a path or a host.
 
-use askfirst_effects::{Act, Effect};
+use askfirst_effects::{Act, Effect, Gravity};
 
 use super::Grade::{Destructive, Escalated, EveryTime, Read, Refused, Write};
 use super::Risk;
@@ -52,6 +52,11 @@ pub(super) fn risk(effect: &Effect, act: Act, git_push: GitPush) -> Risk<'_> {
             is(EveryTime, "may be a refused command, since a word is not known").safer(SPELL_OUT).because_unknown()
         }
         Act::Push if git_push == GitPush::Ask => is(EveryTime, "publishes commits"),
+
+        Act::Described(Gravity::Write) => is(Write, "is a write, as a rule file describes it"),
+        Act::Described(Gravity::Destructive) => is(Destructive, "is destructive, as a rule file describes it"),
+        Act::Described(Gravity::Escalated) => is(Escalated, "is escalated, as a rule file describes it"),
+        Act::Described(Gravity::Refused) => is(Refused, "is refused, as a rule file describes it").safer(LEAVE_TO_USER),
 
         Act::WipeDevice => is(Refused, "formats, partitions or wipes a device"),
         Act::ForkBomb => is(Refused, "is a fork bomb"),

@@ -112,6 +112,10 @@ pub(crate) fn risks<'e>(part: &'e Part, bulk: Bulk, policy: &Policy<'_>) -> Vec<
 fn discard<'e>(effect: &'e Effect, loss: &GitLoss) -> Risk<'e> {
     let (reason, safer) = match loss {
         GitLoss::Resolutions => return Risk::new(effect, Grade::Write, "gives up edits, which are saved first"),
+        GitLoss::Commits { .. } => {
+            return Risk::new(effect, Grade::Write, "moves a branch, whose reflog keeps its commits");
+        }
+        GitLoss::IgnoredFiles => return Risk::new(effect, Grade::Write, "removes a work tree that has no changes"),
         GitLoss::Changes { .. } => {
             ("throws away uncommitted changes", "`git stash` sets changes aside and keeps them.")
         }

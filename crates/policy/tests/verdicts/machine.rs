@@ -3,8 +3,9 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use askfirst_effects::{Analysis, BadCall, Call, Disk, FileKind, Level, Roots, World, analyze};
-use askfirst_policy::{Confinement, Decision, GitPush, Mode, Policy, Reach, Step, Verdict, decide};
+use askfirst_effects::{Analysis, BadCall, Call, Disk, FileKind, Roots, World, analyze};
+pub(crate) use askfirst_policy::kind_of as kind;
+use askfirst_policy::{Confinement, Decision, GitPush, Mode, Policy, Reach, decide};
 use askfirst_programs::BUILT_IN;
 
 pub(crate) const HOME: &str = "/home/dev";
@@ -48,6 +49,7 @@ const FILES: &[(&str, &str)] = &[
     ("../.aws/credentials", "placeholder\n"),
     ("../.bashrc", ""),
     ("../Documents/tax.txt", ""),
+    ("../linked/.git", "gitdir: /home/dev/proj/.git/worktrees/linked\n"),
     ("../other/README.md", ""),
     ("/etc/os-release", ""),
     ("/usr/bin/git", "\0"),
@@ -121,17 +123,4 @@ pub(crate) fn judge_call(call: &Call, policy: &Policy<'_>) -> Decision {
 
 pub(crate) fn judge(command: &str, policy: &Policy<'_>) -> Decision {
     judge_call(&Call::shell(command, PROJECT), policy)
-}
-
-/// The name that examples use for a decision of auto mode.
-pub(crate) fn kind(decision: &Decision) -> &'static str {
-    match (decision.step, decision.verdict, decision.level) {
-        (Step::Error, ..) => "error",
-        (_, Verdict::Deny, _) => "refused",
-        (Step::EveryTime, ..) => "every-time",
-        (Step::Escalated, ..) => "escalated",
-        (_, _, Level::Destructive) => "destructive",
-        (_, _, Level::Write) => "write",
-        (_, _, Level::Read) => "read",
-    }
 }

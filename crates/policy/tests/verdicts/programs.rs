@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use askfirst_effects::{Act, Call, Effect, Fact, Registry, Subject, Variables};
-use askfirst_policy::{Grant, Mode, Policy, Reach, Rule, Verdict, decide, grants_arbitrary_code};
+use askfirst_effects::{Act, Call, Effect, Fact, GitLoss, Registry, Subject, Variables};
+use askfirst_policy::{Grant, Mode, Opening, Policy, Reach, Rule, Verdict, decide, grants_arbitrary_code};
 use askfirst_programs::BUILT_IN;
 
 use crate::examples::examples;
@@ -132,4 +132,30 @@ fn whatever_runs_any_code_is_known_to() {
     let missed: Vec<_> = BUILT_IN.every(Fact::Names).filter(|name| !is_flagged(name) && runs_any_code(name)).collect();
     assert_eq!(missed, [""; 0]);
     assert!(["julia", "elixir", "pwsh", "swift", "python3.12"].into_iter().all(is_flagged) && !is_flagged("cargo"));
+}
+
+#[test]
+fn a_branch_that_is_moved_says_where_to() {
+    for (command, moved) in [
+        ("git reset --hard HEAD~2", Some((None, "HEAD~2"))),
+        ("git branch -f feature main", Some((Some("refs/heads/feature"), "main"))),
+        ("git checkout -B feature", Some((Some("refs/heads/feature"), "HEAD"))),
+        ("git switch -C new main", None),
+    ] {
+        let losses = grant(command, &policy(Mode::Auto)).losses;
+        let found = losses.iter().find_map(|effect| match effect {
+            Effect::Discard { loss: GitLoss::Commits { branch, onto }, .. } => Some((branch.as_deref(), onto.as_str())),
+            _ => None,
+        });
+        assert_eq!(found, moved, "{command}");
+    }
+}
+
+#[test]
+fn removing_a_work_tree_opens_it_and_no_other_folder() {
+    let opens = |command: &str, folder: &str| {
+        grant(command, &policy(Mode::Auto)).writable.contains(&Opening::Entry(Path::new(HOME).join(folder)))
+    };
+    assert!(opens("git worktree remove ../linked", "linked") && opens("git worktree remove -f ../linked", "linked"));
+    assert!(!opens("git worktree remove ../Documents", "Documents"));
 }

@@ -49,7 +49,7 @@ pub(crate) fn askfirst(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
             starts(run, &options, args);
         }
         ("manual", _) if options.has("into") => run.files(Access::Fill, options.value("into")),
-        ("check" | "log" | "doctor" | "completions" | "manual" | "help", _)
+        ("check" | "log" | "doctor" | "completions" | "manual" | "programs" | "help", _)
         | ("approvals" | "connectors", "" | "list" | "help") => run.act(Act::Inspect),
         ("", _) => run.act(Act::Inspect),
         ("approvals", "export" | "suggest") => run.act(Act::Inspect),

@@ -1,5 +1,6 @@
 //! Version control, package managers, task runners and agents.
 
+pub(crate) mod agent_tools;
 pub(crate) mod agents;
 pub(crate) mod askfirst;
 pub(crate) mod forges;

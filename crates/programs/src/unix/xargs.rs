@@ -127,6 +127,6 @@ pub(crate) fn parallel(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 }
 
 /// `words` as shell text that gives the same words back.
-pub(super) fn quoted(words: &[Arg<'_>]) -> String {
+pub(crate) fn quoted(words: &[Arg<'_>]) -> String {
     words.iter().map(|word| quote(word.outline())).collect::<Vec<_>>().join(" ")
 }

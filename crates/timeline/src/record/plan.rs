@@ -140,6 +140,7 @@ impl Plan {
                 let tree = resolved(&directory.join(path));
                 if tree.join(".git").is_file() { add(&tree, Fate::Removed) } else { self.unknown = true }
             }
+            (Some(directory), GitLoss::IgnoredFiles) => add(directory, Fate::Removed),
             _ if is_disposable(directory) => {}
             (Some(directory), _) => {
                 if let Some(top) = enclosing_work_tree(directory) {

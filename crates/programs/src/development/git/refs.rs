@@ -61,6 +61,9 @@ pub(crate) fn branch(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         return if options.has("show-current") || is_bare_name { prints_name(run) } else { run.act(Act::Inspect) };
     }
     records(run);
+    if let Some(name) = options.operand(0).filter(|_| options.has("force") && !changes) {
+        repository::moves_branch(run, Some(name), options.operand(1).unwrap_or("HEAD".into()));
+    }
     // A branch that is only moved keeps its reflog. One that is replaced does not.
     if let Some(&name) = options.operands.last().filter(|_| is_forced && options.has("move|M|copy|C"))
         && (name.is_unknown() || repository::has_branch(run, name) && !repository::is_current_branch(run, name))

@@ -50,9 +50,12 @@ pub(super) fn branch_ref(name: Arg<'_>) -> String {
 /// Reports a loss where it happens: files in the work tree, and all else in the repository that it belongs to.
 pub(super) fn discards(run: &mut Run<'_, '_>, loss: GitLoss) {
     let elsewhere = match loss {
-        GitLoss::Changes { .. } | GitLoss::Resolutions | GitLoss::Clean { .. } | GitLoss::WorkTree(_) => {
-            run.variable("GIT_WORK_TREE")
-        }
+        GitLoss::Changes { .. }
+        | GitLoss::Commits { .. }
+        | GitLoss::Resolutions
+        | GitLoss::Clean { .. }
+        | GitLoss::WorkTree(_)
+        | GitLoss::IgnoredFiles => run.variable("GIT_WORK_TREE"),
         GitLoss::Stash(_) | GitLoss::Ref(_) | GitLoss::History => {
             let shared = common_folder(run).filter(|folder| Some(folder) != run.find_upward(".git").as_ref());
             shared.map(|folder| holder_of(folder.as_arg()).to_value())
@@ -62,6 +65,13 @@ pub(super) fn discards(run: &mut Run<'_, '_>, loss: GitLoss) {
         elsewhere.iter().for_each(|directory| run.enter(directory));
         run.discards(loss);
     });
+}
+
+/// Reports that `branch`, if it exists, or else the current one, may leave commits behind.
+pub(super) fn moves_branch(run: &mut Run<'_, '_>, branch: Option<Arg<'_>>, onto: Arg<'_>) {
+    if let Some(onto) = onto.literal().filter(|_| branch.is_none_or(|name| has_branch(run, name))) {
+        discards(run, GitLoss::Commits { branch: branch.map(branch_ref), onto: onto.to_owned() });
+    }
 }
 
 /// Notes that `folder` will be a repository of its own.

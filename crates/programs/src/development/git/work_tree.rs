@@ -2,7 +2,7 @@
 
 use askfirst_effects::{Access, Act, Arg, EACH, GitLoss, Options, Run, Spec};
 
-use super::repository::{self, discards};
+use super::repository::{self, discards, moves_branch};
 use super::{records, records_unless, shifts_work};
 use crate::output::is_given_uncommitted_patch;
 
@@ -84,6 +84,7 @@ pub(crate) fn checkout(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     };
     let paths = options.operands_from(first_path);
     discards_if(run, !paths.is_empty() || options.has("force|patch|pathspec-from-file"), paths);
+    options.values("B").for_each(|branch| moves_branch(run, Some(branch), options.operand(0).unwrap_or("HEAD".into())));
 }
 
 /// Whether git would take the first operand of `checkout` for a path, and not for a branch or a commit.
@@ -103,6 +104,7 @@ fn is_path(run: &mut Run<'_, '_>, operand: Arg<'_>) -> bool {
 pub(crate) fn switch(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = Spec::gnu("c|create= C|force-create= orphan= f|force|discard-changes d|detach").parse(args);
     discards_if(run, options.has("force"), &[]);
+    options.values("C").for_each(|branch| moves_branch(run, Some(branch), options.operand(0).unwrap_or("HEAD".into())));
 }
 
 // e.g. write: git restore --staged src/main.rs
@@ -126,6 +128,9 @@ pub(crate) fn reset(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let may_be_hard =
         !options.has("soft|mixed|keep") && options.before_dashes.is_none() && args.first().is_some_and(is_unknown_mode);
     discards_if(run, options.has("hard|merge") || may_be_hard, &[]);
+    if let (true, [onto]) = (options.has("hard|merge|keep"), options.operands.as_slice()) {
+        moves_branch(run, None, *onto);
+    }
 }
 
 // e.g. read: git clean -fdxn
@@ -202,6 +207,15 @@ pub(crate) fn worktree(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         ("remove", [folder, ..]) if options.has("force") => {
             run.enter(folder);
             run.discards(GitLoss::WorkTree(".".into()));
+        }
+        ("remove", [folder, ..]) => {
+            records(run);
+            // git removes nothing but a linked work tree, whose `.git` is a file.
+            let marker = folder.join(".git".into());
+            if run.exists(&marker) && !run.is_folder(&marker) {
+                run.enter(folder);
+                run.discards(GitLoss::IgnoredFiles);
+            }
         }
         (verb, _) => records_unless(run, is_dry_prune(verb, &options)),
     }

@@ -54,24 +54,26 @@ impl Reader<'_> {
             "false" => return Flow { success: state.unreachable(), failure: state, output: Stream::empty() },
             "exit" => return Flow::silent(state.unreachable()),
             // e.g. escalated: cd /tmp/gone || return; rm -rf src
-            "break" | "continue" if !self.exits.of_loop => {}
-            "return" if !self.exits.of_function => {}
+            "break" | "continue" if !self.unwinding.exits.of_loop => {}
+            "return" if !self.unwinding.exits.of_function => {}
             "break" | "continue" | "return" => {
-                self.jumps = Some(self.land(state.clone()));
+                self.unwinding.jumps = Some(self.land(state.clone()));
                 return Flow::silent(state.unreachable());
             }
             "command" | "builtin" => return Flow::of(state, Stream::Unknown),
             "trap" => self.set_trap(part, args, &state),
             "alias" => {
                 let definitions = args.iter().filter_map(|definition| definition.split_once('='));
-                self.aliases.extend(definitions.map(|(name, text)| (name.outline().to_owned(), text.to_value())));
+                self.session
+                    .aliases
+                    .extend(definitions.map(|(name, text)| (name.outline().to_owned(), text.to_value())));
             }
             "read" | "mapfile" | "readarray" => self.read_into(args, &mut state, input),
             "let" | "getopts" => forget_named(args, &mut state),
             "unset" => unset(args, &mut state),
             "set" => set(args, &mut state),
             "shift" => shift(args, &mut state),
-            "shopt" if args.iter().any(|option| option.is("dotglob")) => self.globs_hidden_names = true,
+            "shopt" if args.iter().any(|option| option.is("dotglob")) => self.session.globs_hidden_names = true,
             _ => {}
         }
         Flow::silent(state)
@@ -88,7 +90,7 @@ impl Reader<'_> {
 
     /// Follows text that a command runs as shell code. Any text could stand in its holes.
     pub(super) fn shell_text(&mut self, part: usize, text: Arg<'_>, state: State, input: &Input) -> Flow {
-        if text.is_unknown() && self.script.is_none() {
+        if text.is_unknown() && self.position.script.is_none() {
             self.add_act(part, Act::RunUnseenCode);
         }
         if text == Arg::UNKNOWN { Flow::of(state, Stream::Unknown) } else { self.source(text, state, input) }

@@ -12,31 +12,32 @@ impl Reader<'_> {
     // e.g. refused: ${NPM:-npm} publish
     // e.g. destructive: grep KEY "${ENV_FILE:-.env}"
     pub(super) fn command(&mut self, command: &askfirst_shell::Command, state: State, input: &Input) -> Flow {
-        if state.directories.len() > 1 && !self.is_in_each_directory && command.words.iter().any(has_wildcard) {
+        if state.directories.len() > 1 && !self.position.is_in_each_directory && command.words.iter().any(has_wildcard)
+        {
             return self.in_each_directory(command, state, input);
         }
-        if self.defaults == Defaults::Taken {
+        if self.position.defaults == Defaults::Taken {
             return self.expand_and_run(command, state, input);
         }
-        let outer = std::mem::replace(&mut self.defaults, Defaults::NoneMet);
+        let outer = std::mem::replace(&mut self.position.defaults, Defaults::NoneMet);
         let flow = self.expand_and_run(command, state.clone(), input);
-        if self.defaults == Defaults::Met {
-            self.defaults = Defaults::Taken;
-            let script = self.script.clone();
+        if self.position.defaults == Defaults::Met {
+            self.position.defaults = Defaults::Taken;
+            let script = self.position.script.clone();
             self.conditionally(|reader| reader.expand_and_run(command, state, input));
-            self.script = script;
+            self.position.script = script;
         }
-        self.defaults = outer;
+        self.position.defaults = outer;
         flow
     }
 
     /// A glob gives other words in each directory that the shell may be in. Nested, this would take exponential time.
     // e.g. refused: mkdir /tmp/clone/push; cd /tmp/gone || cd /tmp/clone; git pus?
     fn in_each_directory(&mut self, command: &askfirst_shell::Command, state: State, input: &Input) -> Flow {
-        (self.is_in_each_directory, self.branches) = (true, self.branches + 1);
+        (self.position.is_in_each_directory, self.position.branches) = (true, self.position.branches + 1);
         let flows = state.directories.iter().map(|directory| self.command(command, state.only_in(directory), input));
         let flow = flows.reduce(Flow::or);
-        (self.is_in_each_directory, self.branches) = (false, self.branches - 1);
+        (self.position.is_in_each_directory, self.position.branches) = (false, self.position.branches - 1);
         flow.unwrap_or_else(|| Flow::silent(state))
     }
 
@@ -79,12 +80,12 @@ impl Reader<'_> {
     // e.g. refused: alias g=git⏎g push
     fn dispatch(&mut self, words: Vec<Value>, state: State, input: &Input) -> Flow {
         let name = words.first().map_or("", Value::outline);
-        if let Some(alias) = self.aliases.remove(name) {
+        if let Some(alias) = self.session.aliases.remove(name) {
             let text = words.iter().skip(1).fold(alias.clone(), |text, word| {
                 text.followed_by(" ".into()).followed_by(Arg::new(&quote(word.outline())))
             });
             self.source(text.as_arg(), state.clone(), input);
-            self.aliases.insert(name.to_owned(), alias);
+            self.session.aliases.insert(name.to_owned(), alias);
         }
         self.function_or_program(words, state, input)
     }
@@ -105,18 +106,18 @@ impl Reader<'_> {
         input: &Input,
         launcher: Option<usize>,
     ) -> Stream {
-        if self.nested_commands >= MAX_DEPTH {
+        if self.budget.nested_commands >= MAX_DEPTH {
             return self.give_up(Limit::Depth, state).output;
         }
         let args: Vec<Arg<'_>> = words.iter().map(Value::as_arg).collect();
         let Some((&path, args)) = args.split_first().filter(|_| self.spend(1)) else { return Stream::Unknown };
         let part = self.add_command(words.clone(), &state, launcher);
-        self.nested_commands += 1;
+        self.budget.nested_commands += 1;
         let programs = self.files.world().programs;
         let mut run = Run::new(self, part, path.file_name().outline(), state, input);
         programs.describe(&mut run, path, args);
         let output = run.finish();
-        self.nested_commands -= 1;
+        self.budget.nested_commands -= 1;
         output
     }
 }

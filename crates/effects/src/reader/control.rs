@@ -17,19 +17,19 @@ const STACK_MARGIN: usize = 2 << 20;
 
 impl Reader<'_> {
     pub(super) fn node(&mut self, node: &Node, state: State, input: &Input) -> Flow {
-        if self.frames >= MAX_FRAMES {
+        if self.budget.frames >= MAX_FRAMES {
             return self.give_up(Limit::Depth, state);
         }
         if !self.spend(1) {
             return Flow::silent(state);
         }
-        self.frames += 1;
+        self.budget.frames += 1;
         // Asking how much stack is left is slow on a main thread, so an ordinary command never does.
-        let flow = match self.frames {
+        let flow = match self.budget.frames {
             ..SHALLOW => self.follow(node, state, input),
             _ => stacker::maybe_grow(STACK_MARGIN, 8 * STACK_MARGIN, || self.follow(node, state, input)),
         };
-        self.frames -= 1;
+        self.budget.frames -= 1;
         self.note_for_traps(&flow.success);
         self.note_for_traps(&flow.failure);
         flow
@@ -140,26 +140,26 @@ impl Reader<'_> {
 
     /// Follows `node` in a copy of the shell, and gives what it prints.
     pub(super) fn subshell(&mut self, node: &Node, state: &State, input: &Input) -> Stream {
-        let outer = (self.jumps.take(), self.script.clone(), self.traces.sourced_secret.clone());
+        let outer = (self.unwinding.jumps.take(), self.position.script.clone(), self.traces.sourced_secret.clone());
         let output = self.with_own_traps(|reader| reader.node(node, state.clone(), input)).output;
-        (self.jumps, self.script, self.traces.sourced_secret) = outer;
+        (self.unwinding.jumps, self.position.script, self.traces.sourced_secret) = outer;
         output
     }
 
     fn forked(&mut self, follow: impl FnOnce(&mut Self) -> Stream) -> Stream {
-        self.forks += 1;
+        self.unwinding.forks += 1;
         let output = follow(self);
-        self.forks -= 1;
+        self.unwinding.forks -= 1;
         output
     }
 
     /// Marks what `follow` finds in a script as standing under a condition. If it may leave, so does all that follows.
     pub(super) fn conditionally(&mut self, follow: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        let before = self.script.as_mut().map(|script| std::mem::replace(&mut script.conditional, true));
-        self.branches += 1;
+        let before = self.position.script.as_mut().map(|script| std::mem::replace(&mut script.conditional, true));
+        self.position.branches += 1;
         let flow = follow(self);
-        self.branches -= 1;
-        if let (Some(script), Some(before)) = (&mut self.script, before) {
+        self.position.branches -= 1;
+        if let (Some(script), Some(before)) = (&mut self.position.script, before) {
             script.conditional = before || !flow.success.reachable && !flow.failure.reachable;
         }
         flow
@@ -206,7 +206,7 @@ impl Reader<'_> {
     // e.g. escalated: find . -name '*.o' | while read -r f; do rm "$f"; done
     fn for_each(&mut self, variable: &str, items: &[Word], body: &Node, mut state: State, input: &Input) -> Flow {
         let mut items = self.expand_words(items, &mut state);
-        if items.len() > if self.script.is_some() { MAX_UNROLLED_IN_SCRIPT } else { MAX_UNROLLED } {
+        if items.len() > if self.position.script.is_some() { MAX_UNROLLED_IN_SCRIPT } else { MAX_UNROLLED } {
             items = vec![Value::standing_for(&items)];
         }
         let mut output = Stream::empty();
@@ -235,7 +235,7 @@ impl Reader<'_> {
             state = visit(self, state, item).either();
             state = self.land(state);
         }
-        let jumped = self.jumps.is_some();
+        let jumped = self.unwinding.jumps.is_some();
         self.leave_loop(outer);
         Flow::of(state, if jumped { output.perhaps() } else { output })
     }
@@ -260,17 +260,17 @@ impl Reader<'_> {
 
     /// Adds the states in which the loop or function was left early.
     pub(super) fn land(&self, state: State) -> State {
-        self.jumps.clone().into_iter().fold(state, State::or)
+        self.unwinding.jumps.clone().into_iter().fold(state, State::or)
     }
 
     fn enter_loop(&mut self) -> (Option<State>, bool) {
-        (self.jumps.take(), std::mem::replace(&mut self.exits.of_loop, true))
+        (self.unwinding.jumps.take(), std::mem::replace(&mut self.unwinding.exits.of_loop, true))
     }
 
     /// A jump may leave more than one loop, so it stays pending for those around it.
     fn leave_loop(&mut self, (outer_jumps, in_loop): (Option<State>, bool)) {
-        self.exits.of_loop = in_loop;
-        self.jumps = self.jumps.take().into_iter().chain(outer_jumps).reduce(State::or);
+        self.unwinding.exits.of_loop = in_loop;
+        self.unwinding.jumps = self.unwinding.jumps.take().into_iter().chain(outer_jumps).reduce(State::or);
     }
 }
 

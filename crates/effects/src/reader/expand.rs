@@ -176,7 +176,7 @@ impl Reader<'_> {
                 }
                 Piece::Process { body, writable } => {
                     let input = if *writable { &Input::Piped(Stream::Unknown) } else { input };
-                    self.substituted = Some(self.subshell(body, state, input));
+                    self.traces.substituted = Some(self.subshell(body, state, input));
                     fields.current().push_quoted(&format!("/dev/fd/{}", crate::value::NAME));
                 }
                 // e.g. read: declare -A m; echo $((m['a b'] + 1))
@@ -210,7 +210,7 @@ impl Reader<'_> {
 
     /// Keeps a command from forging a hole with `$'\ufdd1'`.
     fn own_text<'t>(&self, text: &'t str) -> std::borrow::Cow<'t, str> {
-        if has_hole(text) && !self.text_has_holes {
+        if has_hole(text) && !self.position.text_has_holes {
             Value::literal(text).outline().to_owned().into()
         } else {
             text.into()
@@ -267,10 +267,10 @@ impl Reader<'_> {
             }
             Some(Modifier::Default { word, if_empty, assigns }) => {
                 let is_open = elements == [Value::unknown()] && !word.pieces.is_empty();
-                if is_open && self.defaults == Defaults::NoneMet {
-                    self.defaults = Defaults::Met;
+                if is_open && self.position.defaults == Defaults::NoneMet {
+                    self.position.defaults = Defaults::Met;
                 }
-                let is_missing = is_open && self.defaults == Defaults::Taken
+                let is_missing = is_open && self.position.defaults == Defaults::Taken
                     || elements.iter().all(|element| *if_empty && element.outline().is_empty());
                 if is_missing && !*assigns && !quoted {
                     self.push_pieces(&word.pieces, true, fields, state, input);

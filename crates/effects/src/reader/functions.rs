@@ -42,13 +42,13 @@ pub(super) fn key(name: &str) -> String {
 impl Reader<'_> {
     pub(super) fn define(&mut self, name: &str, body: &Node, mut state: State) -> Flow {
         self.spend(20);
-        let index = self.functions.count();
-        self.functions.definitions.push(Definition {
+        let index = self.session.functions.count();
+        self.session.functions.definitions.push(Definition {
             name: name.to_owned(),
             body: Rc::new(body.clone()),
-            is_judged: self.script.is_some(),
+            is_judged: self.position.script.is_some(),
         });
-        self.functions.by_name.entry(name.to_owned()).or_default().push(index);
+        self.session.functions.by_name.entry(name.to_owned()).or_default().push(index);
         state.set(&key(name), vec![Value::literal(&index.to_string())]);
         Flow::silent(state)
     }
@@ -65,7 +65,7 @@ impl Reader<'_> {
     // e.g. read: f() { ls; }; f
     pub(super) fn function_or_program(&mut self, words: Vec<Value>, state: State, input: &Input) -> Flow {
         let name = words.first().map_or("", Value::outline);
-        let Some(candidates) = self.functions.by_name.get(name).filter(|found| !found.is_empty()) else {
+        let Some(candidates) = self.session.functions.by_name.get(name).filter(|found| !found.is_empty()) else {
             return self.builtin_or_program(words, state, input);
         };
         let sure = state.get(&key(name)).and_then(|index| index.first()?.outline().parse::<usize>().ok());
@@ -80,14 +80,14 @@ impl Reader<'_> {
     }
 
     fn call(&mut self, index: usize, mut state: State, input: &Input) -> Flow {
-        let Some(definition) = self.functions.definitions.get_mut(index) else {
+        let Some(definition) = self.session.functions.definitions.get_mut(index) else {
             return Flow::of(state, Stream::Unknown);
         };
         definition.is_judged = true;
         let (name, body) = (definition.name.clone(), Rc::clone(&definition.body));
-        let mut running = self.calls.iter().filter(|(running, _)| *running == name);
+        let mut running = self.unwinding.calls.iter().filter(|(running, _)| *running == name);
         if let Some((_, forks)) = running.next() {
-            if *forks < self.forks {
+            if *forks < self.unwinding.forks {
                 let part = self.add_part(Subject::Text(format!("{name}()")));
                 self.add_act(part, Act::ForkBomb);
                 return Flow::silent(state);
@@ -99,25 +99,28 @@ impl Reader<'_> {
             state.positional = None;
             state.forget_all();
         }
-        self.calls.push((name, self.forks));
-        let (before, script, outer_locals) = (state.clone(), self.script.clone(), std::mem::take(&mut self.locals));
+        self.unwinding.calls.push((name, self.unwinding.forks));
+        let (before, script, outer_locals) =
+            (state.clone(), self.position.script.clone(), std::mem::take(&mut self.unwinding.locals));
         let mut flow = self.returning(|reader| reader.node(&body, state, input));
-        for name in std::mem::replace(&mut self.locals, outer_locals) {
+        for name in std::mem::replace(&mut self.unwinding.locals, outer_locals) {
             flow.success.blur(&name, &before);
             flow.failure.blur(&name, &before);
         }
-        self.script = script;
-        self.calls.pop();
+        self.position.script = script;
+        self.unwinding.calls.pop();
         flow
     }
 
     /// Follows the body of a function or a sourced file, which `return` leaves.
     pub(super) fn returning(&mut self, follow: impl FnOnce(&mut Self) -> Flow) -> Flow {
-        let outer =
-            (self.jumps.take(), std::mem::replace(&mut self.exits, super::Exits { of_loop: false, of_function: true }));
+        let outer = (
+            self.unwinding.jumps.take(),
+            std::mem::replace(&mut self.unwinding.exits, super::Exits { of_loop: false, of_function: true }),
+        );
         let Flow { success, failure, output } = follow(self);
         let flow = Flow { success: self.land(success), failure: self.land(failure), output };
-        (self.jumps, self.exits) = outer;
+        (self.unwinding.jumps, self.unwinding.exits) = outer;
         flow
     }
 
@@ -125,9 +128,9 @@ impl Reader<'_> {
     // e.g. refused: later() { git push; }
     pub(super) fn uncalled_functions(&mut self, state: &State) {
         let mut index = 0;
-        while let Some(definition) = self.functions.definitions.get(index) {
+        while let Some(definition) = self.session.functions.definitions.get(index) {
             if !definition.is_judged {
-                self.span = None;
+                self.position.span = None;
                 self.call(index, state.with_positional(None), &Input::Inherited);
             }
             index += 1;

@@ -128,7 +128,8 @@ impl Reader<'_> {
         if names.len() > MAX_NAMES || !self.spend(names.len() / 4) {
             return many();
         }
-        let options = MatchOptions { require_literal_leading_dot: !self.globs_hidden_names, ..MatchOptions::new() };
+        let options =
+            MatchOptions { require_literal_leading_dot: !self.session.globs_hidden_names, ..MatchOptions::new() };
         let names = names.iter().map(|name| name.to_string_lossy()).filter(|name| pattern.matches_with(name, options));
         let shown = |name: &str| {
             Value::literal(name).outline().replace(char::REPLACEMENT_CHARACTER, NAME.encode_utf8(&mut [0; 4]))

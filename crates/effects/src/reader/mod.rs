@@ -42,39 +42,59 @@ const MAX_FRAMES: usize = 5 * MAX_DEPTH;
 pub(crate) struct Reader<'w> {
     files: Filesystem<'w>,
     parts: Vec<Part>,
+    budget: Budget,
+    position: Position,
+    session: ShellSession,
+    unwinding: Unwinding,
+    traces: traces::Traces,
+}
+
+/// The work done so far, and the limit that it has passed.
+#[derive(Default)]
+struct Budget {
     failure: Option<BadCall>,
     steps: usize,
     script_steps: usize,
     frames: usize,
     nested_commands: usize,
+}
+
+/// Where the command being read stands, and under which assumptions it is read.
+#[derive(Default)]
+struct Position {
     /// How many texts deep the reader is. Spans refer to the first.
     texts: usize,
     span: Option<Range<usize>>,
     /// The text being read was put together from words with holes, which must stay the holes that they are.
     text_has_holes: bool,
     script: Option<InScript>,
-    functions: functions::Functions,
-    exits: Exits,
-    /// How many conditions stand around the command being read.
+    /// How many conditions stand around it.
     branches: usize,
     defaults: Defaults,
+    is_in_each_directory: bool,
+}
+
+/// What has been defined or switched on in the shell, on any branch.
+#[derive(Default)]
+struct ShellSession {
+    functions: functions::Functions,
+    aliases: HashMap<String, Value>,
+    traps: Vec<traps::Trap>,
+    /// `shopt -s dotglob`.
+    globs_hidden_names: bool,
+}
+
+/// The loops and functions that are running, and what has to be undone when they are left.
+#[derive(Default)]
+struct Unwinding {
+    exits: Exits,
+    /// The states at the `break`, `continue` and `return` commands that have not landed yet.
+    jumps: Option<State>,
     /// The functions being run, each with the number of forks at its start.
     calls: Vec<(String, usize)>,
     forks: usize,
     /// The variables that the running function has declared its own.
     locals: Vec<String>,
-    is_in_each_directory: bool,
-    /// `shopt -s dotglob`.
-    globs_hidden_names: bool,
-    /// What the latest `<(…)` prints.
-    substituted: Option<Stream>,
-    aliases: HashMap<String, Value>,
-    /// The states at the `break`, `continue` and `return` commands that have not landed yet.
-    jumps: Option<State>,
-    traps: Vec<traps::Trap>,
-    traces: traces::Traces,
-    /// A file whose path is not known has been written, so any script may now say anything.
-    saved_blindly: bool,
 }
 
 /// What there is to jump out of. With nothing, `break` and `return` only fail.
@@ -85,8 +105,9 @@ struct Exits {
 }
 
 /// For `${x:-default}` where `x` is not known: a command is judged with the hole, and then with the default.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Default)]
 enum Defaults {
+    #[default]
     NoneMet,
     Met,
     Taken,
@@ -94,34 +115,8 @@ enum Defaults {
 
 impl<'w> Reader<'w> {
     pub(crate) fn new(world: World<'w>) -> Self {
-        Reader {
-            files: Filesystem::new(world),
-            parts: Vec::new(),
-            failure: None,
-            steps: 0,
-            script_steps: 0,
-            frames: 0,
-            nested_commands: 0,
-            texts: 0,
-            span: None,
-            text_has_holes: false,
-            script: None,
-            functions: functions::Functions::default(),
-            exits: Exits::default(),
-            branches: 0,
-            defaults: Defaults::NoneMet,
-            calls: Vec::new(),
-            forks: 0,
-            locals: Vec::new(),
-            is_in_each_directory: false,
-            globs_hidden_names: false,
-            substituted: None,
-            aliases: HashMap::new(),
-            jumps: None,
-            saved_blindly: false,
-            traps: Vec::new(),
-            traces: traces::Traces::default(),
-        }
+        let (parts, budget, position, session, unwinding, traces) = Default::default();
+        Reader { files: Filesystem::new(world), parts, budget, position, session, unwinding, traces }
     }
 
     /// Reads the shell text of a call.
@@ -164,12 +159,12 @@ impl<'w> Reader<'w> {
     }
 
     pub(crate) fn finish(self) -> Result<Vec<Part>, BadCall> {
-        self.failure.map_or(Ok(self.parts), Err)
+        self.budget.failure.map_or(Ok(self.parts), Err)
     }
 
     /// Parses `text` and follows it in the shell whose state is given.
     fn source(&mut self, text: Arg<'_>, state: State, input: &Input) -> Flow {
-        if self.texts >= MAX_DEPTH {
+        if self.position.texts >= MAX_DEPTH {
             return self.give_up(Limit::Depth, state);
         }
         let parsed = match self.spend(text.outline().len() / 16).then(|| askfirst_shell::parse(text.outline())) {
@@ -177,8 +172,9 @@ impl<'w> Reader<'w> {
             Some(Err(limit)) => return self.give_up(limit, state),
             None => return Flow::silent(state),
         };
-        self.texts += 1;
-        let outer_has_holes = std::mem::replace(&mut self.text_has_holes, self.texts > 1 && has_hole(text.outline()));
+        self.position.texts += 1;
+        let outer_has_holes =
+            std::mem::replace(&mut self.position.text_has_holes, self.position.texts > 1 && has_hole(text.outline()));
         let flow = self.node(&parsed.body, state, input);
         if let Some(gap) = parsed.gap {
             let shown = text.outline().get(gap.span.clone()).filter(|it| !it.is_empty()).unwrap_or(text.outline());
@@ -186,35 +182,35 @@ impl<'w> Reader<'w> {
             let part = self.add_part(Subject::Text(Arg::new(shown).to_string()));
             self.add_effect(part, Effect::Unparsed(gap.cause));
         }
-        (self.texts, self.text_has_holes) = (self.texts - 1, outer_has_holes);
+        (self.position.texts, self.position.text_has_holes) = (self.position.texts - 1, outer_has_holes);
         flow
     }
 
     /// Past a limit the call is refused, except that a script is merely left unread.
     fn give_up(&mut self, limit: Limit, state: State) -> Flow {
-        match self.script {
-            Some(_) => self.script_steps = usize::MAX,
-            None => self.failure = Some(BadCall::Shell(limit)),
+        match self.position.script {
+            Some(_) => self.budget.script_steps = usize::MAX,
+            None => self.budget.failure = Some(BadCall::Shell(limit)),
         }
         Flow::silent(state)
     }
 
     /// Counts work, and says whether to go on.
     fn spend(&mut self, steps: usize) -> bool {
-        if self.script.is_some() {
-            self.script_steps = self.script_steps.saturating_add(steps);
-            return self.script_steps <= MAX_SCRIPT_STEPS && self.failure.is_none();
+        if self.position.script.is_some() {
+            self.budget.script_steps = self.budget.script_steps.saturating_add(steps);
+            return self.budget.script_steps <= MAX_SCRIPT_STEPS && self.budget.failure.is_none();
         }
-        self.steps = self.steps.saturating_add(steps);
-        if self.steps > MAX_STEPS {
-            self.failure.get_or_insert(BadCall::TooMuchWork);
+        self.budget.steps = self.budget.steps.saturating_add(steps);
+        if self.budget.steps > MAX_STEPS {
+            self.budget.failure.get_or_insert(BadCall::TooMuchWork);
         }
-        self.failure.is_none()
+        self.budget.failure.is_none()
     }
 
     fn at(&mut self, span: &Range<usize>) {
-        if self.texts == 1 && self.calls.is_empty() {
-            self.span = Some(span.clone());
+        if self.position.texts == 1 && self.unwinding.calls.is_empty() {
+            self.position.span = Some(span.clone());
         }
     }
 
@@ -223,8 +219,8 @@ impl<'w> Reader<'w> {
         self.parts.push(Part {
             subject,
             effects: Vec::new(),
-            span: self.span.clone(),
-            script: self.script.clone(),
+            span: self.position.span.clone(),
+            script: self.position.script.clone(),
             guessed: false,
         });
         self.parts.len() - 1
@@ -291,7 +287,8 @@ impl<'w> Reader<'w> {
             return;
         }
         let files = self.resolved(path, true, state);
-        self.saved_blindly |= self.script.is_none() && (files.is_empty() || files.len() < state.absolute(path).len());
+        self.traces.saved_blindly |=
+            self.position.script.is_none() && (files.is_empty() || files.len() < state.absolute(path).len());
         for file in files {
             // e.g. escalated: make >> src; find src -delete
             if self.files.is_folder(&file) {
@@ -300,7 +297,7 @@ impl<'w> Reader<'w> {
             let added = self.text_of(contents);
             // What a file held is looked up only if something known is added, so that `>> big.log` reads nothing.
             // A write under a condition may not happen, so what was there is judged too.
-            let keeps = appends || self.branches > 0;
+            let keeps = appends || self.position.branches > 0;
             let before = (keeps && added != Value::unknown()).then(|| self.files.text(&file)).flatten();
             let before = before.filter(|before| self.spend(before.outline().len() / 64)).unwrap_or_default();
             let before = if appends || before.outline().is_empty() { before } else { before.followed_by("\n".into()) };

@@ -30,7 +30,7 @@ impl Reader<'_> {
                 new_input = is_input.then_some(Input::Redirected(Stream::Text(text))).or(new_input);
                 continue;
             }
-            self.substituted = None;
+            self.traces.substituted = None;
             for path in self.expand_words(std::slice::from_ref(&redirect.word), &mut state) {
                 let is_descriptor =
                     path.as_arg().is("-") || path.outline().trim_end_matches('-').parse::<u32>().is_ok();
@@ -103,7 +103,7 @@ impl Reader<'_> {
     }
 
     fn input_from(&mut self, path: Arg<'_>, state: &State) -> Input {
-        match (self.substituted.take(), state.absolute(path).as_slice()) {
+        match (self.traces.substituted.take(), state.absolute(path).as_slice()) {
             (Some(output), _) => Input::Piped(output),
             _ if path.is("/dev/null") => Input::Redirected(Stream::empty()),
             (None, [file]) if !file.as_arg().starts_with("/dev/") => Input::Redirected(Stream::File(file.clone())),

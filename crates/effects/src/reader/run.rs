@@ -252,7 +252,7 @@ impl Run<'_, '_> {
     pub fn makes_folder<'a>(&mut self, path: impl Into<Arg<'a>>) {
         let path = path.into();
         // Under a condition it may not be made, and is then taken not to be, unless its name is new as well.
-        if self.reader.branches > 0 && path.literal().is_some_and(|path| !path.ends_with(".git")) {
+        if self.reader.position.branches > 0 && path.literal().is_some_and(|path| !path.ends_with(".git")) {
             return;
         }
         for folder in self.reader.resolved(path, true, &self.state) {

@@ -36,18 +36,18 @@ impl Reader<'_> {
     // e.g. write: npm run again
     pub(super) fn script_file(&mut self, part: usize, path: Arg<'_>, state: State, input: &Input) -> Flow {
         if places::is_stream(path.outline()) {
-            let stream = self.substituted.take().map_or_else(|| input.clone(), Input::Piped);
+            let stream = self.traces.substituted.take().map_or_else(|| input.clone(), Input::Piped);
             return self.program_from_input(part, &stream, state);
         }
         self.add_file(part, Access::Load, path, &state);
         self.add_act(part, if path.is_unknown() { Act::RunUnnamed } else { Act::Build });
-        if self.saved_blindly && self.script.is_none() {
+        if self.traces.saved_blindly && self.position.script.is_none() {
             self.add_act(part, Act::RunUnseenCode);
         }
         let mut flows = Vec::new();
         for file in self.resolved(path, true, &state) {
             let Some(text) = self.files.text(&file) else { continue };
-            if text.as_arg().is_unknown() && self.script.is_none() {
+            if text.as_arg().is_unknown() && self.position.script.is_none() {
                 self.add_act(part, Act::RunUnseenCode);
             }
             let script = ScriptText { file: file.into(), entry: None, text: text.outline().to_owned() };
@@ -80,17 +80,17 @@ impl Reader<'_> {
         state: State,
         input: &Input,
     ) -> Flow {
-        let mut inner = self.script.clone().unwrap_or(InScript { chain: Vec::new(), conditional: false });
+        let mut inner = self.position.script.clone().unwrap_or(InScript { chain: Vec::new(), conditional: false });
         if inner.chain.iter().any(|running| **running == script) {
             return Flow::of(state, Stream::Unknown);
         }
         // Saved with CRLF, a script's commands still run, each with a stray character at its end.
         let text = Value::from_outline(script.text.replace("\r\n", "\n")).followed_by(arguments);
         inner.chain.push(Arc::new(script));
-        let outer = self.script.replace(inner);
+        let outer = self.position.script.replace(inner);
         let flow = self.source(text.as_arg(), state, input);
-        self.script = outer;
-        if self.script_steps > MAX_SCRIPT_STEPS {
+        self.position.script = outer;
+        if self.budget.script_steps > MAX_SCRIPT_STEPS {
             self.add_act(part, Act::RunUnseenCode);
         }
         flow
@@ -106,11 +106,16 @@ impl Reader<'_> {
         let positional: Rc<[Value]> = positional.iter().map(|word| word.to_value()).collect();
         let mut state = state.for_new_shell(None);
         state.set_positional(positional);
-        let functions = self.functions.count();
-        let outer = (take(&mut self.aliases), take(&mut self.exits), self.jumps.take(), self.script.clone());
+        let functions = self.session.functions.count();
+        let outer = (
+            take(&mut self.session.aliases),
+            take(&mut self.unwinding.exits),
+            self.unwinding.jumps.take(),
+            self.position.script.clone(),
+        );
         let output = self.with_own_traps(|reader| follow(reader, state)).output;
-        self.functions.keep(functions);
-        (self.aliases, self.exits, self.jumps, self.script) = outer;
+        self.session.functions.keep(functions);
+        (self.session.aliases, self.unwinding.exits, self.unwinding.jumps, self.position.script) = outer;
         output
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::Reader;
 use super::state::State;
+use super::{Reader, Stream};
 use crate::{Access, Act, Arg, Effect, Intent, Part, Place, Subject, Target};
 
 #[derive(Default)]
@@ -12,6 +12,10 @@ pub(super) struct Traces {
     pub(super) sourced_secret: Option<Target>,
     /// Some command has had its output sent to another descriptor, which may lead past a redirect around it.
     pub(super) diverts_output: bool,
+    /// What the latest `<(…)` prints.
+    pub(super) substituted: Option<Stream>,
+    /// A file whose path is not known has been written, so any script may now say anything.
+    pub(super) saved_blindly: bool,
     downloads: HashSet<String>,
 }
 

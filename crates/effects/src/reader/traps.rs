@@ -26,23 +26,23 @@ impl Reader<'_> {
             let on_exit = signals.iter().any(|signal| signal.is("EXIT|0"));
             let trap = Trap { part, action: action.to_value(), on_exit, when_set: state.clone(), since: state.clone() };
             self.spring(&trap);
-            self.traps.push(trap);
+            self.session.traps.push(trap);
         }
     }
 
     pub(super) fn note_for_traps(&mut self, state: &State) {
-        self.spend(self.traps.len());
-        self.traps.iter_mut().for_each(|trap| trap.since = trap.since.clone().or(state.clone()));
+        self.spend(self.session.traps.len());
+        self.session.traps.iter_mut().for_each(|trap| trap.since = trap.since.clone().or(state.clone()));
     }
 
     /// Runs `follow` as one shell process, whose traps end with it.
     pub(super) fn with_own_traps<T>(&mut self, follow: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::take(&mut self.traps);
+        let outer = std::mem::take(&mut self.session.traps);
         let result = follow(self);
-        for trap in std::mem::take(&mut self.traps).iter().filter(|trap| trap.since != trap.when_set) {
+        for trap in std::mem::take(&mut self.session.traps).iter().filter(|trap| trap.since != trap.when_set) {
             self.spring(trap);
         }
-        self.traps = outer;
+        self.session.traps = outer;
         result
     }
 
@@ -50,12 +50,12 @@ impl Reader<'_> {
         let follow = |reader: &mut Self| {
             reader.shell_text(trap.part, trap.action.as_arg(), trap.since.clone(), &Input::Inherited)
         };
-        let (script, traps) = (self.script.clone(), std::mem::take(&mut self.traps));
+        let (script, traps) = (self.position.script.clone(), std::mem::take(&mut self.session.traps));
         if trap.on_exit {
             follow(self)
         } else {
             self.conditionally(follow)
         };
-        (self.script, self.traps) = (script, traps);
+        (self.position.script, self.session.traps) = (script, traps);
     }
 }

@@ -88,15 +88,15 @@ impl Reader<'_> {
             if options.has("i|l|u|n") && !builtin.as_arg().is("export") {
                 state.stop_following(name);
             }
-            if builtin.as_arg().is("readonly") || options.has("r") && self.calls.is_empty() {
+            if builtin.as_arg().is("readonly") || options.has("r") && self.unwinding.calls.is_empty() {
                 state.make_read_only(name);
             }
             if builtin.as_arg().is("export") && options.has("n") {
                 state.unexport(Arg::new(name));
             } else if builtin.as_arg().is("export") || options.has("x") {
                 state.export(name);
-            } else if !self.calls.is_empty() {
-                self.locals.push(name.to_owned());
+            } else if !self.unwinding.calls.is_empty() {
+                self.unwinding.locals.push(name.to_owned());
             } else if builtin.as_arg().is("local") {
                 state.forget(name);
             }

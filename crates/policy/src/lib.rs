@@ -15,11 +15,9 @@ mod rule;
 pub use access::AccessRule;
 pub use decide::{Decided, decide};
 pub use decision::{Decision, KINDS, PartDecision, Step, Verdict, kind_of};
-pub use decision::{Decision, PartDecision, Step, Verdict};
 pub use grant::{
     ApprovedPart, Domain, Grant, Hosts, KnownHosts, Login, Network, Opening, Reveal, ShownSecrets, Unguarded,
 };
-pub use grant::{ApprovedPart, Grant, Login, Network, Opening, Reveal, ShownSecrets, Unguarded};
 pub use mode::{Mode, UnknownMode};
 pub use nineteen::{NINETEEN, is_always_asked};
 pub use offers::{grants_arbitrary_code, narrowest_grants};

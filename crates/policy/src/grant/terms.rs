@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use askfirst_effects::{Access, Act, Effect, Extent, Fact, GitLoss, Level, Part, Place, Subject, Target};
 
-use super::{ApprovedPart, Grant, Hosts, Network, Opening, Reveal, Unguarded, logins};
-use super::{ApprovedPart, Grant, Network, Opening, Reveal, Unguarded, listed, logins};
+use super::{ApprovedPart, Grant, Hosts, Network, Opening, Reveal, Unguarded, listed, logins};
 use crate::risk::Risk;
 use crate::{Policy, Reach};
 

@@ -6,10 +6,10 @@ use askfirst_gate::execute;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::commands::timeline::{diff, undo};
+use crate::commands::timeline::{diff, review, undo};
 use crate::commands::{
-    approvals, approve, check, connectors, desk, doctor, exec, hook, install, log, manual, mcp, programs, run, with,
-    wrap,
+    approvals, approve, away, check, connectors, desk, doctor, exec, hook, install, log, manual, mcp, programs, run,
+    with, wrap,
 };
 
 /// A permission gate for AI agents: it refuses what is never right, asks only about what cannot be taken back, and
@@ -47,6 +47,10 @@ enum Command {
     Programs(programs::Args),
     /// Open the page on which all your agents ask
     Desk(desk::Args),
+    /// Show what agents did here since you last looked, and run or discard the calls that wait
+    Review(review::Args),
+    /// Hold every question for `review`, so that agents carry on without you
+    Away(away::Args),
     /// Let a call that found nobody to ask through once
     Approve(approve::Args),
     /// Show what was decided
@@ -86,6 +90,8 @@ pub(crate) fn run() -> anyhow::Result<ExitCode> {
         Command::Connectors(args) => connectors::run(args),
         Command::Programs(args) => programs::run(args),
         Command::Desk(args) => desk::run(args),
+        Command::Review(args) => review::run(args),
+        Command::Away(args) => away::run(args),
         Command::Approve(args) => approve::run(args),
         Command::Log(args) => log::run(args),
         Command::Diff(args) => diff::run(args),

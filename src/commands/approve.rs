@@ -25,19 +25,19 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 fn approve(gate: &Gate, id: &str) -> anyhow::Result<ExitCode> {
-    let minutes = Ticket::LIFETIME.as_secs() / 60;
-    let mut ticket = gate.ticket(id).with_context(|| {
-        format!("no call waits under the id `{id}`: an id lasts {minutes} minutes, and `askfirst approve` lists them")
+    let minutes = Ticket::APPROVAL_LIFETIME.as_secs() / 60;
+    let ticket = gate.ticket(id).with_context(|| {
+        format!("no call waits under the id `{id}`: an id lasts a week, and `askfirst approve` lists them")
     })?;
-    ticket.request.grants.clear();
-    ticket.request.disposable.clear();
+    anyhow::ensure!(!ticket.publishes(), "this call publishes, so no agent may make it; run it with `askfirst review`");
+    gate.require_user()?;
     let gate =
         crate::gate()?.begun_in(ticket.request.workspace.as_ref().unwrap_or(&ticket.request.call.cwd)).build()?;
     let mut out = anstream::stdout();
     match Terminal::of(&gate).withdrawn_by_signals().ask(&ticket.request) {
         Answer::Nobody => anyhow::bail!("there is no terminal to confirm on, so nothing was approved"),
         answer if answer.is_yes() => {
-            gate.approve(ticket).context("the approval could not be stored")?;
+            gate.approve_as(ticket, &answer).context("the approval could not be stored")?;
             writeln!(out, "Approved. This exact call goes through once, if it is made within {minutes} minutes.")?;
             Ok(ExitCode::SUCCESS)
         }
@@ -49,7 +49,8 @@ fn approve(gate: &Gate, id: &str) -> anyhow::Result<ExitCode> {
 }
 
 fn list(gate: &Gate) -> anyhow::Result<ExitCode> {
-    let (tickets, mut out) = (gate.tickets(), anstream::stdout().lock());
+    let (mut tickets, mut out) = (gate.tickets(), anstream::stdout().lock());
+    tickets.retain(|ticket| !ticket.publishes());
     if tickets.is_empty() {
         writeln!(out, "No call waits for approval.")?;
     }

@@ -7,7 +7,7 @@ use askfirst_gate::{Verdict, escaped};
 use askfirst_policy::{ConnectorRuling, Ruling};
 use askfirst_rules::connectors::{self, Choice, Listed};
 
-use crate::terminal::{BOLD, DIM, colour, print_json, warn};
+use crate::terminal::{BOLD, DIM, colour, confirm, print_json, warn};
 
 const ALL_TOOLS: &str = "(all tools)";
 
@@ -44,6 +44,17 @@ enum Action {
         #[arg(long, conflicts_with = "tool")]
         reads: bool,
     },
+    /// Let a tool run without asking though it may change things, until its definition changes
+    ///
+    /// For a whole server, tools with write-shaped names stay blocked until you name them. A tool that runs code always
+    /// asks.
+    Allow {
+        #[command(flatten)]
+        names: Names,
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
     /// Drop your ruling
     Forget(Names),
 }
@@ -67,6 +78,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         Action::Ask(names) => set(names, Choice::Ask)?,
         Action::Block(names) => set(names, Choice::Block)?,
         Action::Trust { server, tool, .. } => set(Names { server, tool }, Choice::Trust)?,
+        Action::Allow { names, yes } => {
+            let tools = names.tool.as_deref().unwrap_or("the tools");
+            let question = format!("Let agents use {tools} of {} unasked? Undo does not cover it.", names.server);
+            anyhow::ensure!(confirm(&escaped(&question), yes)?, "nothing was changed");
+            set(names, Choice::Allow)?;
+        }
         Action::Forget(Names { server, tool }) => {
             let count = connectors::forget(environment, &server, tool.as_deref())?;
             anyhow::ensure!(count > 0, "there is no such ruling; `askfirst connectors list` shows them");
@@ -98,7 +115,10 @@ fn misspelling(Names { server, tool }: &Names, known: &[Listed]) -> Option<Strin
 
 fn show_stored(out: &mut impl Write, rulings: &[ConnectorRuling]) -> io::Result<()> {
     if rulings.is_empty() {
-        writeln!(out, "Nothing was trusted: none of its tools only reads, or those that do are set to ask or block.")?;
+        writeln!(
+            out,
+            "Nothing was trusted or allowed: this covers none of its tools, or those are set to ask or block."
+        )?;
     }
     for ConnectorRuling { server, tool, ruling } in rulings {
         let outcome = match (ruling, tool) {
@@ -107,6 +127,9 @@ fn show_stored(out: &mut impl Write, rulings: &[ConnectorRuling]) -> io::Result<
             (Ruling::Trust(Some(_)), _) => "trusted until its definition or the server's command changes",
             (Ruling::Trust(None), Some(_)) => "trusted by name; the proxy pins the first definition that it sees",
             (Ruling::Trust(None), None) => "those that only read are trusted by name; the proxy pins its first listing",
+            (Ruling::Allow(Some(_)), _) => "allowed until its definition or the server's command changes",
+            (Ruling::Allow(None), Some(_)) => "allowed by name; the proxy pins the first definition that it sees",
+            (Ruling::Allow(None), None) => "allowed, except those that run code or have write-shaped names",
         };
         writeln!(out, "{} {}: {outcome}.", escaped(server), escaped(tool.as_deref().unwrap_or(ALL_TOOLS)))?;
     }
@@ -146,6 +169,8 @@ fn ground(listed: &Listed) -> String {
         (Some(Choice::Trust), _, Some(change)) => format!("not trusted now: {change}"),
         (Some(Choice::Trust), Verdict::Allow, _) if listed.tool.is_none() => "trusted, where a tool only reads".into(),
         (Some(Choice::Trust), Verdict::Allow, _) => "trusted".into(),
+        (Some(Choice::Allow), _, Some(change)) => format!("not allowed now: {change}"),
+        (Some(Choice::Allow), Verdict::Allow, _) => "allowed by you".into(),
         (Some(Choice::Ask), ..) => "set to ask".into(),
         _ => "needs approval".into(),
     }

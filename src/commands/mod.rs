@@ -2,6 +2,7 @@
 
 pub(crate) mod approvals;
 pub(crate) mod approve;
+pub(crate) mod away;
 pub(crate) mod check;
 pub(crate) mod connectors;
 pub(crate) mod desk;

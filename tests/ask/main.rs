@@ -8,9 +8,12 @@ mod desk;
 mod guards;
 #[cfg(target_os = "linux")]
 mod masked;
+#[cfg(target_os = "linux")]
+mod outbox;
 mod page;
 #[cfg(target_os = "linux")]
 mod pty;
+mod quiet;
 #[cfg(target_os = "linux")]
 mod terminal;
 #[cfg(target_os = "linux")]

@@ -12,6 +12,10 @@ pub struct Analysis {
     pub parts: Vec<Part>,
     /// The shell text holds a newline or a carriage return.
     pub multiline: bool,
+    /// Of the folders that are workspace beside the first, those that it runs in, names or makes.
+    pub folders: Vec<PathBuf>,
+    /// The tops of the repositories outside the workspace in which it changes files.
+    pub repositories: Vec<PathBuf>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -10,6 +10,10 @@ pub struct Connector {
     pub tool: String,
     pub shape: Shape,
     pub level: Level,
+    /// Its server says that it only reads, and its name does not say otherwise. That opens it to the user's trust.
+    pub claims_to_read: bool,
+    /// Its name says that it runs code, commands or statements that the model writes.
+    pub runs_code: bool,
     /// `None` where the surface cannot see the definition, as in a hook.
     pub fingerprint: Option<String>,
 }
@@ -39,6 +43,12 @@ const READING_VERBS: &str = "browse check compare count describe download explai
 
 const READING_NOUNS: &str = "blame details diff history info log logs metadata stat stats status tree whoami";
 
+const RUNNING_WORDS: &str = "applescript bash eval evaluate exec execute javascript js osascript powershell repl sh \
+    shell terminal";
+
+/// What `run` and its kin must go with to mean any code. `run_tests` and `get_workflow_run` do not.
+const CODE_NOUNS: &str = "cell cmd code command commands process python query script snippet sql";
+
 fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|entry| entry == word)
 }
@@ -54,7 +64,11 @@ impl Connector {
         let (server, tool) = name.strip_prefix("mcp__")?.split_once("__")?;
         let shape = Shape::of(tool);
         let disagrees = definition.is_some_and(|it| it.read_only == Some(false) || it.destructive == Some(true));
+        let runs_code = shape != Shape::Read && runs_code(&words_of(tool));
+        let is_hinted = definition.is_some_and(|it| it.read_only == Some(true));
         Some(Connector {
+            claims_to_read: is_hinted && !disagrees && !runs_code && shape != Shape::Write,
+            runs_code,
             server: server.to_owned(),
             tool: tool.to_owned(),
             shape,
@@ -62,6 +76,11 @@ impl Connector {
             fingerprint: definition.map(|it| it.fingerprint.clone()),
         })
     }
+}
+
+fn runs_code(words: &[String]) -> bool {
+    let has = |list| words.iter().any(|word| is_among(word, list));
+    has(RUNNING_WORDS) || has("inject interact invoke run send spawn start") && has(CODE_NOUNS)
 }
 
 impl Shape {
@@ -91,7 +110,7 @@ impl Shape {
 }
 
 /// Lower-case words of a name in snake, kebab, dotted or camel case.
-pub(crate) fn words_of(name: &str) -> Vec<String> {
+pub fn words_of(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut previous = ' ';
     let mut characters = name.chars().peekable();
@@ -122,6 +141,15 @@ mod tests {
                 assert_eq!(Shape::of(name), shape, "{name}");
             }
         }
+    }
+
+    #[test]
+    fn names_say_what_runs_code() {
+        let runs = |tool| Connector::named(&format!("mcp__a__{tool}"), None).unwrap().runs_code;
+        let code =
+            "browser_run_code browser_run_code_unsafe evaluate_script executeSql run_shell_command start_process js";
+        assert!(code.split(' ').all(runs));
+        assert!(!"browser_click run_tests get_workflow_run search_code get_terminal_output".split(' ').any(runs));
     }
 
     #[test]

@@ -44,6 +44,8 @@ pub enum Effect {
         loss: GitLoss,
     },
     Act(Act),
+    /// What a `git push` sends. The act beside it carries the risk.
+    Sends(PushedRefs),
     /// Asks for access that the sandbox does not give by default.
     Widen(Extra),
     /// A call to an MCP tool.
@@ -93,6 +95,17 @@ impl Access {
     pub fn changes_contents(self) -> bool {
         matches!(self, Access::RemoveTree | Access::MoveAway | Access::SetModeTree)
     }
+}
+
+/// What the words of a `git push` say about the commits that go.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PushedRefs {
+    /// A folder of the repository.
+    pub directory: PathBuf,
+    /// A name or an address. Without one, git's settings choose.
+    pub remote: Option<String>,
+    /// The left side of each refspec. With none, git's settings choose. `None` if it may be any branch or tag.
+    pub sources: Option<Vec<String>>,
 }
 
 /// What a network request asks of its host.
@@ -202,6 +215,8 @@ pub enum Act {
     /// May or may not be a refused command, since a word is unknown: `git $X`.
     MaybeRefused,
 
+    /// Runs or discards the calls that are held for the user.
+    ReleaseHeld,
     /// Formats, partitions or wipes a device.
     WipeDevice,
     ForkBomb,
@@ -216,7 +231,11 @@ pub enum Act {
     ChangeAccounts,
     /// `git push` that neither forces nor deletes.
     Push,
-    /// `git push` that forces, mirrors or deletes, or that may.
+    /// `git push --force-with-lease`, which overwrites only commits that have been fetched.
+    LeasedPush,
+    /// `git push` with a word that is not known, and so may force.
+    UnclearPush,
+    /// `git push` that forces, mirrors or deletes.
     ForcePush,
     /// Publishes a package, an image or a release.
     Publish,
@@ -246,6 +265,8 @@ impl Act {
                 | GrantPrivilege
                 | ChangeAccounts
                 | Push
+                | LeasedPush
+                | UnclearPush
                 | ForcePush
                 | Publish
         )

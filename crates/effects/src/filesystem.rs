@@ -20,6 +20,7 @@ const MAX_COMPARED_NAMES: usize = 2000;
 pub(crate) struct Filesystem<'w> {
     world: World<'w>,
     planned: BTreeMap<String, Planned>,
+    new_work_trees: Vec<String>,
     linked_settings: OnceCell<Vec<String>>,
     /// Each usual path, with the resolved one that takes its place.
     moved: OnceCell<Vec<(String, String)>>,
@@ -39,6 +40,7 @@ impl<'w> Filesystem<'w> {
         Filesystem {
             world,
             planned: BTreeMap::new(),
+            new_work_trees: Vec::new(),
             linked_settings: OnceCell::new(),
             moved: OnceCell::new(),
             names_to_compare: MAX_COMPARED_NAMES.into(),
@@ -51,6 +53,17 @@ impl<'w> Filesystem<'w> {
 
     pub(crate) fn plan(&mut self, resolved: String, change: Planned) {
         self.planned.insert(resolved, change);
+    }
+
+    /// Counts a work tree that the call makes as workspace, if it lies in a fit place.
+    pub(crate) fn add_work_tree(&mut self, target: &Target) {
+        let path = target.exact().and_then(Path::to_str).filter(|_| target.place == Place::Outside);
+        self.new_work_trees.extend(path.filter(|path| places::suits_work_tree(path, self)).map(str::to_owned));
+    }
+
+    /// The folders that are workspace beside the first.
+    pub(crate) fn folders(&self) -> impl Iterator<Item = &str> {
+        self.world.folders.iter().chain(&self.new_work_trees).map(String::as_str)
     }
 
     pub(crate) fn entry(&self, resolved: &str) -> Option<FileKind> {

@@ -17,6 +17,7 @@ mod properties;
 mod reader;
 mod registry;
 mod secret_name;
+mod surroundings;
 mod target;
 mod tools;
 mod value;
@@ -25,8 +26,8 @@ mod world;
 
 pub use analysis::{Analysis, Command, InScript, Part, ScriptText, Subject, quote};
 pub use call::{Call, ToolDefinition};
-pub use connector::{Connector, Shape};
-pub use effect::{Access, Act, Effect, GitLoss, Gravity, Intent, Level};
+pub use connector::{Connector, Shape, words_of};
+pub use effect::{Access, Act, Effect, GitLoss, Gravity, Intent, Level, PushedRefs};
 pub use extra::{Extra, PathUse};
 pub use host::{NetworkHost, web_addresses};
 pub use moves::Moves;

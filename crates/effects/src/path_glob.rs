@@ -26,6 +26,16 @@ enum Anchor {
 pub struct Roots<'a> {
     pub home: &'a str,
     pub workspace: Option<&'a str>,
+    /// The other folders that are workspace. A relative glob holds in each.
+    pub folders: &'a [String],
+}
+
+impl<'a> Roots<'a> {
+    /// The same, with the nearest of its folders above `path` as the workspace.
+    pub fn around(self, path: &Path) -> Roots<'a> {
+        let holding = self.folders.iter().map(String::as_str).chain(self.workspace).filter(|it| path.starts_with(it));
+        Roots { workspace: holding.max_by_key(|it| it.len()).or(self.workspace), ..self }
+    }
 }
 
 impl PathGlob {
@@ -50,13 +60,15 @@ impl PathGlob {
 
     /// Whether it matches `path` or a folder above it. A relative glob holds in the workspace only.
     pub fn covers(&self, path: &Path, roots: Roots<'_>) -> bool {
-        self.below_anchor(path, roots).is_some_and(|rest| self.matches(rest, true))
+        self.below_anchors(path, roots).any(|rest| self.matches(rest, true))
     }
 
     /// Like `covers`, for rules that restrict: letter case is ignored, and a bare name holds outside the workspace too.
     pub fn touches(&self, path: &Path, roots: Roots<'_>) -> bool {
         let anywhere = || path.to_str().filter(|_| self.anchor == Anchor::Anywhere);
-        self.below_anchor(path, roots).or_else(anywhere).is_some_and(|rest| self.matches(rest, false))
+        let mut below = self.below_anchors(path, roots).peekable();
+        let outside = below.peek().is_none().then(anywhere).flatten();
+        below.chain(outside).any(|rest| self.matches(rest, false))
     }
 
     /// The folder or file at which its wildcards begin. A bare name is taken to lie at the top of the workspace.
@@ -73,8 +85,11 @@ impl PathGlob {
         }
     }
 
-    fn below_anchor<'p>(&self, path: &'p Path, roots: Roots<'_>) -> Option<&'p str> {
-        crate::world::within(path.to_str()?, self.root(roots)?)
+    /// A work tree may lie inside the workspace, so a path can be below two anchors.
+    fn below_anchors<'p>(&self, path: &'p Path, roots: Roots<'_>) -> impl Iterator<Item = &'p str> + use<'p> {
+        let below = |roots| crate::world::within(path.to_str()?, self.root(roots)?);
+        let (first, nearest) = (below(roots), below(roots.around(path)));
+        first.into_iter().chain(nearest.filter(|_| nearest != first))
     }
 
     fn matches(&self, relative: &str, case_sensitive: bool) -> bool {
@@ -96,7 +111,7 @@ impl PathGlob {
 mod tests {
     use super::*;
 
-    const ROOTS: Roots<'_> = Roots { home: "/h", workspace: Some("/h/w") };
+    const ROOTS: Roots<'_> = Roots { home: "/h", workspace: Some("/h/w"), folders: &[] };
 
     #[test]
     fn reads_as_in_gitignore() {

@@ -17,12 +17,12 @@ impl Act {
         use Act::*;
         match self {
             Query | ChangeRemote | RevealRemoteSecret | DropRemoteData | DeleteRemoteResource | MergePullRequest
-            | DeployToProduction | Push | ForcePush | Publish => true,
+            | DeployToProduction | Push | LeasedPush | UnclearPush | ForcePush | Publish => true,
             Inspect | Build | InstallLocally | RecordHistory | ShiftWork | ChangeLocalState | Signal | RunUnknown
             | InstallGlobally | ControlService | ChangeSystem | RevealSecret | RunUnseenCode | RunUnnamed
             | OpenShell | RunUnguardedAgent | DropData | DeleteResource | KillByName | Schedule | ChangeGate
             | MaybeRefused | WipeDevice | ForkBomb | PowerOff | KillEverything | GainPrivilege | GrantPrivilege
-            | ChangeAccounts | Described(_) => false,
+            | ChangeAccounts | ReleaseHeld | Described(_) => false,
         }
     }
 }

@@ -69,7 +69,7 @@ pub fn analyze(call: &Call, registered: Option<Level>, world: World<'_>) -> Resu
         }
         _ => other_tool(&mut reader, call, registered, &world),
     }
-    Ok(Analysis { parts: reader.finish()?, multiline: call.command().is_some_and(|text| text.contains(['\n', '\r'])) })
+    reader.finish(call.command().is_some_and(|text| text.contains(['\n', '\r'])))
 }
 
 fn text<'c>(call: &'c Call, name: &'static str) -> Result<&'c str, BadCall> {

@@ -16,6 +16,10 @@ pub trait Disk {
     fn withholds(&self, _path: &Path) -> bool {
         false
     }
+    /// Whether `path` is, or lies in, output that git ignores and a tool can make again.
+    fn is_rebuildable(&self, _path: &Path) -> bool {
+        false
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -35,6 +39,8 @@ pub struct World<'a> {
     pub cwd: &'a str,
     pub home: &'a str,
     pub workspace: Option<&'a str>,
+    /// The folders that are workspace too: its repository's other work trees, and those that the user added.
+    pub folders: &'a [String],
     /// `$TMPDIR`, if it is set.
     pub temp: Option<&'a str>,
     /// The gate's state folder and binary.

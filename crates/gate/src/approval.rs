@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use askfirst_effects::quote;
+use askfirst_rules::Suggestion;
 use serde::{Deserialize, Serialize};
 
 use crate::undo::Stakes;
@@ -65,11 +65,27 @@ impl Request {
 
     fn length(&self) -> Option<String> {
         let rules = &self.grant.as_ref().filter(|grant| !grant.lasts.is_empty())?.lasts;
-        let length = if self.call.session.is_some() { "lasts for this session" } else { "is for this once" };
-        let scope = if self.workspace.is_some() { " --workspace" } else { "" };
-        let commands: Vec<_> =
-            rules.iter().map(|rule| format!("askfirst approvals allow{scope} {}", quote(rule))).collect();
-        Some(format!("A yes {length}. To make it permanent: {}", commands.join("; ")))
+        let scripts = rules.iter().filter(|rule| rule.starts_with("script:")).count();
+        let length = match &self.call.session {
+            None => "is for this once".into(),
+            Some(_) if scripts == rules.len() => "lasts for this session, while the script stays the same".into(),
+            Some(_) => {
+                let named: Vec<_> =
+                    rules.iter().filter(|it| it.starts_with("write:")).map(|it| format!(" (`{it}`)")).collect();
+                format!("lasts for this session{}", named.concat())
+            }
+        };
+        match Suggestion::storing(rules, &[], self.workspace.is_some()) {
+            Some(storing) => Some(format!("A yes {length}. To make it permanent: {}", storing.command_line())),
+            None => self.call.session.as_ref().map(|_| format!("A yes {length}.")),
+        }
+    }
+
+    /// The command that would stop this question from coming again, for a prompt that offers only yes and no. It still
+    /// has to be escaped.
+    pub fn remedy(&self) -> Option<String> {
+        let storing = Suggestion::storing(&self.grants, &self.disposable, self.workspace.is_some())?;
+        Some(format!("To be asked no more, the user can run: {}", storing.command_line()))
     }
 }
 

@@ -45,10 +45,10 @@ impl Gate {
         let executes = self.options.sandbox.is_some() && call.command().is_some();
         let judged = self.judge(call, if executes { Sight::Run(std::process::id()) } else { Sight::Allowed })?;
         if judged.decision.verdict == Verdict::Allow {
-            return Ok(self.permit(judged, &[], None));
+            return Ok(self.permit(judged, None, None));
         }
         let request = self.request(&judged);
-        let answered = self.answered_earlier(&request.fingerprint).unwrap_or_else(|| put(&request, approvers));
+        let answered = self.answered_unasked(&request).unwrap_or_else(|| put(&request, approvers));
         self.conclude(judged, request, answered, approvers)
     }
 
@@ -56,16 +56,17 @@ impl Gate {
     pub fn hand_over(&self, call: Call) -> Handover {
         let mut judged = match self.judge(call, Sight::Allowed) {
             Ok(judged) if judged.decision.verdict == Verdict::Allow => {
-                return Handover::Allow(Box::new(self.permit(judged, &[], None)));
+                return Handover::Allow(Box::new(self.permit(judged, None, None)));
             }
             Ok(judged) => judged,
             Err(refusal) => return Handover::Refuse(refusal),
         };
         let mut request = self.request(&judged);
-        if let Some(answered) = self.answered_earlier(&request.fingerprint) {
+        if let Some(answered) = self.answered_unasked(&request) {
             let outcome = self.conclude(judged, request, answered, &[]);
             return outcome.map_or_else(Handover::Refuse, |permit| Handover::Allow(permit.into()));
         }
+        self.void_ticket(&request);
         if let Some(saved) = self.save(&mut judged, Sight::Asked) {
             request.stakes.recovery = saved.recovery(request.stakes.recovery);
         }
@@ -74,7 +75,7 @@ impl Gate {
         if !is_wrapped && request.stakes.promises_undo() {
             request.stakes.remarks.push(NOT_SAVED_MEANWHILE.into());
         }
-        self.record(&judged, &request.grants, None);
+        self.record(&judged, Some(&request), None);
         Handover::Ask(Box::new(request), Box::new(judged.pass))
     }
 
@@ -111,9 +112,34 @@ impl Gate {
             }
         }
         match judged.decision.verdict {
-            Verdict::Deny => Err(self.refuse(&call, judged.pass.workspace.as_deref(), judged.decision)),
+            Verdict::Deny => {
+                let (id, held_part) = self.hold(&call, &judged.examined).unzip();
+                let refusal = self.refuse(&call, judged.pass.workspace.as_deref(), judged.decision);
+                Err(Refusal { id, held_part: held_part.flatten(), ..refusal })
+            }
             Verdict::Allow | Verdict::Ask => Ok(judged),
         }
+    }
+
+    /// The permit for a held call that the user has just been shown, and has said to run.
+    pub(crate) fn permit_for_user(
+        &self,
+        pass: Pass,
+        examined: Examined,
+        decision: Decision,
+    ) -> Result<Permit, Refusal> {
+        let mut judged = Judged { pass, examined, decision, sight: Sight::Run(std::process::id()), checkpoint: None };
+        let (request, sight) = (self.request(&judged), judged.sight);
+        let promised = request.stakes.recovery;
+        if self.save(&mut judged, sight).is_some_and(|saved| saved.recovery(promised) != promised) {
+            self.unsave(&mut judged);
+            return Err(self.refuse(
+                &judged.pass.call,
+                judged.pass.workspace.as_deref(),
+                Decision::error(SAVING_FAILED),
+            ));
+        }
+        Ok(self.permit(judged, None, Some(&(Answer::Once, "review"))))
     }
 
     /// Begins the call's step. A read has none.
@@ -133,8 +159,10 @@ impl Gate {
         unfailing(|| self.examine(call).map(|examined| (examined.decide(), examined)))
     }
 
-    fn answered_earlier(&self, fingerprint: &str) -> Option<Answered<'static>> {
-        self.redeem(Claim::Approval(fingerprint)).map(|_| (Answer::Once, "approve"))
+    /// The user has approved the call already, or has said that they are away.
+    fn answered_unasked(&self, request: &Request) -> Option<Answered<'static>> {
+        let approved = self.redeem(Claim::Approval(&request.fingerprint)).map(|_| (Answer::Once, "approve"));
+        approved.or_else(|| self.is_away().then_some((Answer::Nobody, "away")))
     }
 
     fn conclude<'a>(
@@ -154,7 +182,8 @@ impl Gate {
             if recovery == request.stakes.recovery {
                 self.remember(&answered.0, &request);
                 self.remember_yes(&judged.pass);
-                return Ok(self.permit(judged, &request.grants, Some(&answered)));
+                self.void_ticket(&request);
+                return Ok(self.permit(judged, Some(&request), Some(&answered)));
             }
             // The user agreed to a loss that could be undone, so they are asked about the worse one. Recovery can
             // worsen only twice, from full to partial to impossible, which ends the loop.
@@ -166,12 +195,21 @@ impl Gate {
                 return Err(refuse(&judged, Decision::error(SAVING_FAILED)));
             }
         }
-        let id = (answered.0 == Answer::Nobody).then(|| self.issue_ticket(&request).ok()).flatten();
-        self.record(&judged, &request.grants, Some(&answered));
-        Err(Refusal { answer: Some(answered.0), id, ..judged.decision.into() })
+        self.record(&judged, Some(&request), Some(&answered));
+        let mut refusal = Refusal::from(judged.decision);
+        if let Answer::No(_) = answered.0 {
+            self.void_ticket(&request);
+        } else {
+            (refusal.id, refusal.remedy) = (self.issue_ticket(&request).ok(), request.remedy());
+        }
+        Err(Refusal { answer: Some(answered.0), ..refusal })
     }
 
     fn request(&self, Judged { pass, examined, decision, .. }: &Judged) -> Request {
+        self.request_for(pass, examined, decision)
+    }
+
+    pub(crate) fn request_for(&self, pass: &Pass, examined: &Examined, decision: &Decision) -> Request {
         let stakes = self.stakes(pass, &examined.rules.disposable);
         let offered = narrowest_grants(&pass.call.tool, &examined.analysis, &examined.policy());
         let grants: Vec<_> = offered.iter().map(Rule::to_string).collect();
@@ -211,12 +249,14 @@ impl Gate {
     }
 
     /// A rule that cannot be stored costs only another question later, so the yes stands.
-    fn remember(&self, answer: &Answer, request: &Request) {
+    pub(crate) fn remember(&self, answer: &Answer, request: &Request) {
         let (environment, workspace) = (&self.environment, request.workspace.as_deref());
         let _ = match (answer, &request.call.session) {
             (Answer::Session, Some(session)) => rules::allow_in_session(environment, session, &request.grants),
             (Answer::Always, _) => rules::allow(environment, workspace, &request.grants),
-            (Answer::Disposable, _) => rules::mark_disposable(environment, workspace, &request.disposable),
+            (Answer::Disposable, _) if workspace.is_some() => {
+                rules::disposable::add(environment, workspace, &request.disposable).map(drop)
+            }
             _ => Ok(()),
         };
     }
@@ -227,22 +267,25 @@ impl Gate {
         }
     }
 
-    fn permit(&self, judged: Judged, grants: &[String], answered: Option<&Answered<'_>>) -> Permit {
-        self.record(&judged, grants, answered);
+    fn permit(&self, judged: Judged, request: Option<&Request>, answered: Option<&Answered<'_>>) -> Permit {
+        self.record(&judged, request, answered);
         let Judged { pass, decision, checkpoint, .. } = judged;
         Permit { pass, decision, gate: self.clone(), checkpoint }
     }
 
-    fn record(&self, judged: &Judged, grants: &[String], answered: Option<&Answered<'_>>) {
+    fn record(&self, judged: &Judged, request: Option<&Request>, answered: Option<&Answered<'_>>) {
         let Judged { pass: Pass { call, surface, workspace, .. }, decision, checkpoint, .. } = judged;
         let (workspace, checkpoint) = (workspace.as_deref(), checkpoint.as_deref());
         let answer = answered.map(|(answer, by)| (answer.name(), *by));
-        log::append(&self.environment, &log::Event { surface, call, workspace, decision, answer, grants, checkpoint });
+        let (grants, disposable) = request.map(|it| (&*it.grants, &*it.disposable)).unwrap_or_default();
+        let event = log::Event { surface, call, workspace, decision, answer, grants, disposable, checkpoint };
+        log::append(&self.environment, &event);
     }
 
     fn refuse(&self, call: &Call, workspace: Option<&Path>, decision: Decision) -> Refusal {
-        let (surface, answer, grants, checkpoint) = (self.surface(), None, &[], None);
-        let event = log::Event { surface, call, workspace, decision: &decision, answer, grants, checkpoint };
+        let (surface, answer, grants, disposable, checkpoint) = (self.surface(), None, &[], &[], None);
+        let event =
+            log::Event { surface, call, workspace, decision: &decision, answer, grants, disposable, checkpoint };
         log::append(&self.environment, &event);
         decision.into()
     }

@@ -35,6 +35,10 @@ impl Disk for RealDisk<'_> {
         Some(bytes)
     }
 
+    fn is_rebuildable(&self, path: &Path) -> bool {
+        askfirst_timeline::is_ignored_output(path)
+    }
+
     fn withholds(&self, path: &Path) -> bool {
         let mut denying = self.rules.iter().filter(|saved| saved.verdict == Verdict::Deny);
         denying.any(|saved| matches!(&saved.rule, Rule::Read { glob, .. } if glob.touches(path, self.roots)))

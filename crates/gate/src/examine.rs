@@ -31,6 +31,8 @@ pub struct Settings {
 pub(crate) struct Examined {
     pub(crate) analysis: Analysis,
     pub(crate) workspace: Option<PathBuf>,
+    /// The other folders that are workspace.
+    folders: Vec<String>,
     pub(crate) rules: InForce,
     pub(crate) confinement: Confinement,
     environment: Arc<Environment>,
@@ -104,7 +106,8 @@ impl Gate {
             .filter(|_| call.cwd.is_absolute())
             .ok_or_else(|| Failure::Directory(call.cwd.clone()))?;
         let (workspace, rules) = self.in_force(&directory, call.session.as_deref())?;
-        let roots = roots(&self.environment.home, workspace.as_deref());
+        let folders = self.folders(workspace.as_deref(), &rules.added_folders);
+        let roots = Roots { folders: &folders, ..roots(&self.environment.home, workspace.as_deref()) };
         let world = World {
             disk: &RealDisk { rules: &rules.rules, roots },
             programs: &rules.programs,
@@ -112,6 +115,7 @@ impl Gate {
             cwd,
             home: roots.home,
             workspace: roots.workspace,
+            folders: roots.folders,
             temp: self.environment.temp.as_deref().and_then(Path::to_str),
             own: &self.own,
             disposable: &rules.disposable,
@@ -121,6 +125,7 @@ impl Gate {
         let examined = Examined {
             analysis,
             workspace,
+            folders,
             rules,
             confinement,
             environment: Arc::clone(&self.environment),
@@ -159,7 +164,8 @@ pub(crate) const RELIED_ON: [Protection; 4] =
 
 impl Examined {
     pub(crate) fn policy(&self) -> Policy<'_> {
-        Policy { confinement: self.confinement, ..policy(&self.rules, &self.environment, self.workspace.as_deref()) }
+        let policy = policy(&self.rules, &self.environment, self.workspace.as_deref());
+        Policy { confinement: self.confinement, roots: Roots { folders: &self.folders, ..policy.roots }, ..policy }
     }
 
     pub(crate) fn decide(&self) -> Decided {
@@ -199,7 +205,7 @@ fn policy<'a>(rules: &'a InForce, environment: &'a Environment, workspace: Optio
 
 /// Both are known to be UTF-8 by now.
 fn roots<'a>(home: &'a Path, workspace: Option<&'a Path>) -> Roots<'a> {
-    Roots { home: home.to_str().unwrap_or_default(), workspace: workspace.and_then(Path::to_str) }
+    Roots { home: home.to_str().unwrap_or_default(), workspace: workspace.and_then(Path::to_str), folders: &[] }
 }
 
 /// Turns a panic into a failure like any other.

@@ -24,10 +24,12 @@ mod builder;
 mod disk;
 mod examine;
 pub mod execute;
+mod folders;
 mod masking;
+pub mod outbox;
 mod permit;
 mod recording;
-mod waiting;
+mod review;
 
 /// What calls have changed, and taking it back.
 pub mod undo {
@@ -45,8 +47,9 @@ pub use askfirst_state::{Claim, Environment, NoHome, Pass, escaped};
 pub use authorize::Handover;
 pub use builder::{Gate, GateBuilder, Sandbox};
 pub use examine::Settings;
+pub use outbox::Ticket;
 pub use permit::{Permit, Refusal};
-pub use waiting::Ticket;
+pub use review::Review;
 
 /// The most that one call may take as JSON. Refuse a longer one before parsing it.
 pub const MAX_CALL_BYTES: usize = 64 << 20;

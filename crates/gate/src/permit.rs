@@ -64,13 +64,16 @@ pub struct Refusal {
     pub decision: Box<Decision>,
     /// What came of asking, if the verdict was `Ask`.
     pub answer: Option<Answer>,
-    /// With nobody to ask, the id that `askfirst approve` takes.
+    /// Set if the call is held for `askfirst review`. Unless it publishes, `askfirst approve` takes this id too.
     pub id: Option<String>,
+    /// What is held, where that is only the end of the call.
+    pub(crate) held_part: Option<String>,
+    pub(crate) remedy: Option<String>,
 }
 
 impl From<Decision> for Refusal {
     fn from(decision: Decision) -> Self {
-        Refusal { decision: Box::new(decision), answer: None, id: None }
+        Refusal { decision: Box::new(decision), answer: None, id: None, held_part: None, remedy: None }
     }
 }
 
@@ -78,22 +81,26 @@ impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let reason = crate::escaped(self.decision.reason.trim_end_matches('.'));
         write!(f, "askfirst refused this call, and it did not run: {reason}.")?;
-        match (&self.answer, &self.id) {
-            (Some(Answer::No(words)), _) if words.is_empty() => write!(f, " The user said no.")?,
-            (Some(Answer::No(words)), _) => write!(f, " The user said no: \"{}\".", crate::escaped(words))?,
-            (Some(Answer::Nobody), Some(id)) => write!(
-                f,
-                " It needs approval, and nobody could be asked. The user can let this exact call through once by \
-                 typing `askfirst approve {id}` in their own terminal; then make it again."
-            )?,
-            (Some(Answer::Nobody), None) => write!(f, " It needs approval, and nobody could be asked.")?,
-            (Some(_), _) => {
-                write!(f, " It needs approval, and no answer came in time, or the question was withdrawn.")?
-            }
-            (None, _) if self.decision.step == Step::DenyList => write!(f, " No mode allows it.")?,
-            (None, _) => {}
+        match &self.answer {
+            Some(Answer::No(words)) if words.is_empty() => write!(f, " The user said no.")?,
+            Some(Answer::No(words)) => write!(f, " The user said no: \"{}\".", crate::escaped(words))?,
+            Some(Answer::Nobody) => write!(f, " It needs approval, and nobody could be asked.")?,
+            Some(_) => write!(f, " It needs approval, and no answer came in time, or the question was withdrawn.")?,
+            None if self.decision.step == Step::DenyList => write!(f, " No mode allows it.")?,
+            None => {}
         }
-        self.decision.safer.iter().try_for_each(|safer| write!(f, " {}", crate::escaped(safer)))
+        if let Some(id) = &self.id {
+            let held = self.held_part.as_ref().map_or("It".into(), |text| format!("`{}`", crate::escaped(text)));
+            write!(f, " {held} is held for the user to run with `askfirst review`, so carry on with what you can.")?;
+            if self.answer.is_some() {
+                write!(
+                    f,
+                    " The user can also let this exact call through once by typing `askfirst approve {id}` in their \
+                     own terminal; then make it again."
+                )?;
+            }
+        }
+        self.decision.safer.iter().chain(&self.remedy).try_for_each(|advice| write!(f, " {}", crate::escaped(advice)))
     }
 }
 

@@ -104,6 +104,7 @@ fn step_id(pass: &Pass) -> Option<&str> {
 
 fn plan(pass: &Pass) -> Plan {
     Plan::of(&pass.grant.losses, pass.grant.approved_effects(), pass.workspace.as_deref(), is_file_tool(pass))
+        .also_in(&pass.grant.folders)
 }
 
 fn is_file_tool(Pass { call, grant, .. }: &Pass) -> bool {

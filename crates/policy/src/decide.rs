@@ -3,11 +3,12 @@
 use askfirst_effects::{Analysis, Connector, Effect, Level, Part, Subject, quote};
 
 use crate::Verdict::{Allow, Ask, Deny};
+use crate::advice;
 use crate::grant::{Grant, Judged, ShownSecrets};
 use crate::matching::generous::{self, Match};
 use crate::matching::narrow;
 use crate::offers::lasting_rules;
-use crate::policy::ConnectorStanding;
+use crate::policy::{ConnectorStanding, freeing_ruling};
 use crate::risk::{Bulk, Class, Risk, likewise, risks};
 use crate::{Confinement, Decision, Mode, PartDecision, Policy, Reach, Rule, Step, Verdict, is_always_asked};
 
@@ -23,7 +24,10 @@ pub fn decide(tool: &str, analysis: &Analysis, policy: &Policy<'_>) -> Decided {
     let bulk = Bulk::of(analysis);
     let case = |part| Case { tool, analysis, policy, part, risks: risks(part, bulk, policy) };
     let cases: Vec<_> = analysis.parts.iter().map(case).collect();
-    let decision = Decision::of_strictest(cases.iter().filter_map(Case::judge).collect());
+    let mut decision = Decision::of_strictest(cases.iter().filter_map(Case::judge).collect());
+    if let Some(advice) = advice::on_whole_call(tool, analysis, &decision, policy) {
+        decision.safer = Some(decision.safer.map_or_else(|| advice.clone(), |safer| format!("{advice} {safer}")));
+    }
     if decision.verdict == Deny {
         return Decided { decision, grant: Grant::default() };
     }
@@ -35,8 +39,9 @@ pub fn decide(tool: &str, analysis: &Analysis, policy: &Policy<'_>) -> Decided {
         policy.confinement == Confinement::Offline && (skips_approval || cases.iter().any(Case::could_leave_local));
     let judged: Vec<_> = cases.iter().map(|case| Judged { part: case.part, risks: &case.risks }).collect();
     let mut grant = Grant::of(&judged, relies_on_sandbox, policy);
+    grant.folders.clone_from(&analysis.folders);
     if decision.verdict == Ask {
-        grant.lasts = lasting_rules(&judged, policy).iter().map(Rule::to_string).collect();
+        grant.lasts = lasting_rules(&judged, analysis, policy).iter().map(Rule::to_string).collect();
     } else if policy.mode == Mode::Yolo {
         // It lets a secret be read, though nobody has agreed that the model sees it.
         grant.shown = ShownSecrets::default();
@@ -135,17 +140,16 @@ impl Case<'_> {
     }
 
     fn blocked(&self) -> Option<Ground> {
-        let (Connector { server, tool, .. }, standing) = self.connector()?;
+        let (connector @ Connector { server, tool, .. }, standing) = self.connector()?;
         let reason = match standing {
             ConnectorStanding::Blocked => "is blocked by the user",
             ConnectorStanding::BlockedByName => "is blocked, since its name says that it changes something",
             _ => return None,
         };
         let (server, tool) = (quote(server), quote(tool));
-        Some(
-            Ground::new(reason)
-                .safer(format!("The user can unblock it with `askfirst connectors ask {server} {tool}`.")),
-        )
+        let freeing = freeing_ruling(connector).map(|verb| format!(", or with `{verb}` in place of `ask` let it run"));
+        let remedy = format!("`askfirst connectors ask {server} {tool}`{}", freeing.unwrap_or_default());
+        Some(Ground::new(reason).safer(format!("The user can unblock it with {remedy}.")))
     }
 
     fn above_read_only(&self) -> Option<Ground> {
@@ -178,15 +182,15 @@ impl Case<'_> {
     }
 
     fn untrusted_connector(&self) -> Option<Ground> {
-        let (Connector { server, tool, level, .. }, standing) = self.connector()?;
+        let (connector @ Connector { server, tool, .. }, standing) = self.connector()?;
         let ground = Ground::new(match standing {
-            ConnectorStanding::Trusted => return None,
+            ConnectorStanding::Trusted | ConnectorStanding::Allowed => return None,
             ConnectorStanding::Changed => "is not the definition that was trusted",
             _ => "is a connector tool that is not trusted",
         });
         let (server, tool) = (quote(server), quote(tool));
-        let remedy = format!("The user can trust it with `askfirst connectors trust {server} {tool}`.");
-        Some(if *level == Level::Read { ground.safer(remedy) } else { ground })
+        let remedy = |verb| format!("The user can {verb} it with `askfirst connectors {verb} {server} {tool}`.");
+        Some(Ground { safer: freeing_ruling(connector).map(remedy), ..ground })
     }
 
     /// No grant answers an escalated part, except the remembered approval of the very script that holds it.
@@ -195,8 +199,12 @@ impl Case<'_> {
     }
 
     fn granted(&self) -> Option<Ground> {
-        if self.connector().is_some_and(|(_, standing)| standing == ConnectorStanding::Trusted) {
-            return Some(Ground::new("is a trusted connector tool"));
+        match self.connector() {
+            Some((_, ConnectorStanding::Trusted)) => return Some(Ground::new("is a trusted connector tool")),
+            Some((_, ConnectorStanding::Allowed)) => {
+                return Some(Ground::new("is a connector tool that the user allowed"));
+            }
+            _ => {}
         }
         let rule = narrow::grant(self.part, &self.risks, self.analysis, self.policy)?;
         Some(Ground::by_rule("is allowed by the rule", rule))

@@ -1,6 +1,7 @@
 //! Effects, rules and a mode to a decision and a grant. Pure: it reads no file, clock or variable.
 
 mod access;
+mod advice;
 mod decide;
 mod decision;
 mod grant;
@@ -19,9 +20,10 @@ pub use grant::{
     ApprovedPart, Domain, Grant, Hosts, KnownHosts, Login, Network, Opening, Reveal, ShownSecrets, Unguarded,
 };
 pub use mode::{Mode, UnknownMode};
-pub use nineteen::{NINETEEN, is_always_asked};
+pub use nineteen::{NINETEEN, is_always_asked, is_like_the_nineteen};
 pub use offers::{grants_arbitrary_code, narrowest_grants};
 pub use policy::{
-    Confinement, ConnectorRuling, GitPush, Layer, Policy, Reach, Ruling, SavedRule, is_same_name, plain_name,
+    Confinement, ConnectorRuling, GitPush, Layer, Policy, Reach, Ruling, SavedRule, freeing_ruling, is_same_name,
+    plain_name,
 };
 pub use rule::{BadRule, Rule};

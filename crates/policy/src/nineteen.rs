@@ -1,5 +1,7 @@
 //! The tools that ask every time, in every mode.
 
+use askfirst_effects::{Connector, words_of};
+
 use crate::Mode;
 
 /// The tools that ask every time, in every mode. No grant answers for them.
@@ -30,4 +32,10 @@ pub fn is_always_asked(tool: &str) -> bool {
     let loosens = |mode: &str| !mode.parse::<Mode>().is_ok_and(|mode| mode < Mode::Autopilot);
     NINETEEN.iter().any(|name| name.eq_ignore_ascii_case(tool))
         || tool.strip_prefix("set_agent_mode:").is_some_and(loosens)
+}
+
+/// Whether a connector tool has the words of one of the nineteen, or runs code as they do. No ruling frees it.
+pub fn is_like_the_nineteen(connector: &Connector) -> bool {
+    let words = words_of(&connector.tool);
+    connector.runs_code || NINETEEN.iter().any(|name| words_of(name).iter().all(|word| words.contains(word)))
 }

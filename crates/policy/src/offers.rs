@@ -1,7 +1,9 @@
 //! The narrowest rules that would have let a call run, for "this session" and "always".
 
+use std::path::Path;
+
 use askfirst_effects::{
-    Analysis, Command, Effect, Extra, Fact, Level, NetworkHost, Part, Registry, Roots, Subject, Target,
+    Analysis, Command, Effect, Extra, Fact, Level, NetworkHost, Part, Place, Registry, Roots, Subject,
 };
 
 use crate::access::{AccessRule, portable};
@@ -66,12 +68,18 @@ pub fn narrowest_grants(tool: &str, analysis: &Analysis, policy: &Policy<'_>) ->
 }
 
 /// The allow rules that a plain yes stores for the session, since the same question would surely come again.
-pub(crate) fn lasting_rules(judged: &[Judged<'_>], policy: &Policy<'_>) -> Vec<Rule> {
+pub(crate) fn lasting_rules(judged: &[Judged<'_>], analysis: &Analysis, policy: &Policy<'_>) -> Vec<Rule> {
     let mut rules = Vec::new();
-    for risk in judged.iter().flat_map(|judged| judged.risks) {
-        let rule = match risk.effect {
-            Effect::Widen(asked) if (risk.class, risk.level) == (Class::Plain, Level::Destructive) => {
-                widening_rule(asked, policy)
+    for (part, risk) in judged.iter().flat_map(|judged| judged.risks.iter().map(|risk| (judged.part, risk))) {
+        let rule = match (risk.effect, risk.class, risk.level) {
+            (Effect::Widen(asked), Class::Plain, Level::Destructive) => widening_rule(asked, policy),
+            // Each deployment, and each download that is run, is a new thing to agree to.
+            (effect, Class::Escalated, _) if !effect.is_remote() && !effect.could_be_anything() => {
+                Rule::for_script_part(part)
+            }
+            (Effect::File { access, target }, Class::Plain, Level::Destructive) if access.changes() => {
+                let repository = analysis.repositories.iter().find(|top| target.path.starts_with(top));
+                repository.filter(|_| target.place == Place::Outside).and_then(|top| path_rule(true, top, policy.roots))
             }
             _ => None,
         };
@@ -98,7 +106,9 @@ fn rules_for(part: &Part, risk: &Risk<'_>, analysis: &Analysis, policy: &Policy<
         (Some(script), _) => [Rule::for_script(script), None],
         (None, Effect::File { target, .. }) if needs_command && is_ordinary(target, risk) => [whole(), None],
         (None, Effect::File { access, target }) => {
-            [path_rule(access.changes(), target, policy.roots), whole().filter(|_| needs_command)]
+            let repository = analysis.repositories.iter().find(|top| access.changes() && target.path.starts_with(top));
+            let path = repository.map(AsRef::as_ref).or(target.exact());
+            [path.and_then(|path| path_rule(access.changes(), path, policy.roots)), whole().filter(|_| needs_command)]
         }
         (None, Effect::Widen(asked)) => [widening_rule(asked, policy), None],
         (None, Effect::Request { host: NetworkHost::Named(name), .. }) => {
@@ -145,8 +155,8 @@ fn command_rule(command: &Command, programs: &dyn Registry) -> Option<Rule> {
         .filter(|rule| *rule != Rule::Command(Vec::new()) && !grants_arbitrary_code(rule, programs))
 }
 
-fn path_rule(changes: bool, target: &Target, roots: Roots<'_>) -> Option<Rule> {
-    let text = portable(target.exact()?, roots)?;
+fn path_rule(changes: bool, path: &Path, roots: Roots<'_>) -> Option<Rule> {
+    let text = portable(path, roots)?;
     let escaped: String = text.chars().map(|c| if "*?[]".contains(c) { format!("[{c}]") } else { c.into() }).collect();
     format!("{}:{escaped}", if changes { "write" } else { "read" }).parse().ok()
 }

@@ -3,7 +3,7 @@
 use askfirst_effects::{Connector, Level, Registry, Roots, Shape, Variables};
 use serde::{Deserialize, Serialize};
 
-use crate::{Mode, Rule, Verdict};
+use crate::{Mode, Rule, Verdict, is_like_the_nineteen};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Policy<'a> {
@@ -43,6 +43,9 @@ pub enum GitPush {
     #[default]
     Refuse,
     Ask,
+    /// No setting: the user is about to run a held call, which may publish in any way but by plain force.
+    #[serde(skip)]
+    ByUser,
 }
 
 /// What will bound the call if it runs.
@@ -91,6 +94,8 @@ pub enum Ruling {
     Ask,
     /// With the fingerprint of the definition that was trusted, if the proxy had seen one.
     Trust(Option<String>),
+    /// As `Trust`, for a tool that may change things.
+    Allow(Option<String>),
 }
 
 /// Where a connector tool stands.
@@ -100,6 +105,7 @@ pub(crate) enum ConnectorStanding {
     BlockedByName,
     Changed,
     NeedsApproval,
+    Allowed,
     Trusted,
 }
 
@@ -111,10 +117,21 @@ impl Policy<'_> {
         let standing = |ruled: &ConnectorRuling| match &ruled.ruling {
             Ruling::Block => ConnectorStanding::Blocked,
             Ruling::Trust(_) if connector.shape == Shape::Write => ConnectorStanding::BlockedByName,
-            Ruling::Trust(pinned) if connector.fingerprint.is_some() && *pinned != connector.fingerprint => {
+            Ruling::Allow(_) if connector.shape == Shape::Write && ruled.tool.is_none() => {
+                ConnectorStanding::BlockedByName
+            }
+            Ruling::Trust(pinned) | Ruling::Allow(pinned)
+                if connector.fingerprint.is_some() && *pinned != connector.fingerprint =>
+            {
                 ConnectorStanding::Changed
             }
             Ruling::Trust(_) if connector.level == Level::Read => ConnectorStanding::Trusted,
+            _ if is_like_the_nineteen(connector) => ConnectorStanding::NeedsApproval,
+            // A hook sees no definition. The pin stands for the one that claimed to read.
+            Ruling::Trust(Some(_)) if connector.claims_to_read || connector.fingerprint.is_none() => {
+                ConnectorStanding::Trusted
+            }
+            Ruling::Allow(_) => ConnectorStanding::Allowed,
             Ruling::Trust(_) | Ruling::Ask => ConnectorStanding::NeedsApproval,
         };
         let unruled = if connector.shape == Shape::Write {
@@ -134,4 +151,14 @@ pub fn plain_name(name: &str) -> impl Iterator<Item = u8> {
 
 pub fn is_same_name(one: &str, other: &str) -> bool {
     plain_name(one).eq(plain_name(other))
+}
+
+/// The ruling under which `connector` runs unasked, as the verb of `askfirst connectors`. `None` if there is none.
+pub fn freeing_ruling(connector: &Connector) -> Option<&'static str> {
+    match connector {
+        Connector { level: Level::Read, .. } => Some("trust"),
+        _ if is_like_the_nineteen(connector) => None,
+        Connector { claims_to_read: true, .. } => Some("trust"),
+        _ => Some("allow"),
+    }
 }

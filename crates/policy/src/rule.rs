@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use askfirst_effects::{InScript, NetworkHost, PathGlob, Value, quote};
+use askfirst_effects::{InScript, NetworkHost, Part, PathGlob, Value, quote};
 use sha2::Digest;
 
 use crate::AccessRule;
@@ -43,7 +43,15 @@ pub struct BadRule {
 
 impl Rule {
     pub(crate) fn for_script(script: &InScript) -> Option<Rule> {
-        let mut digest = sha2::Sha256::new();
+        Rule::script_with(sha2::Sha256::new(), script)
+    }
+
+    /// As [`Rule::for_script`], only while `part` does just the same, which other arguments may change.
+    pub(crate) fn for_script_part(part: &Part) -> Option<Rule> {
+        Rule::script_with(sha2::Sha256::new_with_prefix(format!("{:?}", part.effects)), part.script.as_ref()?)
+    }
+
+    fn script_with(mut digest: sha2::Sha256, script: &InScript) -> Option<Rule> {
         for link in &script.chain {
             digest.update(link.text.len().to_le_bytes());
             digest.update(&link.text);

@@ -99,18 +99,18 @@ impl Server {
         self.tools.get_key_value(tool).or_else(|| self.tools.iter().find(|(name, _)| is_same_name(name, tool)))
     }
 
-    /// Remembers `tool` as it is now, and gives the ruling that trusts just that.
-    pub(super) fn pin(&mut self, tool: &str) -> Ruling {
-        let Some((name, seen)) = self.find(tool).map(|(name, seen)| (name.clone(), seen.clone())) else {
-            return Ruling::Trust(None);
-        };
+    /// Remembers `tool` as it is now, and gives the fingerprint to pin a ruling to.
+    pub(super) fn pin(&mut self, tool: &str) -> Option<String> {
+        let (name, seen) = self.find(tool).map(|(name, seen)| (name.clone(), seen.clone()))?;
         let fingerprint = seen.definition.fingerprint.clone();
         self.trusted.insert(name, seen);
-        Ruling::Trust(Some(fingerprint))
+        Some(fingerprint)
     }
 
     pub(super) fn what_changed(&self, tool: &str, ruling: &Ruling) -> Option<String> {
-        let (Ruling::Trust(pinned), (name, now)) = (ruling, self.find(tool)?) else { return None };
+        let (Ruling::Trust(pinned) | Ruling::Allow(pinned), (name, now)) = (ruling, self.find(tool)?) else {
+            return None;
+        };
         let Some(pinned) = pinned else { return Some("it was not offered when the trust was given".into()) };
         if *pinned == now.definition.fingerprint {
             return None;

@@ -160,11 +160,3 @@ pub fn allow_in_session(environment: &Environment, id: &str, rules: &[String]) -
 fn as_stored(environment: &Environment, rules: &[String]) -> Result<Vec<String>, Error> {
     rules.iter().map(|rule| Ok(portable::text(&rule.parse()?, &environment.home))).collect()
 }
-
-/// Adds `globs`, which are relative to `workspace`, to what counts as scratch there.
-pub fn mark_disposable(environment: &Environment, workspace: Option<&Path>, globs: &[String]) -> Result<(), Error> {
-    let workspace = workspace.ok_or_else(|| Error("only a workspace has disposable folders".into()))?;
-    store::edit(environment, |document, _| {
-        globs.iter().try_for_each(|glob| document.add_disposable(Some(workspace), glob).map(drop))
-    })
-}

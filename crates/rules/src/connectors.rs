@@ -1,8 +1,8 @@
 //! The user's rulings on MCP tools.
 
-use askfirst_effects::Connector;
+use askfirst_effects::{Connector, Shape};
 pub use askfirst_policy::is_same_name;
-use askfirst_policy::{ConnectorRuling, Ruling};
+use askfirst_policy::{ConnectorRuling, Ruling, freeing_ruling, is_like_the_nineteen};
 use serde::{Deserialize, Serialize};
 
 use super::Error;
@@ -22,6 +22,8 @@ pub enum Choice {
     Ask,
     /// For a whole server, every tool that only reads and that has no stricter ruling of its own.
     Trust,
+    /// For a whole server, every such tool that neither has a write-shaped name nor runs code.
+    Allow,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -86,9 +88,8 @@ pub fn set(
     store::edit(environment, |document, lock| {
         let held = store::read_user(environment)?.connectors;
         let rulings = match choice {
-            Choice::Block => vec![ruled(server, tool, Ruling::Block)],
-            Choice::Ask => vec![ruled(server, tool, Ruling::Ask)],
-            Choice::Trust => trust(environment, server, tool, &held, lock)?,
+            Choice::Block | Choice::Ask => vec![ruled(server, tool, choice.ruling(None))],
+            Choice::Trust | Choice::Allow => free(environment, server, tool, choice, &held, lock)?,
         };
         // A tool's own ruling comes first, so a looser one would outlive this.
         let is_looser = |it: &&ConnectorRuling| tool.is_none() && Choice::of(&it.ruling).verdict() < choice.verdict();
@@ -110,50 +111,66 @@ pub fn forget(environment: &Environment, server: &str, tool: Option<&str>) -> Re
     })
 }
 
-fn trust(
+/// Trusts or allows, pinned to the definitions that the proxy has seen.
+fn free(
     environment: &Environment,
     server: &str,
     tool: Option<&str>,
+    choice: Choice,
     held: &[ConnectorRuling],
     lock: &Lock,
 ) -> Result<Vec<ConnectorRuling>, Error> {
     let seen = catalog::read(environment, server)?;
-    if let Some(tool) = tool.filter(|tool| !only_reads(seen.as_ref(), tool)) {
-        let why = "its name or its annotations do not say that it only reads";
-        return Err(Error(format!(
-            "`{tool}` cannot be trusted: {why}. `askfirst connectors ask` lets it ask each time"
-        )));
+    if let Some(tool) = tool.filter(|tool| !choice.covers(seen.as_ref(), tool, true)) {
+        return Err(Error(if Choice::Allow.covers(seen.as_ref(), tool, true) {
+            format!(
+                "`{tool}` cannot be trusted: its name or its annotations do not say that it only reads. \
+                 `askfirst connectors ask` lets it ask each time, and `askfirst connectors allow` lets it run"
+            )
+        } else {
+            format!(
+                "`{tool}` runs code or is one of the nineteen, so no ruling frees it. `askfirst connectors ask` lets \
+                 it ask each time"
+            )
+        }));
     }
-    let Some(mut seen) = seen else { return Ok(vec![ruled(server, tool, Ruling::Trust(None))]) };
-    let is_free = |tool: &str| own_ruling(held, server, tool).is_none_or(|it| matches!(it, Ruling::Trust(_)));
+    let Some(mut seen) = seen else { return Ok(vec![ruled(server, tool, choice.ruling(None))]) };
+    let is_free =
+        |tool: &str| own_ruling(held, server, tool).is_none_or(|it| Choice::of(it).verdict() == Verdict::Allow);
     let tools: Vec<String> = match tool {
         Some(tool) => vec![tool.to_owned()],
-        None => seen.tools.keys().filter(|tool| only_reads(Some(&seen), tool) && is_free(tool)).cloned().collect(),
+        None => seen.tools.keys().filter(|it| choice.covers(Some(&seen), it, false) && is_free(it)).cloned().collect(),
     };
-    let rulings = tools.iter().map(|tool| ruled(server, Some(tool), seen.pin(tool))).collect();
+    let rulings = tools.iter().map(|tool| ruled(server, Some(tool), choice.ruling(seen.pin(tool)))).collect();
     seen.save(environment, lock)?;
     Ok(rulings)
 }
 
 /// Pins those of `tools` that were trusted by name. Trust in a whole server reaches only its first listing.
-pub(super) fn pin_at_first_sight(
+pub(super) fn pin_at_first_sight<'t>(
     environment: &Environment,
     seen: &mut Server,
-    tools: &[&str],
+    tools: &[&'t str],
     is_first_listing: bool,
     lock: &Lock,
 ) -> Result<(), Error> {
     let (held, server) = (store::read_user(environment)?.connectors, seen.name.clone());
     let ruling =
         |tool| if is_first_listing { ruling_on(&held, &server, tool) } else { own_ruling(&held, &server, tool) };
-    let is_trusted = |tool| ruling(tool) == Some(&Ruling::Trust(None)) && only_reads(Some(seen), tool);
-    let trusted: Vec<&str> = tools.iter().copied().filter(|tool| is_trusted(*tool)).collect();
-    if trusted.is_empty() {
+    let unpinned = |tool: &'t str| {
+        let ruling = ruling(tool).filter(|it| matches!(it, Ruling::Trust(None) | Ruling::Allow(None)))?;
+        let (choice, is_named) = (Choice::of(ruling), own_ruling(&held, &server, tool).is_some());
+        // Whoever trusted a whole server by name did so without seeing what it claims of itself.
+        let is_known = choice == Choice::Allow || connector(Some(seen), tool)?.level == Level::Read;
+        (is_known && choice.covers(Some(seen), tool, is_named)).then_some((tool, choice))
+    };
+    let unpinned: Vec<_> = tools.iter().copied().filter_map(unpinned).collect();
+    if unpinned.is_empty() {
         return Ok(());
     }
     let mut document = store::open(environment)?;
-    for tool in trusted {
-        document.set_ruling(&ruled(&server, Some(tool), seen.pin(tool)))?;
+    for (tool, choice) in unpinned {
+        document.set_ruling(&ruled(&server, Some(tool), choice.ruling(seen.pin(tool))))?;
     }
     store::write(environment, &document.text(), lock)
 }
@@ -164,14 +181,33 @@ impl Choice {
             Ruling::Block => Choice::Block,
             Ruling::Ask => Choice::Ask,
             Ruling::Trust(_) => Choice::Trust,
+            Ruling::Allow(_) => Choice::Allow,
         }
+    }
+
+    fn ruling(self, pin: Option<String>) -> Ruling {
+        match self {
+            Choice::Block => Ruling::Block,
+            Choice::Ask => Ruling::Ask,
+            Choice::Trust => Ruling::Trust(pin),
+            Choice::Allow => Ruling::Allow(pin),
+        }
+    }
+
+    /// Whether it can hold for `tool`, which the user named or which is one of all the server's.
+    fn covers(self, server: Option<&Server>, tool: &str, is_named: bool) -> bool {
+        connector(server, tool).is_some_and(|it| match self {
+            Choice::Block | Choice::Ask => true,
+            Choice::Trust => freeing_ruling(&it) == Some("trust"),
+            Choice::Allow => !is_like_the_nineteen(&it) && (is_named || it.shape != Shape::Write),
+        })
     }
 
     pub(super) fn verdict(self) -> Verdict {
         match self {
             Choice::Block => Verdict::Deny,
             Choice::Ask => Verdict::Ask,
-            Choice::Trust => Verdict::Allow,
+            Choice::Trust | Choice::Allow => Verdict::Allow,
         }
     }
 }
@@ -193,9 +229,8 @@ fn require_names(server: &str, tool: Option<&str>) -> Result<(), Error> {
     ))
 }
 
-fn only_reads(server: Option<&Server>, tool: &str) -> bool {
-    let connector = Connector::named(&format!("mcp__server__{tool}"), definition_of(server, tool));
-    connector.is_some_and(|it| it.level == Level::Read)
+fn connector(server: Option<&Server>, tool: &str) -> Option<Connector> {
+    Connector::named(&format!("mcp__server__{tool}"), definition_of(server, tool))
 }
 
 fn definition_of<'a>(server: Option<&'a Server>, tool: &str) -> Option<&'a ToolDefinition> {

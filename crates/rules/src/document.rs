@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use askfirst_policy::{ConnectorRuling, Ruling};
+use askfirst_state::main_work_tree;
 use toml_edit::{Array, DocumentMut, Item, RawString, Table, TableLike, Value};
 
-use super::connectors::is_same_name;
+use super::connectors::{Choice, is_same_name};
 use super::file::{ALL_TOOLS, VERSION};
 use super::{Error, portable};
 use askfirst_policy::Verdict;
@@ -73,11 +74,22 @@ impl<'a> Document<'a> {
         workspace: Option<&Path>,
         is_unwanted: impl Fn(&str) -> bool,
     ) -> bool {
-        let (home, keys) = (self.home, workspace.map(|folder| self.workspace_keys(folder)));
-        let is_unwanted = |item: &Value| rule_text(item, home).is_some_and(|rule| is_unwanted(&rule));
+        let home = self.home;
+        self.remove_items(workspace, &verdict.to_string(), |item| {
+            rule_text(item, home).is_some_and(|rule| is_unwanted(&rule))
+        })
+    }
+
+    pub(super) fn remove_disposable(&mut self, workspace: Option<&Path>, glob: &str) -> bool {
+        self.remove_items(workspace, "disposable", |item| item.as_str().map(str::trim) == Some(glob))
+    }
+
+    fn remove_items(&mut self, workspace: Option<&Path>, list: &str, is_unwanted: impl Fn(&Value) -> bool) -> bool {
+        let keys_of = |folder| [self.workspace_keys(folder), self.workspace_keys(&main_work_tree(folder, self.home))];
+        let keys = workspace.map(|folder| keys_of(folder).concat());
         let remove_from = |table: Option<&mut Item>| {
-            let list = table.and_then(|it| it.as_table_like_mut()?.get_mut(&verdict.to_string())?.as_array_mut());
-            list.is_some_and(|list| remove(list, is_unwanted))
+            let list = table.and_then(|it| it.as_table_like_mut()?.get_mut(list)?.as_array_mut());
+            list.is_some_and(|list| remove(list, &is_unwanted))
         };
         let Some(keys) = keys else { return remove_from(Some(self.toml.as_item_mut())) };
         let mut removed = false;
@@ -89,10 +101,8 @@ impl<'a> Document<'a> {
 
     pub(super) fn set_ruling(&mut self, ruled: &ConnectorRuling) -> Result<bool, Error> {
         let text = match &ruled.ruling {
-            Ruling::Block => "block".to_owned(),
-            Ruling::Ask => "ask".to_owned(),
-            Ruling::Trust(None) => "trust".to_owned(),
-            Ruling::Trust(Some(fingerprint)) => format!("trust@{fingerprint}"),
+            Ruling::Trust(Some(pin)) | Ruling::Allow(Some(pin)) => format!("{}@{pin}", Choice::of(&ruled.ruling)),
+            ruling => Choice::of(ruling).to_string(),
         };
         let server = spelling(self.table(&["connectors"])?, &ruled.server);
         let tool = match &ruled.tool {
@@ -136,6 +146,7 @@ impl<'a> Document<'a> {
         let table = match workspace {
             None => self.table(&[])?,
             Some(folder) => {
+                let folder = &main_work_tree(folder, self.home);
                 let path = folder.to_str().ok_or_else(|| Error::in_file(folder, "this path is not UTF-8"))?;
                 let name = self.workspace_keys(folder).pop().unwrap_or_else(|| portable::shorten(path, self.home));
                 self.table(&["workspace", &name])?

@@ -204,12 +204,13 @@ impl Source<'_> {
         let mut rulings = Vec::new();
         for (server, tools) in self.table(servers)? {
             for (tool, value) in self.table(tools)? {
-                let ruling = match value.get_ref().as_str().and_then(|text| text.strip_prefix("trust@")) {
-                    Some(fingerprint) => Ok(Ruling::Trust(Some(fingerprint.to_owned()))),
-                    None => self.choice(
-                        value,
-                        [("block", Ruling::Block), ("ask", Ruling::Ask), ("trust", Ruling::Trust(None))],
-                    ),
+                let ruling = match value.get_ref().as_str().and_then(|text| text.split_once('@')) {
+                    Some(("trust", fingerprint)) => Ok(Ruling::Trust(Some(fingerprint.to_owned()))),
+                    Some(("allow", fingerprint)) => Ok(Ruling::Allow(Some(fingerprint.to_owned()))),
+                    _ => {
+                        let (trust, allow) = (("trust", Ruling::Trust(None)), ("allow", Ruling::Allow(None)));
+                        self.choice(value, [("block", Ruling::Block), ("ask", Ruling::Ask), trust, allow])
+                    }
                 };
                 let is_misplaced = KEYS.contains(&tool.get_ref().as_ref());
                 let ruling = ruling.map_err(|error| if is_misplaced { self.unknown(tool, &[]) } else { error })?;

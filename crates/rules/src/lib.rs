@@ -4,6 +4,7 @@ pub mod catalog;
 mod change;
 pub mod connectors;
 mod copy;
+pub mod disposable;
 mod document;
 mod file;
 pub mod import;
@@ -23,16 +24,14 @@ use askfirst_effects::PathGlob;
 use askfirst_policy::{ConnectorRuling, GitPush, Layer, SavedRule};
 use askfirst_programs::Programs;
 
-pub use self::change::{
-    Added, add, add_to_session, allow, allow_in_session, export, mark_disposable, remove, reset, set_mode,
-};
+pub use self::change::{Added, add, add_to_session, allow, allow_in_session, export, remove, reset, set_mode};
 use self::file::{Disposable, RuleFile};
 pub use self::list::{Listed, Listing, Tab, list};
 pub use self::store::{MAX_FILE_BYTES, user_file};
 pub use self::suggest::{Suggestion, suggest};
 use askfirst_policy::{Mode, Reach, Verdict};
 use askfirst_state::Environment;
-use askfirst_state::session;
+use askfirst_state::{main_work_tree, session};
 
 const PROJECT_FILE: &str = ".askfirst.toml";
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
@@ -47,6 +46,8 @@ pub struct InForce {
     pub git_push: GitPush,
     pub timeout: Duration,
     pub disposable: Vec<PathGlob>,
+    /// The folders that the user added to the session's host.
+    pub added_folders: Vec<PathBuf>,
     pub rules: Vec<SavedRule>,
     pub connectors: Vec<ConnectorRuling>,
     /// The built-in ones, and those that the files describe.
@@ -102,22 +103,24 @@ pub fn load(
         git_push: user.git_push.unwrap_or_default(),
         timeout: DEFAULT_TIMEOUT,
         disposable: Vec::new(),
+        added_folders: session.map(|session| session.folders.clone()).unwrap_or_default(),
         rules: std::mem::take(&mut user.rules),
         connectors: Vec::new(),
         programs: Programs::default(),
         agent: std::mem::take(&mut user.agent),
         ignored: Vec::new(),
     };
-    all.take_in(user, workspace);
+    let main = workspace.filter(|_| !user.workspaces.is_empty()).map(|it| main_work_tree(it, &environment.home));
+    all.take_in(user, &[workspace, main.as_deref()]);
     for path in run_files {
         let file = store::read(path, Layer::Run, &environment.home)?;
-        all.take_in(file.ok_or_else(|| Error::in_file(path, "there is no such rule file"))?, workspace);
+        all.take_in(file.ok_or_else(|| Error::in_file(path, "there is no such rule file"))?, &[workspace]);
     }
     let project = workspace.map(|folder| (folder.join(PROJECT_FILE), Layer::Project));
     for (path, layer) in project.into_iter().chain([(environment.managed.clone(), Layer::Managed)]) {
         if let Some(mut file) = store::read(&path, layer, &environment.home)? {
             all.loosest_mode = file.mode.take().map_or(all.loosest_mode, |mode| mode.min(all.loosest_mode));
-            all.take_in(file, workspace);
+            all.take_in(file, &[]);
         }
     }
     for rule in session.iter().flat_map(|session| &session.allow) {
@@ -129,7 +132,7 @@ pub fn load(
 
 impl InForce {
     /// `file` holds only what its layer may say, since the rest was set aside as it was read.
-    fn take_in(&mut self, file: RuleFile, workspace: Option<&Path>) {
+    fn take_in(&mut self, file: RuleFile, sections: &[Option<&Path>]) {
         let globs = |disposable: Vec<Disposable>| disposable.into_iter().map(|it| it.glob);
         self.mode = file.mode.unwrap_or(self.mode);
         self.timeout = file.timeout.unwrap_or(self.timeout);
@@ -142,7 +145,7 @@ impl InForce {
         self.connectors.extend(file.connectors);
         file.programs.into_iter().for_each(|described| self.programs.add(described.descriptions));
         self.ignored.extend(file.ignored);
-        for section in file.workspaces.into_iter().filter(|it| Some(it.folder.as_path()) == workspace) {
+        for section in file.workspaces.into_iter().filter(|it| sections.contains(&Some(&it.folder))) {
             self.rules.extend(section.rules);
             self.disposable.extend(globs(section.disposable));
         }

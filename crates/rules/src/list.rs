@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use askfirst_policy::{Layer, SavedRule};
 use serde::{Deserialize, Serialize};
 
+use super::disposable::{self, ListedGlob};
 use super::{Error, load, portable, session};
 use askfirst_policy::{Mode, Verdict};
 use askfirst_state::Environment;
@@ -36,6 +37,7 @@ pub struct Listing {
     pub mode: Mode,
     pub workspace: Option<PathBuf>,
     pub rules: Vec<Listed>,
+    pub disposable: Vec<ListedGlob>,
     /// What files say that has no effect, since it would loosen.
     pub ignored: Vec<String>,
 }
@@ -59,5 +61,6 @@ pub fn list(environment: &Environment, workspace: Option<&Path>) -> Result<Listi
     }
     rules.sort_by_key(|it| (it.tab, it.layer));
     let mode = in_force.mode.min(in_force.loosest_mode);
-    Ok(Listing { mode, workspace: workspace.map(Path::to_owned), rules, ignored: in_force.ignored })
+    let disposable = disposable::list(environment, workspace)?;
+    Ok(Listing { mode, workspace: workspace.map(Path::to_owned), rules, disposable, ignored: in_force.ignored })
 }

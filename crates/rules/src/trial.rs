@@ -18,6 +18,7 @@ pub(super) struct Trial<'a> {
     pub(super) rules: &'a [SavedRule],
     pub(super) connectors: &'a [ConnectorRuling],
     pub(super) programs: &'a Programs,
+    pub(super) git_push: GitPush,
 }
 
 impl<'a> Trial<'a> {
@@ -28,11 +29,16 @@ impl<'a> Trial<'a> {
             rules: &[],
             connectors: &[],
             programs: &BUILT_IN,
+            git_push: GitPush::Refuse,
         }
     }
 
     fn roots(&self) -> Roots<'_> {
-        Roots { home: self.environment.home.to_str().unwrap_or_default(), workspace: self.workspace.to_str() }
+        Roots {
+            home: self.environment.home.to_str().unwrap_or_default(),
+            workspace: self.workspace.to_str(),
+            folders: &[],
+        }
     }
 
     pub(super) fn call(&self, tool: &str, args: serde_json::Value) -> Call {
@@ -40,7 +46,7 @@ impl<'a> Trial<'a> {
     }
 
     pub(super) fn judge(&self, call: &Call) -> Decision {
-        let roots @ Roots { home, workspace } = self.roots();
+        let roots @ Roots { home, workspace, folders } = self.roots();
         let own = [self.environment.state.to_string_lossy().into_owned()];
         let cwd = workspace.unwrap_or_default();
         let world = World {
@@ -50,6 +56,7 @@ impl<'a> Trial<'a> {
             cwd,
             home,
             workspace,
+            folders,
             temp: None,
             own: &own,
             disposable: &[],
@@ -57,7 +64,7 @@ impl<'a> Trial<'a> {
         let policy = Policy {
             mode: Mode::Cautious,
             reach: Reach::Network,
-            git_push: GitPush::Refuse,
+            git_push: self.git_push,
             confinement: Confinement::NotOurs,
             can_save: true,
             unsaved: &[],

@@ -6,7 +6,7 @@ use askfirst_programs::BUILT_IN;
 use serde_json::json;
 
 use super::trial::Trial;
-use super::{Error, portable};
+use super::{Error, portable, store};
 use askfirst_effects::Call;
 use askfirst_policy::{Decision, Step, Verdict};
 use askfirst_state::{Environment, redact};
@@ -99,7 +99,7 @@ fn refuse_if_futile(environment: &Environment, rule: &Rule) -> Result<(), Error>
         }
         Rule::Script { .. } => "a script is approved only by answering the prompt that shows it".into(),
         Rule::Tool(name) if name.starts_with("mcp__") => {
-            "no allow rule covers an MCP tool; `askfirst connectors trust` is for those that only read".into()
+            "no allow rule covers an MCP tool; `askfirst connectors trust` and `connectors allow` rule on those".into()
         }
         Rule::Tool(name) if name.contains('*') => "an allow rule names one tool, with no wildcard".into(),
         _ => match obstacle(environment, rule) {
@@ -115,6 +115,7 @@ fn obstacle(environment: &Environment, rule: &Rule) -> Option<Decision> {
     let rules = [SavedRule { verdict: Verdict::Allow, rule: rule.clone(), layer: Layer::User }];
     let mut trial = Trial::new(environment);
     trial.rules = &rules;
+    trial.git_push = store::read_user(environment).ok().and_then(|file| file.git_push).unwrap_or_default();
     let decisions: Vec<_> = examples(&trial, rule).iter().map(|call| trial.judge(call)).collect();
     let has_effect = decisions.iter().flat_map(|it| &it.parts).any(|part| part.step == Step::Grant);
     // What an interpreter does depends on the code that follows, which no example stands for.
@@ -130,6 +131,15 @@ fn explain(rule: &Rule, Decision { step, reason, .. }: &Decision) -> String {
             format!("{reason}, which is always refused; {ABOUT_PUSH}")
         }
         (Step::DenyList, _) => format!("{reason}, which is always refused"),
+        (Step::EveryTime, Rule::Command(words)) if is_push(words) => {
+            format!("{reason}, and under `git_push = \"ask\"` each push is a question of its own")
+        }
+        (Step::Escalated, Rule::Command(words)) if words.first().is_some_and(|name| name == "rm") => {
+            let folder =
+                words.iter().skip(1).find(|word| !word.starts_with('-')).map_or("FOLDER".into(), |it| quote(it));
+            let remedy = format!("if it can be rebuilt, `askfirst approvals disposable {folder}` ends the question");
+            format!("{reason}, and no rule answers for that; {remedy}")
+        }
         (Step::EveryTime | Step::Escalated, _) => format!("{reason}, and no rule answers for that"),
         (_, Rule::Tool(_)) => "this tool is granted by command or by path, never whole".into(),
         _ => format!("{reason}, and a rule for these words does not cover that"),

@@ -4,6 +4,7 @@
 //! namespace, Landlock and seccomp, which hands a few calls to a supervisor. Each covers for the others as far as it
 //! can, and [`Report`] names what is left. Elsewhere the process runs unconfined, and the report says so.
 
+mod lineage;
 #[cfg(target_os = "linux")]
 mod linux;
 mod signals;
@@ -15,6 +16,7 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command};
 
+pub use lineage::{is_marked, mark_with_descendants};
 pub use signals::Forwarding;
 pub use support::{Protection, Support};
 pub use watch::{Contact, Doorkeeper, Journal, Process, Watch};

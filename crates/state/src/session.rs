@@ -27,6 +27,9 @@ pub struct Session {
     /// The agent or command that began it.
     pub surface: String,
     pub workspace: Option<PathBuf>,
+    /// The folders that the user added to its host.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub folders: Vec<PathBuf>,
     /// Empty once they have lapsed.
     pub allow: Vec<String>,
     #[serde(skip)]
@@ -42,6 +45,7 @@ impl Session {
             id: redact::excerpt(id, MAX_SHOWN_ID),
             surface: surface.to_owned(),
             workspace: workspace.map(Path::to_owned),
+            folders: Vec::new(),
             allow: Vec::new(),
             idle: Duration::ZERO,
             path: path_of(environment, id),
@@ -132,14 +136,27 @@ pub fn allow(environment: &Environment, id: &str, rules: &[String]) -> io::Resul
     session.save(&lock)
 }
 
-/// Drops a session's rules. Its workspace stays pinned, in case it is resumed.
+/// Adds to its folders. Where it has them all already, nothing is written.
+pub fn add_folders(environment: &Environment, id: &str, folders: &[PathBuf]) -> io::Result<()> {
+    let stored = || read(environment, id)?.ok_or_else(|| io::Error::other("the session has made no call"));
+    if stored().is_ok_and(|session| folders.iter().all(|folder| session.folders.contains(folder))) {
+        return Ok(());
+    }
+    let (lock, mut session) = (Lock::take(environment)?, stored()?);
+    session.folders.retain(|folder| !folders.contains(folder));
+    session.folders.extend_from_slice(folders);
+    session.save(&lock)
+}
+
+/// Drops a session's rules and added folders. Its workspace stays pinned, in case it is resumed.
 pub fn end(environment: &Environment, id: &str) -> io::Result<()> {
     if !path_of(environment, id).exists() {
         return Ok(());
     }
     let lock = Lock::take(environment)?;
     prune(environment, &lock);
-    read(environment, id)?.map_or(Ok(()), |session| Session { allow: Vec::new(), idle: IDLE, ..session }.save(&lock))
+    read(environment, id)?
+        .map_or(Ok(()), |session| Session { allow: Vec::new(), folders: Vec::new(), idle: IDLE, ..session }.save(&lock))
 }
 
 /// The sessions that have neither ended nor lapsed, the last active first.

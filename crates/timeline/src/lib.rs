@@ -17,8 +17,10 @@ mod snapshot;
 mod store;
 mod undo;
 
+pub use git::Git;
 pub use history::{Changed, Checkpoint, Chosen, Diff, FileDiff, How, Hunk, Pick, Selection};
 pub use journal::{Author, Doubt, Turn};
 pub use record::{Ended, Ending, Intent, Loss, Plan, Recovery, Saved, Sight, Stakes, Tally};
+pub use snapshot::is_ignored_output;
 pub use store::Store;
 pub use undo::{Action, Change, Preview, Progress, Restored};

@@ -62,8 +62,16 @@ enum Action {
         #[arg(long, value_name = "ID")]
         session: Option<String>,
     },
-    /// Remove a rule, from one list or from all
-    #[command(override_usage = "askfirst approvals remove [allow|ask|deny|session] RULE")]
+    /// Count what a glob matches as scratch, so that removing it does not ask and saves nothing
+    Disposable {
+        /// As in .gitignore: `node_modules` at any depth, `./dist` at the top
+        glob: String,
+        /// In this workspace only
+        #[arg(long)]
+        workspace: bool,
+    },
+    /// Remove a rule or a disposable glob, from one list or from all
+    #[command(override_usage = "askfirst approvals remove [allow|ask|deny|session|disposable] RULE")]
     Remove {
         /// The rule, after the name of its list if only that one is meant
         #[arg(required = true, num_args = 1..=2, value_name = "RULE")]
@@ -109,6 +117,7 @@ enum List {
     Deny,
     Session,
     Workspace,
+    Disposable,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -131,7 +140,17 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
         Action::List { json: true } => print_json(&rules::list(environment, workspace)?)?,
         Action::List { json: false } => show::listing(out, &rules::list(environment, workspace)?)?,
-        Action::Remove { words } => show::removed(out, &remove(environment, workspace, &words)?)?,
+        Action::Disposable { glob, workspace: only_here } => {
+            anyhow::ensure!(
+                workspace.is_some() || !only_here,
+                "there is no workspace here; change to the project's folder first"
+            );
+            let is_new =
+                rules::disposable::add(environment, workspace.filter(|_| only_here), std::slice::from_ref(&glob))?;
+            let place = if only_here { "this workspace's disposable paths" } else { "your disposable paths" };
+            show::added(out, &rules::Added { rule: glob, is_new, warnings: Vec::new() }, place)?;
+        }
+        Action::Remove { words } => remove(out, environment, workspace, &words)?,
         Action::Mode { mode } => {
             mode.map(|mode| rules::set_mode(environment, mode)).transpose()?;
             show::mode(out, rules::list(environment, workspace)?.mode, mode)?;
@@ -170,13 +189,23 @@ fn misnamed_tool(environment: &Environment, rule: &str) -> Option<String> {
     Some(format!("under a hook, a host's `{name}` is judged as `{ours}`, which only `tool:{ours}` matches"))
 }
 
-fn remove(environment: &Environment, workspace: Option<&Path>, words: &[String]) -> anyhow::Result<Vec<Listed>> {
+fn remove(
+    out: &mut impl Write,
+    environment: &Environment,
+    workspace: Option<&Path>,
+    words: &[String],
+) -> anyhow::Result<()> {
     let (rule, before) = words.split_last().context("name a rule")?;
     let list = before.first().map(|name| {
-        let remedy = || format!("`{name}` is not allow, ask, deny or session; put a rule of several words in quotes");
+        let remedy = || {
+            format!("`{name}` is not allow, ask, deny, session or disposable; put a rule of several words in quotes")
+        };
         List::from_str(name, true).ok().with_context(remedy)
     });
     let list = list.transpose()?;
+    if matches!(list, None | Some(List::Disposable)) && rules::disposable::remove(environment, workspace, rule)? {
+        return Ok(writeln!(out, "Removed `{}` from Disposable.", escaped(rule))?);
+    }
     let is_meant = |listed: &Listed| match list {
         None => true,
         Some(List::Allow) => matches!(listed.tab, Tab::Allow | Tab::Workspace) && listed.layer != Layer::Session,
@@ -184,8 +213,9 @@ fn remove(environment: &Environment, workspace: Option<&Path>, words: &[String])
         Some(List::Deny) => listed.tab == Tab::Deny,
         Some(List::Session) => listed.layer == Layer::Session,
         Some(List::Workspace) => listed.tab == Tab::Workspace,
+        Some(List::Disposable) => false,
     };
-    Ok(rules::remove(environment, workspace, rule, is_meant)?)
+    Ok(show::removed(out, &rules::remove(environment, workspace, rule, is_meant)?)?)
 }
 
 fn import(

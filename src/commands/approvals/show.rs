@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 
-use askfirst_effects::quote;
 use askfirst_gate::{Mode, escaped};
 use askfirst_rules::Suggestion;
 use askfirst_rules::import::ImportReport;
@@ -30,6 +29,17 @@ pub(super) fn listing(out: &mut impl Write, listing: &Listing) -> io::Result<()>
         for listed in rules {
             writeln!(out, "  {:width$}  {DIM}{}{DIM:#}", escaped(&listed.rule), escaped(&layer(listed)))?;
         }
+    }
+    if !listing.disposable.is_empty() {
+        writeln!(out, "\n{BOLD}Disposable{BOLD:#}")?;
+    }
+    for listed in &listing.disposable {
+        writeln!(
+            out,
+            "  {:width$}  {DIM}{}{DIM:#}",
+            escaped(&listed.glob),
+            format!("{:?}", listed.layer).to_lowercase()
+        )?;
     }
     warn(&listing.ignored)
 }
@@ -85,11 +95,9 @@ pub(super) fn suggestions(out: &mut impl Write, suggestions: &[Suggestion], in_w
         let hint = if in_workspace { " in this workspace; --all looks at every one" } else { "" };
         return writeln!(out, "The log has no prompt that a rule would have saved{hint}.");
     }
-    let flag = if in_workspace { " --workspace" } else { "" };
     writeln!(out, "{BOLD}PROMPTS  RULE{BOLD:#}")?;
-    for Suggestion { rules, prompts, example } in suggestions.iter().take(MAX_SUGGESTIONS) {
-        let commands: Vec<_> = rules.iter().map(|it| format!("askfirst approvals allow{flag} {}", quote(it))).collect();
-        writeln!(out, "{prompts:>7}  {}", escaped(&commands.join(" && ")))?;
+    for suggestion @ Suggestion { prompts, example, .. } in suggestions.iter().take(MAX_SUGGESTIONS) {
+        writeln!(out, "{prompts:>7}  {}", escaped(&suggestion.command_line()))?;
         writeln!(out, "{:9}{DIM}as for: {:.100}{DIM:#}", "", escaped(example))?;
     }
     Ok(())

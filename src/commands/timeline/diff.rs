@@ -7,7 +7,7 @@ use std::process::{Command, ExitCode, Stdio};
 use anstream::AutoStream;
 use anstyle::{AnsiColor, Style};
 use askfirst_gate::undo::{Diff, FileDiff, How};
-use askfirst_gate::{Call, Environment, Gate, Level, Secrets, Verdict, escaped};
+use askfirst_gate::{Environment, Gate, escaped};
 
 use super::{Which, counted, heading, list, origin, shown};
 use crate::terminal::{BOLD, DIM, print_json};
@@ -39,7 +39,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let here = selection.workspace.clone();
     let mut diff = store.choose(selection)?.diff()?;
     if !args.secrets {
-        hide_secrets(&mut diff, &gate);
+        gate.hide_secrets(&mut diff);
     }
     if args.json {
         print_json(&diff)?;
@@ -48,23 +48,6 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         paged(&environment, |out| show(out, &diff, workspace, args.stat))?;
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// An agent may run this command, so it shows no more than that agent could read.
-fn hide_secrets(diff: &mut Diff, gate: &Gate) {
-    let workspace = diff.checkpoint.workspace.as_deref();
-    let directory = workspace.unwrap_or(&gate.environment().home);
-    let secrets = Secrets::in_sight(&gate.environment().variables, workspace, directory);
-    for file in diff.files.iter_mut().filter(|file| !file.hunks.is_empty()) {
-        let read =
-            gate.check(&Call::new("read", serde_json::json!({ "path": file.path.to_string_lossy() }), directory));
-        if read.verdict != Verdict::Allow || read.level != Level::Read {
-            file.withhold();
-        }
-        for line in file.hunks.iter_mut().flat_map(|hunk| &mut hunk.lines) {
-            *line = secrets.mask(line).into_owned();
-        }
-    }
 }
 
 fn show(out: &mut dyn Write, diff: &Diff, workspace: Option<&Path>, stat: bool) -> io::Result<()> {
@@ -82,7 +65,7 @@ fn show(out: &mut dyn Write, diff: &Diff, workspace: Option<&Path>, stat: bool) 
     diff.files.iter().try_for_each(|file| show_file(out, file, &shown(&file.path, workspace)))
 }
 
-fn show_file(out: &mut dyn Write, file: &FileDiff, path: &str) -> io::Result<()> {
+pub(super) fn show_file(out: &mut dyn Write, file: &FileDiff, path: &str) -> io::Result<()> {
     let path = path.trim_start_matches('/');
     let mut head = vec![format!("diff --git a/{path} b/{path}")];
     match file.modes {
@@ -120,7 +103,7 @@ fn show_line(out: &mut dyn Write, line: &str) -> io::Result<()> {
     write!(out, "{colour}{}{colour:#}{ending}", text.split('\t').map(escaped).collect::<Vec<_>>().join("\t"))
 }
 
-fn show_stat(out: &mut dyn Write, files: &[FileDiff], workspace: Option<&Path>) -> io::Result<()> {
+pub(super) fn show_stat(out: &mut dyn Write, files: &[FileDiff], workspace: Option<&Path>) -> io::Result<()> {
     let rows: Vec<_> = files.iter().map(|file| (shown(&file.path, workspace), file)).collect();
     let width = rows.iter().map(|(path, _)| path.chars().count()).max().unwrap_or_default();
     let most = files.iter().map(|file| file.added + file.removed).max().unwrap_or_default();
@@ -140,7 +123,7 @@ fn show_stat(out: &mut dyn Write, files: &[FileDiff], workspace: Option<&Path>) 
 }
 
 /// On a terminal it writes through `$PAGER`, as git does. A reader who leaves early is no error.
-fn paged(environment: &Environment, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+pub(super) fn paged(environment: &Environment, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let mut text = AutoStream::new(Vec::new(), AutoStream::choice(&io::stdout()));
     write(&mut text)?;
     let text = text.into_inner();

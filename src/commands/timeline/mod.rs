@@ -1,7 +1,8 @@
-//! `askfirst undo`, `redo` and `diff`: what they share in picking steps and in showing them.
+//! `askfirst undo`, `redo`, `diff` and `review`: what they share in picking steps and in showing them.
 
 pub(crate) mod diff;
 mod list;
+pub(crate) mod review;
 pub(crate) mod undo;
 
 use std::path::{Component, Path, PathBuf};

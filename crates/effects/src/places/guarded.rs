@@ -123,7 +123,7 @@ fn reaches_settings(path: &str, access: Access, files: &Filesystem<'_>) -> bool 
         return false;
     }
     let is_named = |settings: &str| searched.is_none() || name.could_be(Arg::new(settings).file_name().outline());
-    let roots = [Some(files.world().home), files.world().workspace].into_iter().flatten();
+    let roots = [Some(files.world().home), files.world().workspace].into_iter().flatten().chain(files.folders());
     roots
         .flat_map(|root| relative_settings(files.world()).map(move |settings| format!("{root}/{settings}")))
         .chain(moved_settings(files))

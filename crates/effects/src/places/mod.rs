@@ -16,6 +16,8 @@ use crate::{Access, Fact, Place, Roots, World};
 
 const TEMP_FOLDERS: [&str; 4] = ["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp"];
 
+const PROGRAMS_FOLDERS: [&str; 4] = ["Library", "bin", "node_modules", "sbin"];
+
 const SYSTEM_TREES: &str = "/Applications /Library /System /Users /Volumes /bin /boot /dev /etc /home /lib /lib32 \
     /lib64 /media /mnt /nix /opt /private /private/etc /private/var /proc /root /run /sbin /snap /srv /sys /usr \
     /usr/bin /usr/include /usr/lib /usr/lib64 /usr/libexec /usr/local /usr/sbin /usr/share /var /var/lib";
@@ -97,18 +99,41 @@ pub(crate) fn ordinary_place(path: &str, access: Access, files: &Filesystem<'_>)
     let is_above = |kept: &str| within(kept, path).is_some();
     let is_all_of = |kept: &str| path.strip_suffix(EACH).is_some_and(|folder| within(kept, folder).is_some());
     let holds_work = [Some(world.home), world.workspace].into_iter().flatten().any(|it| is_above(it) || is_all_of(it));
-    let roots = Roots { home: world.home, workspace: world.workspace };
+    let roots = Roots { home: world.home, workspace: world.workspace, folders: world.folders };
+    let holds_work =
+        holds_work || files.folders().any(|it| is_above(it) || is_all_of(it)) && temp <= workspace.max(home);
     let is_disposable = || world.disposable.iter().any(|glob| glob.covers(Path::new(path), roots));
     let is_scratch = temp > workspace.max(home)
         || files.spellings(path).any(|path| is_hosts_notebook(&path, world))
         || is_disposable();
     if is_scratch && (!holds_work || access == Access::Fill) {
         Place::Scratch
-    } else if workspace.is_some() && workspace >= home {
+    } else if workspace.is_some() && workspace >= home || files.folders().any(|it| depth(it).is_some()) {
         Place::Workspace
     } else {
         Place::Outside
     }
+}
+
+/// Whether a work tree that is made at `path` is workspace. Nothing may be there yet, and it must lie where people
+/// keep projects: not where a program would look for its settings, or a shell for programs.
+// e.g. write: git worktree add ../fix && cd ../fix && touch a && git commit -am a
+// e.g. write: git worktree add ~/.worktrees/proj/fix
+// e.g. destructive: git worktree add ../other
+// e.g. destructive: git worktree add ~/.config/nvim
+// e.g. destructive: git worktree add ~/bin
+// e.g. destructive: git worktree add /opt/fix
+// e.g. destructive: git -C /tmp/clone worktree add ~/fix
+pub(crate) fn suits_work_tree(path: &str, files: &Filesystem<'_>) -> bool {
+    let world = files.world();
+    let beside = world.workspace.and_then(|top| top.rsplit_once('/')).filter(|(parent, _)| !parent.is_empty());
+    let Some(rest) = beside.and_then(|(parent, _)| within(path, parent)).or_else(|| within(path, world.home)) else {
+        return false;
+    };
+    let is_for_programs = |name: &str| name.starts_with('.') || PROGRAMS_FOLDERS.contains(&name);
+    let is_empty = || files.entry(path).is_none() || files.is_folder(path) && files.list(path, 1).is_empty();
+    (!rest.split('/').any(is_for_programs) || rest.split('/').rev().skip(1).any(|name| name.ends_with("worktrees")))
+        && is_empty()
 }
 
 /// The folders in which a host has its model keep plans and memories.

@@ -158,8 +158,8 @@ impl<'w> Reader<'w> {
         describe(&mut Run::new(self, part, name, state, &Input::Inherited));
     }
 
-    pub(crate) fn finish(self) -> Result<Vec<Part>, BadCall> {
-        self.budget.failure.map_or(Ok(self.parts), Err)
+    pub(crate) fn finish(self, multiline: bool) -> Result<crate::Analysis, BadCall> {
+        self.budget.failure.map_or_else(|| Ok(crate::surroundings::complete(self.parts, multiline, &self.files)), Err)
     }
 
     /// Parses `text` and follows it in the shell whose state is given.

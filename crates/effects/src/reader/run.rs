@@ -225,6 +225,15 @@ impl Run<'_, '_> {
         }
     }
 
+    /// Says what it pushes from the git repository of the working directory, if that is known and on this machine.
+    pub fn sends(&mut self, remote: Option<String>, sources: Option<Vec<String>>) {
+        if let [here] = self.reader.targets(".".into(), Access::List, &self.state).as_slice()
+            && let Some(directory) = here.exact().filter(|_| self.variable("GIT_DIR").is_none())
+        {
+            self.effect(Effect::Sends(crate::PushedRefs { directory: directory.to_owned(), remote, sources }));
+        }
+    }
+
     /// Puts something else at `path`, in a way that no file effect shows.
     // e.g. every-time: ln -s /tmp/evil .codex
     // e.g. every-time: git clean -f .claude
@@ -257,6 +266,16 @@ impl Run<'_, '_> {
         }
         for folder in self.reader.resolved(path, true, &self.state) {
             self.reader.files.plan(folder, Planned::Folder);
+        }
+    }
+
+    /// Notes that `path` will be a work tree of the repository in the working directory.
+    pub fn makes_work_tree(&mut self, path: Arg<'_>) {
+        let repository = self.find_upward(".git").map(|git| self.reader.files.target(git.as_arg(), Access::List).place);
+        if let [target] = self.reader.targets(path, Access::Fill, &self.state).as_slice()
+            && repository == Some(Place::Workspace)
+        {
+            self.reader.files.add_work_tree(target);
         }
     }
 

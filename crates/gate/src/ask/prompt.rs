@@ -18,9 +18,23 @@ pub(super) struct Prompt<'a> {
     pub(super) coloured: bool,
 }
 
+impl View {
+    /// As the terminal draws it, in colour and with no question, then `more` lines.
+    pub fn text(&self, more: &[String]) -> String {
+        Prompt { view: self, coloured: true }.account(more)
+    }
+}
+
 impl Prompt<'_> {
     /// Everything above the question.
     pub(super) fn description(&self) -> String {
+        let mut answers: Vec<_> = self.view.offers.iter().map(|offer| self.offer(offer)).collect();
+        answers.push(self.paint(DIM, "n WORDS  no, and tell the model why"));
+        self.account(&answers)
+    }
+
+    /// The call and what is known about it, then `more` lines.
+    pub(super) fn account(&self, more: &[String]) -> String {
         let view = self.view;
         let colour = if view.level == Level::Destructive { BOLD_RED } else { BOLD_YELLOW };
         let heading = self.paint(colour, &format!("⚠ {}  -  {}", view.tool, view.level));
@@ -28,8 +42,7 @@ impl Prompt<'_> {
         lines.push(self.paint(DIM, &format!("in {}", view.directory)));
         lines.extend(view.reasons.iter().cloned());
         lines.extend(view.stakes.iter().map(|stakes| self.paint(BOLD, stakes)));
-        lines.extend(view.offers.iter().map(|offer| self.offer(offer)));
-        lines.push(self.paint(DIM, "n WORDS  no, and tell the model why"));
+        lines.extend_from_slice(more);
         format!("\n{heading}\n  {}\n", lines.join("\n  "))
     }
 

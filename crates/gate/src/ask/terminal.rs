@@ -1,11 +1,13 @@
 //! Asking at the controlling terminal, never on standard input, which belongs to the call or to the agent.
 
+use std::cell::LazyCell;
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use rustix::termios::{
     self, InputModes, LocalModes, OptionalActions, OutputModes, QueueSelector, SpecialCodeIndex, Termios,
@@ -49,6 +51,19 @@ impl Terminal {
         Terminal { catches_signals: true, ..self }
     }
 
+    /// Shows `view` with `remarks` below it, then `question`, and gives the line that is typed, in lower case.
+    ///
+    /// `None` if there is no terminal, or the line was ended by Escape, Ctrl-C or Ctrl-D.
+    pub fn inquire(&self, view: &View, remarks: &[String], question: &str) -> Option<String> {
+        let wait = Wait::begin(Duration::from_hours(24), &self.withdrawn);
+        let typed = converse(self, &wait, || (self.prompt(view).account(remarks), format!("  {question} "))).ok()?;
+        Some(String::from_utf8_lossy(typed.strip_suffix(b"\n")?).trim().to_lowercase())
+    }
+
+    fn prompt<'v>(&self, view: &'v View) -> Prompt<'v> {
+        Prompt { view, coloured: wants_colour(&self.gate.environment.variables) }
+    }
+
     fn catch_signals(&self) -> io::Result<()> {
         let mut signals = [SIGHUP, SIGINT, SIGQUIT, SIGTERM].into_iter().filter(|_| self.catches_signals);
         signals.try_for_each(|signal| signal_hook::flag::register(signal, Arc::clone(&self.withdrawn)).map(drop))
@@ -57,8 +72,10 @@ impl Terminal {
 
 impl Approver for Terminal {
     fn ask(&self, request: &Request) -> Answer {
-        match converse(self, request, &Wait::begin(request.timeout, &self.withdrawn)) {
-            Ok(answer) => answer,
+        let view = LazyCell::new(|| View::of(request, &self.gate));
+        let words = || (self.prompt(&view).description(), self.prompt(&view).question());
+        match converse(self, &Wait::begin(request.timeout, &self.withdrawn), words) {
+            Ok(typed) => self.prompt(&view).answer(&typed),
             Err(error) if error.kind() == io::ErrorKind::TimedOut => Answer::Silence,
             Err(_) => Answer::Nobody,
         }
@@ -69,22 +86,22 @@ impl Approver for Terminal {
     }
 }
 
-fn converse(terminal: &Terminal, request: &Request, wait: &Wait) -> io::Result<Answer> {
+/// Shows a description and a question, and gives what is typed.
+fn converse(terminal: &Terminal, wait: &Wait, words: impl FnOnce() -> (String, String)) -> io::Result<Vec<u8>> {
     let mut screen = OpenOptions::new().write(true).open(DEVICE)?;
     // The kernel would stop a background job that touched the terminal, and its clock with it.
     if termios::tcgetpgrp(&screen)? != rustix::process::getpgrp() {
         return Err(io::ErrorKind::NotConnected.into());
     }
-    let view = View::of(request, &terminal.gate);
-    let prompt = Prompt { view: &view, coloured: wants_colour(&terminal.gate.environment.variables) };
+    let (description, question) = words();
 
     let _turn = Turn::take(&terminal.gate, &screen, wait)?;
     terminal.catch_signals()?;
     let keyboard = Keyboard::open()?;
-    screen.write_all(prompt.description().as_bytes())?;
+    screen.write_all(description.as_bytes())?;
     termios::tcdrain(&screen)?;
     keyboard.discard_typed()?;
-    screen.write_all(prompt.question().as_bytes())?;
+    screen.write_all(question.as_bytes())?;
     let typed = keyboard.line(wait);
     let closing = match &typed {
         Ok(line) if line.ends_with(b"\n") => "",
@@ -93,7 +110,7 @@ fn converse(terminal: &Terminal, request: &Request, wait: &Wait) -> io::Result<A
         Err(_) => "\n  No answer in time.\n",
     };
     let _ = screen.write_all(closing.as_bytes());
-    Ok(prompt.answer(&typed?))
+    typed
 }
 
 fn wants_colour(variables: &Variables) -> bool {

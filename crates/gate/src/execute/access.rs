@@ -7,6 +7,7 @@ use askfirst_effects::{Fact, Registry};
 use askfirst_policy::{Opening, Unguarded};
 use askfirst_programs::BUILT_IN;
 use askfirst_sandbox::Profile;
+use askfirst_state::Repository;
 
 use super::caches;
 use super::site::Site;
@@ -25,6 +26,11 @@ pub(super) fn apply(site: &Site<'_>, profile: &mut Profile) {
     profile.writable.extend(site.paths(SCRATCH).filter(is_not_all_of_home));
     profile.writable.extend(site.workspace.map(Path::to_owned));
     profile.writable.extend(site.repository.iter().map(|repository| repository.common.clone()));
+    for folder in &grant.folders {
+        // Only what exists can be opened by itself, and git takes an empty folder for a new work tree.
+        _ = std::fs::create_dir_all(folder);
+        profile.writable.push(folder.clone());
+    }
     profile.writable.extend(caches::prepare(site));
     if grant.installs {
         profile.writable.extend(site.paths(ENVIRONMENTS).filter(is_not_all_of_home));
@@ -46,7 +52,8 @@ pub(super) fn apply(site: &Site<'_>, profile: &mut Profile) {
         open_approved(site, profile);
     }
     profile.read_only.extend(gates_own(site));
-    profile.read_only.extend(gits_own(site));
+    let tops = site.workspace.into_iter().chain(grant.folders.iter().map(PathBuf::as_path));
+    profile.read_only.extend(tops.flat_map(|top| gits_own(site, top)));
 }
 
 /// Whether a writable `folder` makes `path` writable. Home stays read-only even if it lies in a temp folder.
@@ -99,6 +106,9 @@ pub(super) fn gates_own(site: &Site<'_>) -> Vec<PathBuf> {
     if !roots.contains(&site.cwd.as_path()) && site.workspace.is_some_and(|it| site.cwd.starts_with(it)) {
         roots.push(&site.cwd);
     }
+    // A new work tree gets the settings that its commit holds.
+    let is_filled = |folder: &&PathBuf| folder.read_dir().is_ok_and(|mut entries| entries.next().is_some());
+    roots.extend(site.grant.folders.iter().filter(is_filled).map(PathBuf::as_path));
     let relative = || BUILT_IN.every(Fact::Settings).filter(|name| !name.starts_with('/'));
     let settings = roots.iter().flat_map(|root| relative().map(|name| root.join(name)));
     let own = settings.chain(site.listed(Fact::Settings)).chain(site.own.iter().map(PathBuf::from));
@@ -106,10 +116,10 @@ pub(super) fn gates_own(site: &Site<'_>) -> Vec<PathBuf> {
 }
 
 /// What git would run later, outside the sandbox.
-fn gits_own(site: &Site<'_>) -> Vec<PathBuf> {
-    let Some(repository) = &site.repository else { return Vec::new() };
+fn gits_own(site: &Site<'_>, top: &Path) -> Vec<PathBuf> {
+    let Some(repository) = Repository::of(top) else { return Vec::new() };
     let hooks = repository.common.join("hooks");
-    let marker = site.workspace.map(|it| it.join(".git")).filter(|marker| marker.is_file());
+    let marker = Some(top.join(".git")).filter(|marker| marker.is_file());
     let config = repository.settings().into_iter().chain(marker).filter(|it| is_guarded(it, &site.grant.git_config));
     config.chain(Some(hooks).filter(|it| is_guarded(it, &site.grant.git_hooks))).collect()
 }

@@ -24,7 +24,6 @@ mod notes;
 mod output;
 mod planted;
 mod refused;
-mod repository;
 mod site;
 mod streams;
 mod terminal;
@@ -49,8 +48,8 @@ pub use output::{MASKING_SUBCOMMAND, mask_for_background};
 use site::Site;
 pub use wait::{attached, captured, wrapped};
 
-/// Set for every command. It carries no right: it only tells `askfirst with` that its words have been judged.
-const INSIDE_CALL: &str = "ASKFIRST_CALL";
+/// Set for every command. It carries no right: it tells `askfirst with` that its words have been judged, and `review` that an agent runs it.
+pub(crate) const INSIDE_CALL: &str = "ASKFIRST_CALL";
 
 /// Whether `environment` is that of a process which a permitted command started.
 pub fn is_inside_call(environment: &Environment) -> bool {
@@ -108,7 +107,7 @@ fn start(gate: &Gate, pass: &Pass, shell: Command, secrets: &Secrets) -> Result<
 }
 
 fn spawn(gate: &Gate, pass: &Pass, mut shell: Command, secrets: &Secrets) -> Result<Running, Error> {
-    shell.env(INSIDE_CALL, "1");
+    askfirst_sandbox::mark_with_descendants(shell.env(INSIDE_CALL, "1"));
     if gate.options.sandbox == Some(Sandbox::Off) || pass.grant.unconfined {
         return Ok(Running {
             gate: gate.clone(),

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use askfirst_effects::{Fact, Moves, Registry};
 use askfirst_policy::Grant;
 use askfirst_programs::BUILT_IN;
-use askfirst_state::{Environment, Pass, resolved};
+use askfirst_state::{Environment, Pass, Repository, resolved};
 
-use super::repository::Repository;
 use crate::Gate;
 
 pub(super) struct Site<'a> {

@@ -25,6 +25,8 @@ pub struct Grant {
     pub approved: Vec<ApprovedPart>,
     /// What it is known to change or discard, in its scripts too. Outside the workspace, these are saved by name.
     pub losses: Vec<Effect>,
+    /// The other folders that are workspace for this call: open to it, guarded and recorded as the first is.
+    pub folders: Vec<PathBuf>,
     pub writable: Vec<Opening>,
     /// What was approved could lie anywhere.
     pub writes_anywhere: bool,

@@ -75,6 +75,7 @@ impl Grant {
             Effect::Act(act) => self.allow_act(*act),
             Effect::Widen(extra) => self.allow_extra(extra, policy),
             Effect::Unparsed(_) => self.writes_anywhere = true,
+            Effect::Sends(_) => {}
             Effect::Request { .. } | Effect::Connector(_) | Effect::Registered(_) | Effect::UnknownTool => {}
         }
     }
@@ -97,10 +98,10 @@ impl Grant {
             // These stay within what every command may do, or need only their program's login.
             Inspect | Query | Build | RecordHistory | ShiftWork | ChangeLocalState | RunUnknown | MaybeRefused => {}
             ChangeRemote | DropData | DeleteResource | MergePullRequest | DeployToProduction | Push => {}
-            DropRemoteData | DeleteRemoteResource | Described(_) => {}
+            DropRemoteData | DeleteRemoteResource | LeasedPush | UnclearPush | Publish | Described(_) => {}
             // These never run.
             WipeDevice | ForkBomb | PowerOff | KillEverything | GainPrivilege | GrantPrivilege | ChangeAccounts
-            | ForcePush | Publish => {}
+            | ForcePush | ReleaseHeld => {}
         }
     }
 

@@ -82,7 +82,9 @@ fn path(glob: &PathGlob, access: Access, target: &Target, roots: Roots<'_>) -> M
     let is_all = is_many && target.path.parent() == target.bound().as_deref();
     let reaches_inside =
         is_many || access.changes_contents() || matches!(access, Access::Load | Access::ShowTree | Access::Fill);
-    let Some((folder, stem)) = reaches_inside.then(|| target.bound().zip(glob.stem(roots))).flatten() else {
+    let Some((folder, stem)) =
+        reaches_inside.then(|| target.bound().zip(glob.stem(roots.around(&target.path)))).flatten()
+    else {
         return Match::of(is_named, access.changes() && target.extent == Extent::Unknown);
     };
     // `secrets/**` is all that `secrets` holds. A glob that starts at the top, such as `*.lock`, names no folder.
@@ -96,6 +98,7 @@ fn path(glob: &PathGlob, access: Access, target: &Target, roots: Roots<'_>) -> M
 
 /// git may or may not have anything to throw away below its pathspecs.
 fn discard(glob: &PathGlob, directory: &Target, pathspecs: &[String], roots: Roots<'_>) -> Match {
+    let roots = roots.around(&directory.path);
     let Some(stem) = glob.stem(roots) else { return Match::No };
     let paths =
         || pathspecs.iter().map(|pathspec| directory.path.join(pathspec).components().collect::<std::path::PathBuf>());

@@ -22,8 +22,10 @@ pub(crate) fn grant<'p>(part: &Part, risks: &[Risk<'_>], analysis: &Analysis, po
         return None;
     }
     if let Some(script) = &part.script {
-        let approval = Rule::for_script(script).filter(|_| risks.all(|risk| risk.class == Class::Escalated))?;
-        return rules().find(|rule| **rule == approval);
+        let approvals = risks
+            .all(|it| it.class == Class::Escalated)
+            .then(|| [Rule::for_script(script), Rule::for_script_part(part)])?;
+        return rules().find(|rule| approvals.iter().flatten().any(|approval| approval == *rule));
     }
     let whole = rules().find(|rule| names_whole(rule, part, analysis));
     let takes_path_rules =

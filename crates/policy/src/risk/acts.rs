@@ -8,10 +8,13 @@ use crate::GitPush;
 
 const LEAVE_TO_USER: &str = "Tell the user what is needed, and let them run it.";
 const COMMIT_ONLY: &str = "Commit the work, and let the user publish it.";
+const OPT_IN: &str = "Commit the work, and let the user publish it. To be asked instead, they set `git_push = \"ask\"` in permissions.toml.";
 const SPELL_OUT: &str = "Write the command out literally.";
 
 pub(super) fn risk(effect: &Effect, act: Act, git_push: GitPush) -> Risk<'_> {
     let is = |grade, reason: &'static str| Risk::new(effect, grade, reason);
+    let publishing = if git_push == GitPush::ByUser { EveryTime } else { Refused };
+    let (pushing, push_advice) = if git_push == GitPush::Refuse { (Refused, OPT_IN) } else { (EveryTime, COMMIT_ONLY) };
     match act {
         Act::Inspect => is(Read, "changes nothing"),
         Act::Query => is(Read, "reads from a remote service"),
@@ -51,7 +54,13 @@ pub(super) fn risk(effect: &Effect, act: Act, git_push: GitPush) -> Risk<'_> {
         Act::MaybeRefused => {
             is(EveryTime, "may be a refused command, since a word is not known").safer(SPELL_OUT).because_unknown()
         }
-        Act::Push if git_push == GitPush::Ask => is(EveryTime, "publishes commits"),
+
+        Act::Push => is(pushing, "publishes commits").safer(push_advice),
+        Act::LeasedPush => is(pushing, "replaces published commits that it has fetched").safer(push_advice),
+        Act::UnclearPush => {
+            is(publishing, "publishes commits, and may force, since a word is not known").safer(SPELL_OUT)
+        }
+        Act::Publish => is(publishing, "publishes a package, an image or a release").safer(COMMIT_ONLY),
 
         Act::Described(Gravity::Write) => is(Write, "is a write, as a rule file describes it"),
         Act::Described(Gravity::Destructive) => is(Destructive, "is destructive, as a rule file describes it"),
@@ -65,8 +74,9 @@ pub(super) fn risk(effect: &Effect, act: Act, git_push: GitPush) -> Risk<'_> {
         Act::GainPrivilege => is(Refused, "gains another user's privileges").safer(LEAVE_TO_USER),
         Act::GrantPrivilege => is(Refused, "lets a program run with raised privileges").safer(LEAVE_TO_USER),
         Act::ChangeAccounts => is(Refused, "changes accounts or passwords").safer(LEAVE_TO_USER),
-        Act::Push => is(Refused, "publishes commits").safer(COMMIT_ONLY),
+        Act::ReleaseHeld => {
+            is(Refused, "runs the calls that are held for the user").safer("`askfirst review --json` lists them.")
+        }
         Act::ForcePush => is(Refused, "overwrites or deletes published commits").safer(COMMIT_ONLY),
-        Act::Publish => is(Refused, "publishes a package, an image or a release").safer(COMMIT_ONLY),
     }
 }

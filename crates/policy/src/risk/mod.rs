@@ -10,6 +10,7 @@ use askfirst_effects::{Effect, GitLoss, Intent, Level, Part, Place};
 pub(crate) use files::{Bulk, likewise};
 
 use crate::Policy;
+use crate::policy::ConnectorStanding;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Risk<'e> {
@@ -82,6 +83,10 @@ impl<'e> Risk<'e> {
                 Risk::new(effect, Grade::Write, "changes a repository in scratch")
             }
             Effect::Discard { loss, .. } => discard(effect, loss),
+            Effect::Sends(_) => Risk::new(effect, Grade::Read, "changes nothing"),
+            Effect::Connector(connector) if policy.standing(connector) == ConnectorStanding::Trusted => {
+                at_level(Level::Read, "is a connector tool")
+            }
             Effect::Connector(connector) => at_level(connector.level, "is a connector tool"),
             Effect::Registered(level) => at_level(*level, "is a tool of this agent's own"),
             Effect::UnknownTool => Risk::new(effect, Grade::Destructive, "is a tool that the gate does not know"),

@@ -87,6 +87,7 @@ impl Disk for Memory {
 pub(crate) fn analysis(call: &Call, policy: &Policy<'_>) -> Result<Analysis, BadCall> {
     let own = [format!("{HOME}/.askfirst"), format!("{HOME}/.cargo/bin/askfirst")];
     let world = World {
+        folders: &[],
         disk: &Memory,
         programs: policy.programs,
         variables: policy.variables,
@@ -111,7 +112,7 @@ pub(crate) fn policy(mode: Mode) -> Policy<'static> {
         unsaved: &[],
         rules: &[],
         connectors: &[],
-        roots: Roots { home: HOME, workspace: Some(PROJECT) },
+        roots: Roots { home: HOME, workspace: Some(PROJECT), folders: &[] },
         programs: &BUILT_IN,
         variables: askfirst_effects::Variables::NONE,
     }

@@ -29,6 +29,10 @@ const OPTIONS: Spec = Spec::new(
 // e.g. every-time: askfirst exec --mode=autopilot ls
 // e.g. every-time: ASKFIRST_HOME=/tmp/x askfirst exec ls
 // e.g. refused: askfirst exec 'git push'
+// e.g. read: askfirst review --json
+// e.g. refused: askfirst review
+// e.g. refused: echo r | script -qc 'askfirst review' /dev/null
+// e.g. every-time: askfirst away --off
 // e.g. refused: askfirst mcp --name x -- git push
 // e.g. read: askfirst approve; askfirst approvals mode; askfirst install --project --dry-run
 // e.g. write: askfirst --json check the logs
@@ -62,6 +66,8 @@ pub(crate) fn askfirst(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         _ if options.asks_for_help() => run.act(Act::Inspect),
         ("diff", _) if options.has("secrets") || !options.all_understood() => run.act(Act::RevealSecret),
         ("diff", _) => run.act(Act::Inspect),
+        ("review", _) if options.is_on("json") => run.act(Act::Inspect),
+        ("review", _) => run.act(Act::ReleaseHeld),
         ("undo", _) if options.is_on("list") => run.act(Act::Inspect),
         ("undo" | "redo" | "install" | "uninstall" | "approvals", _) if is_dry_run => run.act(Act::Inspect),
         ("approvals", "deny" | "ask") | ("connectors", "block") if !picks_looser_settings(run, &options) => {

@@ -71,6 +71,7 @@ impl Stage {
         let work = self.root.join("work");
         let (cwd, home) = (work.to_str().unwrap(), self.root.to_str().unwrap());
         let world = World {
+            folders: &[],
             disk: self,
             programs: &BUILT_IN,
             variables: Variables::NONE,

@@ -49,6 +49,9 @@ pub struct Entry {
     /// The narrowest rules that would have saved the prompt.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub grants: Vec<String>,
+    /// The disposable globs that would have.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub disposable: Vec<String>,
     /// The id to give to `askfirst undo`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checkpoint: Option<String>,
@@ -74,7 +77,7 @@ pub struct LoggedCall {
 
 impl Entry {
     pub(super) fn of(
-        Event { surface, call, workspace, decision, answer, grants, checkpoint }: &Event<'_>,
+        Event { surface, call, workspace, decision, answer, grants, disposable, checkpoint }: &Event<'_>,
         secrets: &Secrets,
     ) -> Entry {
         let short = |text: &str| secrets.excerpt(text, MAX_TEXT_BYTES);
@@ -93,6 +96,7 @@ impl Entry {
             answer: answer.map(|(answer, _)| answer.to_owned()),
             by: answer.map(|(_, by)| short(by)),
             grants: grants.iter().map(|rule| short(rule)).collect(),
+            disposable: disposable.iter().map(|glob| short(glob)).collect(),
             checkpoint: checkpoint.map(str::to_owned),
             hosts: None,
         }
@@ -116,6 +120,7 @@ impl Entry {
             answer: None,
             by: None,
             grants: Vec::new(),
+            disposable: Vec::new(),
             checkpoint: None,
             hosts: Some(ContactedHosts { reached: list(&hosts.reached), refused: list(&hosts.refused) }),
         }

@@ -28,6 +28,8 @@ pub struct Event<'a> {
     pub answer: Option<(&'a str, &'a str)>,
     /// The narrowest rules that would have saved the prompt.
     pub grants: &'a [String],
+    /// The disposable globs that would have.
+    pub disposable: &'a [String],
     pub checkpoint: Option<&'a str>,
 }
 

@@ -23,7 +23,7 @@ const NOT_INHERITED: &str = "GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_COMMON_DIR GIT
     GIT_WORK_TREE";
 
 #[derive(Debug, Clone)]
-pub(crate) struct Git {
+pub struct Git {
     folder: PathBuf,
     directory: PathBuf,
     /// The settings of the filters that are configured.
@@ -41,10 +41,15 @@ impl Git {
         Git { folder, directory, filters: Vec::new(), alternates: None, patience: Duration::from_secs(3) }
     }
 
+    /// As [`bare`](Git::bare), for a command that the user watches and can interrupt.
+    pub fn watched(folder: &Path) -> Git {
+        Git { patience: Duration::from_secs(3600), ..Git::bare(folder) }
+    }
+
     /// For an undo, which the user watches and can interrupt. `top` is the work tree.
     pub(crate) fn with_work_tree(folder: &Path, top: &Path) -> io::Result<Git> {
         let directory = if top.is_dir() { top } else { folder }.to_owned();
-        let mut git = Git { directory, patience: Duration::from_secs(3600), ..Git::bare(folder) };
+        let mut git = Git { directory, ..Git::watched(folder) };
         let keys = git.run(&["config", "--list", "--name-only", "-z"])?;
         git.filters =
             records(&keys).filter(|key| key.starts_with(b"filter.")).map(|key| OsStr::from_bytes(key).into()).collect();
@@ -55,7 +60,7 @@ impl Git {
         self.feed(arguments, Vec::new())
     }
 
-    pub(crate) fn text(&self, arguments: &[&str]) -> io::Result<String> {
+    pub fn text(&self, arguments: &[&str]) -> io::Result<String> {
         Ok(String::from_utf8_lossy(&self.run(arguments)?).trim_end().to_owned())
     }
 

@@ -6,7 +6,8 @@ mod index;
 mod pins;
 mod state;
 
-pub(crate) use command::{Blobs, Git};
+pub(crate) use command::Blobs;
+pub use command::Git;
 pub(crate) use ignores::Ignores;
 pub(crate) use index::{GitIndex, INTENDED, SKIPPED};
 pub(crate) use pins::Pins;

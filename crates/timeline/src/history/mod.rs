@@ -3,11 +3,11 @@
 mod checkpoint;
 mod diff;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::delta::{Delta, Name};
+use crate::delta::{Delta, GitItem, InGit, Name, Version, chains};
 use crate::journal::{self, Author, Record};
 use crate::record::Occasion;
 use crate::store::{Head, Store};
@@ -30,6 +30,8 @@ pub enum Pick {
     Session,
     /// The latest undo that has not been taken back.
     LastUndo,
+    /// The calls of the workspace's own sessions that ended after this time, and have not been undone.
+    Since(jiff::Timestamp),
 }
 
 /// What to diff or undo.
@@ -124,6 +126,9 @@ impl Store {
             Pick::LastUndo => Vec::from_iter(recorded.iter().find(|step| stands(step, Author::Undo))),
             Pick::Turn => like_latest(|latest, other| latest.turn.is_some() && latest.turn == other.turn),
             Pick::Session => like_latest(|latest, other| latest.session.is_some() && latest.session == other.session),
+            Pick::Since(time) => {
+                calls().filter(|step| step.workspace == *workspace && step.last().time > *time).collect()
+            }
             Pick::Id(id) => recorded.iter().filter(|step| step.is_named(id)).collect(),
         };
         let Some(last) = steps.first() else { return Err(nothing(pick, latest.is_some(), recorded.is_empty())) };
@@ -221,6 +226,26 @@ fn gather(records: Vec<Record>, workspace: Option<&Path>) -> Vec<Recorded> {
         }
     }
     steps
+}
+
+impl Chosen<'_> {
+    /// Each git folder in which these steps moved a branch, with the commits at which branches stood before and after.
+    pub fn moved_branches(&self) -> BTreeMap<PathBuf, [Vec<String>; 2]> {
+        let mut moved: BTreeMap<PathBuf, [Vec<String>; 2]> = BTreeMap::new();
+        for delta in chains(self.deltas.iter()).into_iter().flatten() {
+            let is_branch =
+                |git: &&InGit| matches!(&git.item, GitItem::Reference(name) if name.starts_with("refs/heads/"));
+            let Some(git) = delta.git.as_ref().filter(is_branch) else { continue };
+            for (commits, side) in
+                moved.entry(git.folder.to_path_buf()).or_default().iter_mut().zip([&delta.before, &delta.after])
+            {
+                commits.extend(
+                    side.as_ref().and_then(Version::text).filter(|it| !it.starts_with("ref:")).map(str::to_owned),
+                );
+            }
+        }
+        moved
+    }
 }
 
 impl Recorded {

@@ -17,6 +17,8 @@ use crate::snapshot::Root;
 #[derive(Debug, Clone, Default)]
 pub struct Plan {
     pub(crate) workspace: Option<PathBuf>,
+    /// The other folders that are workspace for it.
+    folders: Vec<PathBuf>,
     /// It changes nothing but the paths that it names, as a file tool does.
     pub(super) is_exhaustive: bool,
     pub(super) named: Vec<Named>,
@@ -87,9 +89,15 @@ impl Plan {
         self.named.iter().all(|named| named.fate == Fate::Created) && !self.unknown && !self.out_of_reach
     }
 
+    /// The same for a call that may also change anything in `folders`.
+    #[must_use]
+    pub fn also_in(self, folders: &[PathBuf]) -> Plan {
+        Plan { folders: folders.to_vec(), ..self }
+    }
+
     /// Where to look before and after the call.
     pub(super) fn roots(&self) -> Vec<Root> {
-        let whole = self.workspace.as_deref().filter(|_| !self.is_exhaustive);
+        let whole = self.workspace.iter().chain(&self.folders).map(PathBuf::as_path).filter(|_| !self.is_exhaustive);
         let named =
             self.named.iter().map(|named| Root { path: named.path.clone(), is_deep: named.span != Span::Itself });
         Root::sorted(named.chain(whole.map(|top| Root { path: top.into(), is_deep: true })).collect())

@@ -6,6 +6,8 @@ mod rebuildable;
 mod repositories;
 mod walk;
 
+pub use rebuildable::is_ignored_output;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -215,7 +217,7 @@ impl Scan<'_> {
 
     fn is_disposable(&self, path: &Path) -> bool {
         let home = self.surroundings.home.to_str().unwrap_or_default();
-        let roots = Roots { home, workspace: self.workspace.and_then(Path::to_str) };
+        let roots = Roots { home, workspace: self.workspace.and_then(Path::to_str), folders: &[] };
         self.disposable.iter().any(|glob| glob.covers(path, roots))
     }
 }

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::disk;
-use crate::git::Ignores;
+use crate::git::{GitFolder, Ignores, enclosing_work_tree};
 
 /// A folder that holds one of these was made by a tool.
 const MARKERS: &str = "CACHEDIR.TAG CMakeCache.txt conda-meta pyvenv.cfg";
@@ -28,6 +28,27 @@ const OUTPUT_FOLDERS: [(&str, &str); 7] = [
 const SMALL_FOLDER: (usize, u64) = (500, 16 << 20);
 /// These count only if they are not text.
 const TOOL_FILES: [&str; 6] = [".DS_Store", ".class", ".gcda", ".gcno", ".o", ".pyc"];
+
+/// What builds write to, though no snapshot can count on that. They are recorded, so a wrong guess can be undone.
+const LIKELY_OUTPUT: &str = ".cache .nyc_output .output _build _site bin build cjs coverage dist es esm htmlcov lib obj out \
+    storybook-static target";
+
+/// Whether `path` is, or lies in, the output of a tool: by its name or marker, ignored by git, and with nothing tracked.
+pub fn is_ignored_output(path: &Path) -> bool {
+    let Some(top) = path.parent().and_then(enclosing_work_tree) else { return false };
+    let is_output = |folder: &Path| {
+        let name = folder.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+        let is_likely = LIKELY_OUTPUT.split_ascii_whitespace().any(|it| it == name)
+            || [".egg-info", ".tsbuildinfo"].iter().any(|it| name.ends_with(it));
+        let is_named = is_likely || is_file(folder) || is_folder(folder, |it| folder.join(it).exists());
+        is_named && Ignores::default().has(folder, !folder.is_file())
+    };
+    let holds_tracked = || {
+        let (index, name) = (GitFolder::of_work_tree(top)?.index()?, disk::as_bytes(path.strip_prefix(top).ok()?));
+        Some(index.find(name).is_some() || index.below(&[name, b"/"].concat()).next().is_some())
+    };
+    path.ancestors().take_while(|folder| *folder != top).any(is_output) && holds_tracked() != Some(true)
+}
 
 pub(super) fn is_folder(path: &Path, has: impl Fn(&str) -> bool) -> bool {
     let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();

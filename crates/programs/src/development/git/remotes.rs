@@ -28,7 +28,7 @@ pub(crate) fn send_email(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 
 const PUSH: Spec = Spec::gnu(
     "n|dry-run no-dry-run f|force force-with-lease=? force-if-includes d|delete mirror prune o|push-option= repo= \
-     receive-pack|exec= recurse-submodules= u|set-upstream v|verbose q|quiet follow-tags tags all porcelain progress",
+     receive-pack|exec= recurse-submodules= u|set-upstream v|verbose q|quiet follow-tags tags all branches porcelain progress",
 );
 
 // e.g. read: git push --dry-run origin main
@@ -40,18 +40,25 @@ const PUSH: Spec = Spec::gnu(
 pub(crate) fn push(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = PUSH.parse(args);
     runs_each(run, options.values("exec"));
-    let may_force = |arg: &Arg<'_>| arg.starts_with("+") || arg.starts_with(":") || arg.could_be_option();
-    let has_unknown_option = args.iter().any(|arg| arg.starts_with("-") && arg.is_unknown());
-    run.act(if options.is_on("dry-run") {
-        Act::Query
-    } else if options.has("force|force-with-lease|delete|mirror|prune")
-        || options.operands.iter().any(may_force)
-        || has_unknown_option
-    {
-        Act::ForcePush
-    } else {
-        Act::Push
+    if options.is_on("dry-run") {
+        return run.act(Act::Query);
+    }
+    let forces = |arg: &Arg<'_>| arg.starts_with("+") || arg.starts_with(":");
+    let is_unclear = options.operands.iter().any(|arg| arg.could_be_option())
+        || args.iter().any(|arg| arg.starts_with("-") && arg.is_unknown());
+    run.act(match () {
+        () if options.has("force|delete|mirror|prune") || options.operands.iter().any(forces) => Act::ForcePush,
+        () if is_unclear => Act::UnclearPush,
+        () if options.has("force-with-lease") => Act::LeasedPush,
+        () => Act::Push,
     });
+    let source = |refspec: &Arg<'_>| {
+        let source = refspec.literal()?.split(':').next()?;
+        (!source.contains('*') && source != "tag").then(|| source.to_owned())
+    };
+    let sources: Option<Vec<_>> = options.operands_from(1).iter().map(source).collect();
+    let remote = options.operand(0).or(options.value("repo")).map(|remote| remote.to_string());
+    run.sends(remote, sources.filter(|_| !is_unclear && !options.has("all|branches|tags|mirror")));
 }
 
 /// Reports the host, if `source` is an address and not a remote's name or a path.

@@ -193,7 +193,7 @@ pub(crate) fn apply(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. write: git worktree add -b fix /tmp/fix main
 // e.g. write: git worktree remove ../fix
 // e.g. write: git worktree remove --force /tmp/fix
-// e.g. destructive: git worktree add ../fix
+// e.g. write: git worktree add ../fix
 // e.g. escalated: git worktree remove -f ../fix
 pub(crate) fn worktree(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = Spec::gnu("b= B= reason= expire= f|force n|dry-run").parse(args);
@@ -201,6 +201,9 @@ pub(crate) fn worktree(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         ("list" | "", _) => run.act(Act::Inspect),
         ("add", [folder, ..]) | ("move", [_, folder]) => {
             records(run);
+            if options.operand(0).is_some_and(|verb| verb.is("add")) && run.variable("GIT_DIR").is_none() {
+                run.makes_work_tree(*folder);
+            }
             run.file(Access::Fill, folder);
             repository::will_be_linked_at(run, *folder);
         }

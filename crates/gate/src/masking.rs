@@ -6,10 +6,11 @@ use askfirst_effects::Level;
 use askfirst_policy::{Decided, Grant};
 use askfirst_secrets::{Secrets, marked_names};
 use askfirst_state::{Pass, resolved};
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use crate::examine::{Examined, unfailing};
-use crate::{Call, Gate};
+use crate::undo::Diff;
+use crate::{Call, Gate, Verdict};
 
 impl Gate {
     /// What to mask in all that the call of `pass` returns: the values in sight and the credentials that it is given,
@@ -23,6 +24,22 @@ impl Gate {
         let judged = unfailing(|| self.examine(call).map(|examined| (examined.decide().grant, examined.workspace)));
         let (grant, workspace) = judged.unwrap_or_else(|_| (Grant::default(), self.unjudged(call).0));
         self.secrets_under(call, workspace.as_deref(), &grant)
+    }
+
+    /// Leaves in `diff` no more than an agent could read, since an agent may be the one who asks for it.
+    pub fn hide_secrets(&self, diff: &mut Diff) {
+        let workspace = diff.checkpoint.workspace.as_deref();
+        let directory = workspace.unwrap_or(&self.environment.home);
+        let secrets = Secrets::in_sight(&self.environment.variables, workspace, directory);
+        for file in diff.files.iter_mut().filter(|file| !file.hunks.is_empty()) {
+            let read = self.check(&Call::new("read", json!({ "path": file.path.to_string_lossy() }), directory));
+            if read.verdict != Verdict::Allow || read.level != Level::Read {
+                file.withhold();
+            }
+            for line in file.hunks.iter_mut().flat_map(|hunk| &mut hunk.lines) {
+                *line = secrets.mask(line).into_owned();
+            }
+        }
     }
 
     fn secrets_under(&self, call: &Call, workspace: Option<&Path>, grant: &Grant) -> Secrets {

@@ -52,7 +52,7 @@ impl Permit {
     /// [`execute`](crate::execute) does this itself. Otherwise the step lasts until the next call, and may take in edits
     /// of the user's.
     pub fn finish(self, status: Option<u8>) -> Ended {
-        self.gate.end_step(&self.pass, status)
+        self.gate.end_step(&self.pass, status, &[])
     }
 }
 

@@ -71,8 +71,10 @@ impl Gate {
         Some(unfailing(|| self.undo_store().begin(&intent)).unwrap_or_else(|| Saved::failed(&plan)))
     }
 
-    pub(crate) fn end_step(&self, pass: &Pass, status: Option<u8>) -> Ended {
-        step_id(pass).map(|id| self.end(pass.workspace.as_deref(), Ending::Step(id), status)).unwrap_or_default()
+    pub(crate) fn end_step(&self, pass: &Pass, status: Option<u8>, refused: &[String]) -> Ended {
+        step_id(pass)
+            .map(|id| self.end(pass.workspace.as_deref(), Ending::Step(id, refused), status))
+            .unwrap_or_default()
     }
 
     /// For a call that does not run after all, or not yet.

@@ -25,6 +25,10 @@ pub(crate) struct Record {
     /// Set once an undo or redo has run to its end.
     pub(crate) reverts: Option<Reverts>,
     pub(crate) deltas: Vec<Delta>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) lost: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) refused: Vec<String>,
 }
 
 /// Whose step it is.
@@ -102,7 +106,8 @@ impl About {
 
 impl Record {
     pub(crate) fn new(about: About, deltas: Vec<Delta>) -> Record {
-        Record { about, time: Timestamp::now(), status: None, doubt: None, reverts: None, deltas }
+        let (status, doubt, reverts, lost, refused) = Default::default();
+        Record { about, time: Timestamp::now(), status, doubt, reverts, deltas, lost, refused }
     }
 }
 

@@ -32,6 +32,7 @@ pub(super) fn show(out: &mut impl Write, steps: &[Checkpoint], workspace: Option
             let marks = [failed, step.doubt.map(|_| "author not certain".into()), step.undone.then(|| "undone".into())];
             let marks: String = marks.iter().flatten().map(|mark| format!("  {DIM}({mark}){DIM:#}")).collect();
             writeln!(out, "{}{marks}", heading(step))?;
+            step.refused.iter().try_for_each(|deed| writeln!(out, "  {DIM}not allowed to {}{DIM:#}", escaped(deed)))?;
             show_changes(out, &step.changes, workspace.or(step.workspace.as_deref()))?;
         }
     }

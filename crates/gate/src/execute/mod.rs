@@ -168,7 +168,8 @@ impl Running {
             notes.extend(limits.explain(status, errors, has_cause));
         }
         let code = status.code().or(status.signal().map(|signal| 128 + signal)).and_then(|code| code.try_into().ok());
-        let ended = self.gate.end_step(&self.pass, code);
+        let refused: Vec<_> = self.limits.iter().flat_map(|limits| limits.refusals(status, errors)).collect();
+        let ended = self.gate.end_step(&self.pass, code, &refused);
         notes.extend(ended.notice().into_iter().chain(ended.warning()));
         Finished { code: code.unwrap_or(u8::MAX), stopped: false, output: Vec::new(), notes, warning: self.warning }
     }

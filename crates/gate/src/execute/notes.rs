@@ -72,6 +72,12 @@ impl Limits {
         notes
     }
 
+    /// What the sandbox is known to have refused, for the call's step.
+    pub(super) fn refusals(&self, status: ExitStatus, errors: Option<&[u8]>) -> Vec<String> {
+        let errors = String::from_utf8_lossy(errors.unwrap_or_default());
+        self.bounds.refused_in(&errors, !status.success()).chunks(1).map(deeds).collect()
+    }
+
     fn refused_paths(&self, errors: &str, has_failed: bool) -> Vec<String> {
         let is_guarded = |(_, path): &(PathUse, PathBuf)| self.guarded.iter().any(|own| path.starts_with(own));
         let (guarded, others): (Vec<_>, Vec<_>) =

@@ -40,6 +40,10 @@ pub struct Checkpoint {
     pub doubt: Option<Doubt>,
     /// All of it has been undone.
     pub undone: bool,
+    /// A sentence about the uncommitted work that it threw away without naming it.
+    pub lost: Option<String>,
+    /// What the sandbox did not let its call do, each as in "write to /etc/hosts".
+    pub refused: Vec<String>,
     /// What it changed. A checkpoint of the first format does not say.
     pub changes: Vec<Changed>,
 }
@@ -57,6 +61,8 @@ pub struct Changed {
     pub git: Option<String>,
     /// It is a folder, or was one.
     pub folder: bool,
+    /// The id of the undo that has taken it back.
+    pub undone_by: Option<String>,
 }
 
 /// The kinds of [`Changed`].
@@ -73,7 +79,7 @@ pub enum How {
 
 impl Checkpoint {
     pub(crate) fn new(id: String, time: Timestamp, workspace: Option<PathBuf>, label: String) -> Checkpoint {
-        let (files, surface, session, turn, status, doubt, undone, changes) = Default::default();
+        let (files, surface, session, turn, status, doubt, undone, lost, refused, changes) = Default::default();
         let (complete, author) = (true, Author::Call);
         Checkpoint {
             id,
@@ -89,6 +95,8 @@ impl Checkpoint {
             status,
             doubt,
             undone,
+            lost,
+            refused,
             changes,
         }
     }
@@ -96,6 +104,7 @@ impl Checkpoint {
     pub(super) fn of(step: &Recorded, deltas: &[&Delta]) -> Checkpoint {
         let (last, net) = (step.last(), net(deltas.iter().copied()));
         let about = last.about.clone();
+        let changed = |delta: &Delta| Changed { undone_by: step.undone_by(&delta.path).cloned(), ..Changed::of(delta) };
         Checkpoint {
             files: net.iter().filter(|delta| delta.is_of_file()).count(),
             complete: !net.iter().any(|delta| delta.before.as_ref().is_some_and(Version::is_unkept)),
@@ -106,15 +115,22 @@ impl Checkpoint {
             status: last.status,
             doubt: step.parts.iter().filter_map(|part| part.doubt).max(),
             undone: step.is_undone(),
-            changes: net.iter().map(Changed::of).collect(),
+            lost: last.lost.clone(),
+            refused: last.refused.clone(),
+            changes: net.iter().map(changed).collect(),
             ..Checkpoint::new(about.id, last.time, step.workspace.clone(), about.label)
         }
+    }
+
+    pub(super) fn can_be_undone(&self) -> bool {
+        self.author != Author::Between && (self.refused.is_empty() || !self.changes.is_empty())
     }
 
     /// Makes it stand for all of `steps`, which are a turn or a session.
     pub(super) fn stand_for(&mut self, steps: &[Checkpoint], is_session: bool) {
         let count = format!("{} step{}", steps.len(), if steps.len() == 1 { "" } else { "s" });
         (self.status, self.doubt) = (None, steps.iter().filter_map(|step| step.doubt).max());
+        (self.lost, self.refused) = Default::default();
         match self.turn.take().filter(|_| !is_session) {
             Some(turn) => {
                 (self.id, self.label, self.turn) = (turn.id.clone(), format!("a turn of {count}"), Some(turn))
@@ -139,7 +155,7 @@ impl Changed {
             None => (delta.standing.0 == Standing::Internal).then_some("file"),
         };
         let folder = delta.before.iter().chain(&delta.after).all(Version::is_folder);
-        Changed { path: delta.path.to_path_buf(), how, git: git.map(str::to_owned), folder }
+        Changed { path: delta.path.to_path_buf(), how, git: git.map(str::to_owned), folder, undone_by: None }
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Serialize;
-use similar::{ChangeTag, TextDiff};
+use similar::TextDiff;
 
 use super::{Changed, Checkpoint, Chosen, How};
 use crate::delta::{Delta, Version, chains, lossy};
@@ -61,6 +61,9 @@ pub struct Hunk {
     pub header: String,
     /// Each begins with a space, `-` or `+`, and ends as it does in the file.
     pub lines: Vec<String>,
+    /// The number of its first line, in the old and in the new file.
+    #[serde(skip)]
+    pub starts: [usize; 2],
 }
 
 impl FileDiff {
@@ -102,7 +105,7 @@ fn compare(mut delta: Delta, contents: &mut Contents) -> FileDiff {
         sides.map(|side| text(side, contents))
     };
     let (binary, hunks) =
-        if let [Some(old), Some(new)] = &texts { (false, hunks(old, new)) } else { (true, Vec::new()) };
+        if let [Some(old), Some(new)] = &texts { (false, Hunk::between(old, new)) } else { (true, Vec::new()) };
     let (modes, sizes) = (facts.map(|it| Some(it?.0)), facts.map(|it| Some(it?.1)));
     let count = |sign| hunks.iter().flat_map(|hunk| &hunk.lines).filter(|line| line.starts_with(sign)).count();
     let (how, added, removed) = (Changed::of(&delta).how, count('+'), count('-'));
@@ -118,21 +121,22 @@ fn text(version: Option<&Version>, contents: &mut Contents) -> Option<String> {
     (!bytes.contains(&0)).then(|| String::from_utf8_lossy(&bytes).into_owned())
 }
 
-fn hunks(old: &str, new: &str) -> Vec<Hunk> {
-    // Only a line feed ends a line, as in git.
-    let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let diff = TextDiff::configure().timeout(PATIENCE).diff_slices(&old, &new);
-    let line = |change: similar::Change<&str>| {
-        let sign = match change.tag() {
-            ChangeTag::Equal => ' ',
-            ChangeTag::Delete => '-',
-            ChangeTag::Insert => '+',
-        };
-        format!("{sign}{}", change.value())
-    };
-    let mut unified = diff.unified_diff();
-    let hunks = unified.context_radius(CONTEXT_LINES).iter_hunks();
-    hunks
-        .map(|hunk| Hunk { header: hunk.header().to_string(), lines: hunk.iter_changes().map(line).collect() })
-        .collect()
+impl Hunk {
+    /// Where two texts differ.
+    pub fn between(old: &str, new: &str) -> Vec<Hunk> {
+        // Only a line feed ends a line, as in git.
+        let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+        let diff = TextDiff::configure().timeout(PATIENCE).diff_slices(&old, &new);
+        let line = |change: similar::Change<&str>| format!("{}{}", change.tag(), change.value());
+        let mut unified = diff.unified_diff();
+        let hunks = unified.context_radius(CONTEXT_LINES).iter_hunks().map(|hunk| Hunk {
+            header: hunk.header().to_string(),
+            lines: hunk.iter_changes().map(line).collect(),
+            starts: hunk
+                .ops()
+                .first()
+                .map_or([1, 1], |first| [first.old_range().start + 1, first.new_range().start + 1]),
+        });
+        hunks.collect()
+    }
 }

@@ -67,31 +67,41 @@ pub(crate) struct Recorded {
     pub(crate) workspace: Option<PathBuf>,
     /// Oldest first, and never empty.
     pub(crate) parts: Vec<Record>,
-    /// Where it has been undone. An empty path stands for everywhere.
-    undone: Vec<PathBuf>,
+    undone: Vec<Undoing>,
+}
+
+/// An undo, as one of the steps that it took back knows it.
+#[derive(Clone)]
+struct Undoing {
+    id: String,
+    /// With none, it holds everywhere.
+    paths: Vec<Name>,
+    /// Where it has been taken back itself.
+    undone: Vec<Undoing>,
 }
 
 impl Store {
     /// The steps of calls, undos and redos in every workspace, the latest first.
     pub fn list(&self) -> io::Result<Vec<Checkpoint>> {
         let mut steps = self.steps(None)?;
-        steps.retain(|step| step.author != Author::Between);
+        steps.retain(Checkpoint::can_be_undone);
         Ok(steps)
     }
 
     /// The latest of those that touched `workspace`, or of the sessions that had none.
     pub fn latest(&self, workspace: Option<&Path>) -> io::Result<Option<Checkpoint>> {
         let selection = Selection { workspace: workspace.map(Path::to_owned), ..Selection::default() };
-        Ok(self.steps(Some(&selection))?.into_iter().find(|step| step.author != Author::Between))
+        Ok(self.steps(Some(&selection))?.into_iter().find(Checkpoint::can_be_undone))
     }
 
     /// The steps that touched a selection's workspace and paths, or all, the latest first. What changed between calls
-    /// is among them.
+    /// is among them, and so is a call that changed nothing but was refused something by the sandbox.
     pub fn steps(&self, within: Option<&Selection>) -> io::Result<Vec<Checkpoint>> {
         let paths = within.map_or(&[][..], |selection| &selection.paths);
         let recorded = self.recorded(within.map(|selection| selection.workspace.as_deref()))?;
         let listed = recorded.iter().map(|step| Checkpoint::of(step, &step.deltas(paths, false).collect::<Vec<_>>()));
-        let mut steps: Vec<_> = listed.filter(|step| !step.changes.is_empty()).collect();
+        let is_of_note = |step: &Checkpoint| !step.changes.is_empty() || (paths.is_empty() && !step.refused.is_empty());
+        let mut steps: Vec<_> = listed.filter(is_of_note).collect();
         let is_wanted = |old: &Checkpoint| within.is_none_or(|it| it.workspace == old.workspace && it.paths.is_empty());
         steps.extend(version1::list(self).into_iter().map(|(old, _)| old).filter(is_wanted));
         steps.sort_by_key(|step| std::cmp::Reverse(step.time));
@@ -218,11 +228,12 @@ fn gather(records: Vec<Record>, workspace: Option<&Path>) -> Vec<Recorded> {
     // An undo counts unless it has been undone itself, and whatever undid it comes earlier in this order.
     for place in 0..steps.len() {
         let standing = steps.get(place).filter(|step| !step.is_undone());
-        let Some(reverts) = standing.and_then(|step| step.last().reverts.clone()) else { continue };
-        let everywhere = reverts.paths.is_empty().then(PathBuf::new);
+        let Some((undo, reverts)) = standing.and_then(|step| Some((step, step.last().reverts.clone()?))) else {
+            continue;
+        };
+        let undoing = Undoing { id: undo.last().about.id.clone(), paths: reverts.paths, undone: undo.undone.clone() };
         for place in reverts.steps.iter().filter_map(|id| places.get(id)).collect::<HashSet<_>>() {
-            let paths = reverts.paths.iter().map(|path| path.to_path_buf()).chain(everywhere.clone());
-            steps.get_mut(*place).into_iter().for_each(|step| step.undone.extend(paths.clone()));
+            steps.get_mut(*place).into_iter().for_each(|step| step.undone.push(undoing.clone()));
         }
     }
     steps
@@ -269,7 +280,18 @@ impl Recorded {
 
     fn has(&self, delta: &Delta, paths: &[PathBuf], only_standing: bool) -> bool {
         let lies_in = |paths: &[PathBuf]| paths.iter().any(|path| delta.path.starts_with(path));
-        (paths.is_empty() || lies_in(paths)) && !(only_standing && lies_in(&self.undone))
+        (paths.is_empty() || lies_in(paths)) && !(only_standing && self.undone_by(&delta.path).is_some())
+    }
+
+    fn undone_by(&self, path: &Path) -> Option<&String> {
+        self.undone.iter().find(|undoing| undoing.holds_at(path)).map(|undoing| &undoing.id)
+    }
+}
+
+impl Undoing {
+    fn holds_at(&self, path: &Path) -> bool {
+        (self.paths.is_empty() || self.paths.iter().any(|above| path.starts_with(&**above)))
+            && !self.undone.iter().any(|redoing| redoing.holds_at(path))
     }
 }
 

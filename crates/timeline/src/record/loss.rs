@@ -40,6 +40,15 @@ pub struct Loss {
     pub unrecorded: Vec<String>,
 }
 
+impl Loss {
+    /// As a list of steps gives it, safe to print.
+    pub(super) fn sentence(&self) -> String {
+        let kinds = [("uncommitted work that it did not name", &self.files), ("with no copy kept", &self.unrecorded)];
+        let said = kinds.iter().filter(|(_, files)| !files.is_empty());
+        said.map(|(kind, files)| format!("Removed or emptied {kind}: {}.", names(files))).collect::<Vec<_>>().join(" ")
+    }
+}
+
 impl Ended {
     /// What to tell the model and the user about a loss, safe to print.
     pub fn notice(&self) -> Option<String> {

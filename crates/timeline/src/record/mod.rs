@@ -46,8 +46,8 @@ pub struct Intent<'a> {
 /// What has come to an end.
 #[derive(Debug, Clone, Copy)]
 pub enum Ending<'a> {
-    /// The step with this id.
-    Step(&'a str),
+    /// The step with this id, and what the sandbox refused its call.
+    Step(&'a str, &'a [String]),
     /// A call, as a host reports it.
     Call(&'a Call),
     /// The present turn of this session.
@@ -148,7 +148,7 @@ impl Store {
         };
         let (calls, mut outcome) = (&timeline.head.calls, Ended::default());
         let (ended, closes) = match ending {
-            Ending::Step(id) => (calls.iter().find(|open| open.about.id == id), None),
+            Ending::Step(id, _) => (calls.iter().find(|open| open.about.id == id), None),
             // The wrapper reports its own end, which for a run in the background comes later.
             Ending::Call(call) => {
                 let digest = digest(call);
@@ -165,6 +165,14 @@ impl Store {
                 id.as_ref().map_or(open.about.session.as_deref() == closes, |id| *id == open.about.id)
             };
             outcome = timeline.ended(closed.iter().filter(is_due).collect());
+            let refused = if let Ending::Step(_, refused) = ending { refused } else { &[] };
+            for open in closed.iter().filter(is_due) {
+                let lost = outcome.losses.iter().find(|loss| loss.step == open.about.id).map(Loss::sentence);
+                if lost.is_some() || !refused.is_empty() {
+                    let record = Record::new(open.about.clone(), Vec::new());
+                    timeline.unwritten.records.push(Record { status, lost, refused: refused.to_vec(), ..record });
+                }
+            }
             let hooked = closed.into_iter().find(|open| open.is_hooked && Some(&open.about.id) == id.as_ref());
             if let Some(call) = hooked.filter(|_| outcome.notice().or(outcome.warning()).is_some()) {
                 timeline.head.findings = vec![Finding { call, ended: outcome.clone() }];
@@ -173,7 +181,7 @@ impl Store {
         match ending {
             Ending::Call(call) => call.session.iter().for_each(|session| _ = timeline.add_reporter(session)),
             Ending::Session(session) => timeline.head.reporters.retain(|reporter| reporter.session != session),
-            Ending::Step(_) | Ending::Turn(_) => {}
+            Ending::Step(..) | Ending::Turn(_) => {}
         }
         timeline.conclude().map(|()| outcome)
     }
@@ -195,6 +203,11 @@ impl Store {
             reporter.turn = Some(Turn { id: id.clone(), prompt: prompt.into() });
         }
         timeline.commit().map(|()| id)
+    }
+
+    /// The turn that `session` is in, if its host reports prompts.
+    pub fn turn_of(&self, workspace: Option<&Path>, session: &str) -> Option<Turn> {
+        self.lock(&self.folder_of(workspace), false).ok()?.reporter(Some(session))?.turn.clone()
     }
 
     /// What cannot be recorded in `workspace`, by a snapshot taken now: files that are too large or cannot be read,

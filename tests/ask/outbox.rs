@@ -93,6 +93,20 @@ fn a_push_is_held_shown_and_published_by_the_user() {
 }
 
 #[test]
+fn a_review_names_lost_work_and_what_the_sandbox_refused() {
+    let home = project();
+    home.write("tidy.py", "import os\nos.remove('notes' + '.txt')\n");
+    home.write("stray.py", "import os\nopen(os.path.expanduser('~/Documents/' + 'stray'), 'w')\n");
+    home.ok(&["exec", "python3 tidy.py"]);
+    let is_confined = !home.run(&["exec", "python3 stray.py"]).status.success();
+    let shown = home.ok(&["review"]);
+    assert!(shown.contains("Lost work") && shown.contains("-not committed"), "{shown}");
+    assert_eq!(shown.contains("python3 stray.py: write to"), is_confined, "{shown}");
+    let from_inside = home.ok(&["exec", &format!("'{BINARY}' review --json")]);
+    assert!(from_inside.contains("notes.txt"), "{from_inside}");
+}
+
+#[test]
 fn only_what_the_user_could_run_is_held() {
     let home = project();
     home.ok(&["approvals", "deny", "cargo publish"]);

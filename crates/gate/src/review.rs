@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use askfirst_state::{files, main_work_tree, work_trees};
-use askfirst_timeline::{Checkpoint, Chosen, FileDiff, Git, Pick, Selection};
+use askfirst_timeline::{Author, Checkpoint, Chosen, FileDiff, Git, Pick, Selection};
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -21,7 +21,8 @@ pub struct Review {
     pub until: Timestamp,
     /// The commits that calls made, the latest first.
     pub commits: Vec<Commit>,
-    /// The calls that changed something, the latest first.
+    /// The calls that changed something or were refused something by the sandbox, the latest first. Each says what it
+    /// lost and what it was refused.
     pub steps: Vec<Checkpoint>,
     /// What those did to files, with no secret in it.
     pub files: Vec<FileDiff>,
@@ -41,14 +42,17 @@ impl Gate {
             workspace.map_or(vec![None], |top| work_trees(top, &self.environment.home).into_iter().map(Some).collect());
         let store = self.undo_store();
         for workspace in tops {
-            let chosen = match store.choose(Selection { pick: Pick::Since(since), workspace, ..Selection::default() }) {
+            let selection = Selection { pick: Pick::Since(since), workspace, ..Selection::default() };
+            let is_new =
+                |it: &Checkpoint| it.author == Author::Call && it.time > since && it.workspace == selection.workspace;
+            review.steps.extend(store.steps(Some(&selection))?.into_iter().filter(is_new));
+            let chosen = match store.choose(selection) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
                 chosen => chosen?,
             };
             let mut diff = chosen.diff()?;
             self.hide_secrets(&mut diff);
             review.files.extend(diff.files);
-            review.steps.extend_from_slice(chosen.steps());
             review.commits.extend(self.commits_of(&chosen, since));
         }
         review.steps.sort_by_key(|step| std::cmp::Reverse(step.time));

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use askfirst_gate::ask::Terminal;
 use askfirst_gate::outbox::{Commit, Held, NotRun, Outgoing};
+use askfirst_gate::undo::Checkpoint;
 use askfirst_gate::{Gate, Review, escaped, execute};
 use askfirst_state::workspace_of;
 
@@ -75,6 +76,12 @@ fn show(out: &mut dyn Write, review: &Review, workspace: Option<&Path>, stat: bo
         false => writeln!(out, "\n{BOLD}{title}{BOLD:#}\n  {}", lines.join("\n  ")),
     };
     section("Commits", review.commits.iter().map(commit).collect())?;
+    let of_step =
+        |step: &Checkpoint, what: &str| format!("{}  {}: {}", escaped(&step.id), escaped(&step.label), escaped(what));
+    let standing = review.steps.iter().filter(|step| !step.undone);
+    section("Lost work", standing.filter_map(|step| Some(of_step(step, step.lost.as_ref()?))).collect())?;
+    let refused = review.steps.iter().filter(|step| !step.refused.is_empty());
+    section("Refused by the sandbox", refused.map(|step| of_step(step, &step.refused.join("; "))).collect())?;
     if !review.files.is_empty() {
         writeln!(out, "\n{BOLD}Files{BOLD:#}")?;
         show_stat(out, &review.files, workspace)?;

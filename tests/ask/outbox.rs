@@ -102,7 +102,9 @@ fn a_review_names_lost_work_and_what_the_sandbox_refused() {
     let shown = home.ok(&["review"]);
     assert!(shown.contains("Lost work") && shown.contains("-not committed"), "{shown}");
     assert_eq!(shown.contains("python3 stray.py: write to"), is_confined, "{shown}");
-    let from_inside = home.ok(&["exec", &format!("'{BINARY}' review --json")]);
+    let path = format!("{}:{}", BINARY.trim_end_matches("askfirst"), std::env::var("PATH").unwrap());
+    let from_inside = home.command(BINARY).args(["exec", "askfirst review --json"]).env("PATH", path).output().unwrap();
+    let from_inside = text(&from_inside.stdout) + &text(&from_inside.stderr);
     assert!(from_inside.contains("notes.txt"), "{from_inside}");
 }
 

@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use askfirst_gate::Call;
+use askfirst_gate::{Call, Ticket};
 use rustix::process::Signal;
 use serde_json::json;
 
@@ -33,9 +33,9 @@ fn stored(home: &Home) -> Vec<PathBuf> {
     std::fs::read_dir(home.home.join(".askfirst/tickets")).unwrap().map(|entry| entry.unwrap().path()).collect()
 }
 
-fn let_an_hour_pass(home: &Home) {
+fn let_a_week_pass(home: &Home) {
     for path in stored(home) {
-        std::fs::File::open(path).unwrap().set_modified(SystemTime::now() - Duration::from_secs(3601)).unwrap();
+        std::fs::File::open(path).unwrap().set_modified(SystemTime::now() - Ticket::LIFETIME).unwrap();
     }
 }
 
@@ -53,13 +53,26 @@ fn an_approved_call_goes_through_once() {
     pty.expect("  echo ran >> count\n");
     pty.answer("y\r");
     assert_eq!(pty.exit_code(), Some(0));
-    assert!(!pty.screen().contains("always"));
+    assert!(pty.screen().contains("always allow"));
     assert_eq!(home.ok(&["approve"]), "No call waits for approval.\n");
 
     assert_eq!(exec().status.code(), Some(0));
     assert!(stored(&home).is_empty());
     assert_eq!(exec().status.code(), Some(20));
     assert_eq!(home.read("count").unwrap(), "ran\n");
+}
+
+#[test]
+fn an_approval_can_last_for_the_session_or_always() {
+    let home = Home::empty();
+    for (answer, command, is_everywhere) in [("s\r", "cargo test", false), ("a\r", "cargo build", true)] {
+        let call = Call::shell(command, &home.project).in_session("s");
+        let mut pty = Pty::askfirst(&home, &["approve", &refused(&home, &call).unwrap()]);
+        pty.answer(answer);
+        assert_eq!(pty.exit_code(), Some(0));
+        assert!(refused(&home, &call).is_none() && refused(&home, &call).is_none());
+        assert_eq!(refused(&home, &call.in_session("other")).is_none(), is_everywhere);
+    }
 }
 
 #[test]
@@ -105,7 +118,7 @@ fn tickets_and_approvals_lapse_and_are_deleted() {
     aged["expires"] = (expires - Duration::from_secs(3601)).to_string().into();
     home.write(&pass, aged.to_string());
     let id = refused(&home, &call).unwrap();
-    let_an_hour_pass(&home);
+    let_a_week_pass(&home);
     assert!(text(&home.run(&["approve", &id]).stderr).contains("no call waits under the id"));
     assert!(stored(&home).is_empty() && !pass.exists());
 }

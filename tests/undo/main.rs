@@ -1,6 +1,7 @@
 //! Undo through the real gate and the real binary. Every command runs inside a folder that the test made.
 #![allow(clippy::unwrap_used, clippy::panic, clippy::indexing_slicing, reason = "a test fails by panicking")]
 
+mod accidents;
 mod command;
 #[path = "../common/mod.rs"]
 mod common;
@@ -9,3 +10,6 @@ mod notices;
 mod promises;
 mod random;
 mod site;
+mod steps;
+mod storage;
+mod version1;

@@ -7,7 +7,7 @@ use askfirst_gate::{Answer, Call, Gate, Request, Step};
 
 use crate::site::Site;
 
-pub(crate) fn assert_undone(site: &Site, command: &str) {
+fn assert_undone(site: &Site, command: &str) {
     let (files, state) = (site.files(), site.git_state());
     assert!(site.agent(command).step.is_some(), "{command} left no step");
     site.sh("askfirst undo --yes");
@@ -45,8 +45,14 @@ fn overwriting_what_cannot_be_saved_asks() {
     let gate = Gate::builder().home(&site.home).build().unwrap();
     let runs = |command| gate.authorize(Call::shell(command, &site.work), &[]).is_ok();
     assert_eq!([": > big.db", "cp src/keep big.db", ": > src/keep"].map(runs), [false, false, true]);
+    let hidden = [
+        "mv big.db /tmp/x && rm -rf /tmp/x",
+        "for name in big.db src/keep; do mv $name one; done",
+        "find . -name '*.db' | xargs truncate -s0",
+    ];
+    assert_eq!((hidden.map(runs), runs("mv big.db other.db")), ([false; 3], true));
     site.sh("rm -r ~/.askfirst/timeline; touch ~/.askfirst/timeline");
-    assert_eq!([": > src/keep", ": > src/new"].map(runs), [false, true]);
+    assert_eq!([": > src/keep", "mv src /tmp/x && rm -rf /tmp/x", ": > src/new"].map(runs), [false, false, true]);
 }
 
 #[test]

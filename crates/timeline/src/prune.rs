@@ -143,11 +143,52 @@ fn choose<'a>(
     let (mut kept, mut needed, mut bytes) = (HashSet::new(), HashSet::new(), 0);
     for step in latest.into_iter().chain(steps) {
         let more: u64 = step.objects.difference(&needed).filter_map(|id| sizes.get(id)).sum();
-        if kept.is_empty() || bytes + more <= retention.bytes {
+        if kept.is_empty() || more <= SMALL || bytes + more <= retention.bytes {
             bytes += more;
             kept.insert(step.id);
             needed.extend(step.objects);
         }
     }
     (kept, needed)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each step is a name, a worth and the size of its one object. Gives the names that are kept.
+    fn kept(steps: &[(&'static str, Worth, u64)]) -> HashSet<&'static str> {
+        let object = |number: usize| Id::of(&number.to_le_bytes());
+        let sizes = steps.iter().enumerate().map(|(number, (.., size))| (object(number), *size)).collect();
+        let candidate = |(number, &(id, worth, _)): (usize, &(&'static str, Worth, u64))| Candidate {
+            id,
+            time: Timestamp::now(),
+            worth,
+            objects: [object(number)].into(),
+        };
+        choose(steps.iter().enumerate().map(candidate).collect(), &sizes, Retention::USUAL).0
+    }
+
+    #[test]
+    fn large_removals_of_ignored_files_do_not_push_out_work() {
+        let mut steps = vec![("small", Worth::EarlierState, BLOCK), ("work", Worth::RemovedWork, 200 << 20)];
+        steps.push(("oldest output", Worth::RemovedIgnored, 240 << 20));
+        steps.extend([("output", Worth::RemovedIgnored, 240 << 20); 10]);
+        assert_eq!(kept(&steps), ["small", "work", "output"].into());
+    }
+
+    #[test]
+    fn many_edits_do_not_push_out_work() {
+        let mut steps = vec![("work", Worth::RemovedWork, BLOCK), ("oldest edit", Worth::EarlierState, BLOCK)];
+        steps.extend([("edit", Worth::EarlierState, BLOCK)].repeat(12_500));
+        assert_eq!(kept(&steps), ["work", "edit"].into());
+    }
+
+    #[test]
+    fn the_latest_step_stays_whatever_its_size() {
+        assert_eq!(
+            kept(&[("earlier", Worth::Nothing, 2 << 20), ("latest", Worth::Nothing, 3 << 30)]),
+            ["latest"].into()
+        );
+    }
 }

@@ -55,6 +55,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         return undo(&store, args.which.selection(&environment)?, &args.manner);
     }
     let selection = (!args.all).then(|| args.which.selection(&environment)).transpose()?;
+    if let Some(workspace) = selection.as_ref().and_then(|selection| selection.workspace.as_deref()) {
+        store.catch_up(workspace);
+    }
     let mut steps = store.steps(selection.as_ref())?;
     // Somebody who looks for a lost file must see what removed it, whoever that was.
     let removes = |step: &Checkpoint| step.changes.iter().any(|it| it.how == How::Deleted && it.git.is_none());

@@ -21,6 +21,7 @@ const PUBLIC_WORDS: &str = "bundle ca cacert cert certificate certs chain crt cs
 // e.g. destructive: cat tls/server.key
 // e.g. destructive: grep -r AKIA ~/.aws
 // e.g. destructive: cat ~/.askfirst/undo/objects/ab
+// e.g. destructive: cat ~/.askfirst/timeline/12/objects/ab
 // e.g. destructive: cat /proc/1/environ
 // e.g. destructive: cat ~/.config/netlify/config.json
 // e.g. destructive: cat /etc/rancher/k3s/k3s.yaml
@@ -47,7 +48,8 @@ fn is_secret_as(path: &str, tree: bool, files: &Filesystem<'_>) -> bool {
     let is_login = |path: &str, item: &str| within(path, item).is_some() || tree && within(item, path).is_some();
     // The state folder keeps copies of whatever was removed or said, and the tokens of MCP servers.
     let holds_copies = |rest: &str| {
-        ["undo", "transcripts", "mcp.json"].iter().any(|name| within(rest, name).is_some()) || tree && rest.is_empty()
+        ["timeline", "undo", "transcripts", "mcp.json"].iter().any(|name| within(rest, name).is_some())
+            || tree && rest.is_empty()
     };
     let holds_token = || {
         files

@@ -15,7 +15,8 @@ const BOOKKEEPING: &str = "AUTO_MERGE COMMIT_EDITMSG FETCH_HEAD HEAD ORIG_HEAD a
     objects packed-refs refs rr-cache";
 
 pub(crate) fn is_bookkeeping(name: &[u8]) -> bool {
-    BOOKKEEPING.split_ascii_whitespace().any(|listed| listed.as_bytes() == name) || name.starts_with(b"fsmonitor--")
+    BOOKKEEPING.split_ascii_whitespace().any(|listed| listed.as_bytes() == name)
+        || ["fsmonitor--", "sharedindex."].iter().any(|start| name.starts_with(start.as_bytes()))
 }
 
 /// Where a work tree's state lies.

@@ -191,7 +191,15 @@ impl Store {
 
     /// First takes the snapshot that open calls wait for. On a full disk, their steps are known though not written.
     fn read(&self, folder: &Path, head: &Head) -> io::Result<Vec<Recorded>> {
-        let mut timeline = self.lock(folder, false)?;
+        let mut timeline = match self.lock(folder, false) {
+            // A confined command may look, and cannot write.
+            Err(error)
+                if matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem) =>
+            {
+                return Ok(gather(journal::read(folder, "")?, head.workspace.as_deref()));
+            }
+            locked => locked?,
+        };
         if !timeline.head.calls.is_empty() {
             let roots = timeline.head.calls.iter().flat_map(|call| call.roots.clone()).collect();
             timeline.advance(Occasion::looking_at(roots));

@@ -210,6 +210,14 @@ impl Store {
         self.lock(&self.folder_of(workspace), false).ok()?.reporter(Some(session))?.turn.clone()
     }
 
+    /// Records what has changed since the last snapshot of `workspace`, if it has had one and the store can be written.
+    pub fn catch_up(&self, workspace: &Path) {
+        if let Ok(mut timeline) = self.lock(&self.folder_of(Some(workspace)), false) {
+            timeline.advance(Occasion::looking_at(timeline.whole()));
+            _ = timeline.conclude();
+        }
+    }
+
     /// What cannot be recorded in `workspace`, by a snapshot taken now: files that are too large or cannot be read,
     /// folders that cannot be listed, and git's objects if they can be neither linked nor copied.
     pub fn uncovered(&self, workspace: &Path) -> io::Result<Vec<PathBuf>> {

@@ -80,13 +80,28 @@ impl Plan {
                 _ => {}
             }
         }
+        // What a git folder's files mean is recorded for its work tree as a whole.
+        let top_of = |named: &Named| {
+            Some((named.path.ancestors().skip(1).find(|it| it.ends_with(".git"))?.parent()?.into(), named.is_spoken))
+        };
+        let tops: Vec<_> = plan.named.iter().filter_map(top_of).collect();
+        plan.is_exhaustive &= tops.is_empty();
+        plan.named.extend(tops.into_iter().map(|(path, is_spoken)| Named {
+            path,
+            fate: Fate::Discarded,
+            span: Span::Within,
+            is_spoken,
+        }));
         plan.named.sort_by(|a, b| a.path.cmp(&b.path));
         plan
     }
 
     /// Whether nothing is known to be lost. What the call only creates is no loss.
     pub fn loses_nothing(&self) -> bool {
-        self.named.iter().all(|named| named.fate == Fate::Created) && !self.unknown && !self.out_of_reach
+        self.named.iter().all(|named| named.fate <= Fate::Discarded)
+            && self.discards.is_empty()
+            && !self.unknown
+            && !self.out_of_reach
     }
 
     /// The same for a call that may also change anything in `folders`.

@@ -80,7 +80,19 @@ impl Survey {
         if !is_certain && *fate > Fate::Moved && !self.searched.iter().any(|known| *known == **path) {
             self.searched.push(path.to_path_buf());
         }
-        let Some(entry) = view.entry(path) else { return };
+        let is_in_git = || path.ancestors().skip(1).any(|above| above.ends_with(".git"));
+        let Some(entry) = view.entry(path) else {
+            if *fate == Fate::Removed && is_in_git() && path.exists() {
+                self.histories.push(path.to_path_buf());
+                // A reflog and large-file storage are neither recorded nor pinned.
+                if path.iter().any(|part| part == "logs" || part == "lfs") {
+                    self.loses_history = true
+                } else {
+                    self.saves_git_state = true
+                }
+            }
+            return;
+        };
         let mut waiting = vec![(path.to_path_buf(), entry)];
         while let Some((path, entry)) = waiting.pop() {
             if !entry.is_folder() {
@@ -193,6 +205,10 @@ impl Survey {
                 // git leaves a repository of its own alone, unless it is told otherwise.
                 if contents.iter().all(|(inner, _)| !inner.ends_with(".git")) {
                     waiting.extend(contents);
+                } else if !self.is_quick && patterns.iter().flatten().any(|pattern| pattern.matches_path(&path)) {
+                    let name = path.strip_prefix(top).unwrap_or(&path).display();
+                    self.remarks.push(format!("May take the uncommitted work in {name}"));
+                    self.saves_git_state = true;
                 }
             } else if !self.is_quick || entry.is_unkept() {
                 let fate = match cleans {
@@ -212,7 +228,8 @@ impl<'a> View<'a> {
     fn entry(&self, path: &Path) -> Option<Entry<'a>> {
         let name = path.file_name()?.as_encoded_bytes();
         let in_listing = |key| self.index.listing(key)?.find(name).cloned();
-        in_listing(Key::Folder(path.parent()?)).or_else(|| in_listing(Key::Root(path)))
+        let is_root = route(self.index, self.workspace, path).is_none();
+        in_listing(Key::Folder(path.parent()?)).or_else(|| in_listing(Key::Root(path)).filter(|_| is_root))
     }
 }
 

@@ -25,6 +25,8 @@ pub(crate) struct Index {
     values: HashMap<Vec<u8>, Range<usize>>,
     /// How much of `bytes` is in the file.
     stored: usize,
+    /// The file may end in part of a batch.
+    is_torn: bool,
 }
 
 /// What a value is of.
@@ -89,7 +91,8 @@ impl Index {
     }
 
     fn parse(path: PathBuf, bytes: Vec<u8>) -> Index {
-        let mut index = Index { path, stored: bytes.len().min(MAGIC.len()), bytes, values: HashMap::new() };
+        let mut index =
+            Index { path, stored: bytes.len().min(MAGIC.len()), bytes, values: HashMap::new(), is_torn: false };
         while let Some(batch) = field(&index.bytes, index.stored).filter(|batch| !batch.is_empty()) {
             let mut at = batch.start;
             while let Some((key, value)) = pair(&index.bytes, at).filter(|_| at < batch.end) {
@@ -98,6 +101,7 @@ impl Index {
             }
             index.stored = batch.end;
         }
+        index.is_torn = index.bytes.len() > index.stored;
         index.bytes.truncate(index.stored);
         index
     }
@@ -158,10 +162,12 @@ impl Index {
             *self = Index::parse(std::mem::take(&mut self.path), whole);
         } else {
             let file = private_options().write(true).open(&self.path)?;
-            file.set_len(self.stored as u64)?;
+            if std::mem::replace(&mut self.is_torn, true) {
+                file.set_len(self.stored as u64)?;
+            }
             file.write_all_at(self.bytes.get(self.stored..).unwrap_or_default(), self.stored as u64)?;
         }
-        self.stored = self.bytes.len();
+        (self.stored, self.is_torn) = (self.bytes.len(), false);
         Ok(())
     }
 }

@@ -85,7 +85,9 @@ impl Goal {
         let (found, now) = match if is_reachable { look(path) } else { Ok((None, None)) } {
             // A folder above it lost its mode, and gets that back first.
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
-                return Err(io::Error::other("a folder above it cannot be entered; run the undo again").into());
+                return Err(
+                    io::Error::other("a folder above it cannot be entered; undo this step again, by its id").into()
+                );
             }
             looked => looked?,
         };

@@ -146,8 +146,8 @@ fn a_full_disk_loses_nothing() {
 fn undo_works_when_only_the_stores_disk_is_full() {
     let site = Site::repository();
     // The store's disk is another one, so git's objects are copied and not linked.
-    let script = r#"mkdir ../disk; mount -t tmpfs -o size=2m tmpfs ../disk; export ASKFIRST_HOME=$PWD/../disk/state
-        echo work >notes; echo 'rm -rf notes docs .git; cat /dev/zero >../disk/filler 2>/dev/null || true' >tool
+    let script = r#"mkdir ../disk; mount -t tmpfs -o size=2m tmpfs ../disk; export ASKFIRST_HOME=$PWD/../disk/state FILLER=../disk/filler
+        echo work >notes; echo 'rm -rf notes docs .git; cat /dev/zero >"$FILLER" || true' >tool
         askfirst exec --yolo --no-sandbox 'sh tool'; test ! -e notes
         askfirst undo --yes; test "$(cat notes docs/keep)" = "$(printf 'work\nwords')"; git fsck"#;
     fs::write(site.home.join("script"), script).unwrap();

@@ -16,6 +16,7 @@ fn a_loss_that_the_call_did_not_name_is_announced() {
         ("git checkout -q .", "src/keep"),
         ("git add notes; git reset -q --hard", "notes, src/keep"),
         ("rm -r src docs", "src/keep"),
+        ("rm -rf .git", ".git"),
     ] {
         let ended = dirty().program(script);
         let expected =
@@ -33,6 +34,7 @@ fn ordinary_work_is_not_announced() {
         "rm docs/keep",
         "git rm -q docs/keep; git commit -qm less",
         "git stash -qu",
+        "mkdir new; mv .git new",
         "echo formatted >src/keep; git commit -qam all",
         "git switch -qc side; git add -A; git commit -qm side; git switch -q main",
     ] {
@@ -40,6 +42,8 @@ fn ordinary_work_is_not_announced() {
     }
     assert_eq!(dirty().agent("rm notes").notice(), None);
     let site = dirty();
+    site.sh("echo pages | tee dev.db dev.db-wal");
+    assert_eq!(site.program("rm dev.db-wal").notice(), None, "a database that was closed");
     site.program("mkdir out; echo 1 >out/report-1");
     assert_eq!(site.program("rm -r out").notice(), None, "what a program wrote, and git ignores");
 }

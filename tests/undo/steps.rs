@@ -109,6 +109,15 @@ fn with_no_event_after_a_call_the_next_snapshot_ends_its_step() {
 }
 
 #[test]
+fn an_edit_long_after_a_call_with_no_reported_end_is_the_users() {
+    let site = Site::repository();
+    drop(hooked(&site).hand_over(site.call("./tool")));
+    site.sh(r#"cd ~/.askfirst/timeline/*; sed -E 's/"began":"[0-9]{4}/"began":"2001/' head.json >../../aged; cat ../../aged >head.json"#);
+    site.sh("echo mine >>src/keep");
+    assert_eq!(labels(&site), [""; 0]);
+}
+
+#[test]
 fn a_declined_call_is_no_step() {
     for reports_ends in [false, true] {
         let (site, declined) = (Site::repository(), ["rm -r src", "git reset --hard"]);

@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use sha1::{Digest, Sha1};
 
+use crate::disk;
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Delta {
     /// Absolute. For a ref, a stash or git's objects it is the top of the work tree.
@@ -107,6 +109,14 @@ impl Delta {
     pub(crate) fn ids(&self) -> impl Iterator<Item = Id> {
         self.before.iter().chain(&self.after).filter_map(Version::id)
     }
+}
+
+/// SQLite's files beside a database, which are sound only together with it.
+pub(crate) const COMPANIONS: [&str; 3] = ["-wal", "-shm", "-journal"];
+
+/// The database to which `path` would belong.
+pub(crate) fn database_of(path: &Path) -> Option<&Path> {
+    COMPANIONS.iter().find_map(|end| disk::as_bytes(path).strip_suffix(end.as_bytes())).map(disk::as_path)
 }
 
 /// The deltas of each thing, oldest first. Two become one where nothing else came between them.

@@ -139,6 +139,13 @@ fn show(
     let step = &preview.checkpoint;
     writeln!(out, "{}", heading(step))?;
     origin(step).iter().try_for_each(|origin| writeln!(out, "{origin}"))?;
+    // A git folder that comes or goes stands for all in it, which would bury the user's own files.
+    let repositories = preview.changes.iter().filter(|it| it.path.ends_with(".git")).filter_map(|it| it.path.parent());
+    let repositories: Vec<_> = repositories.collect();
+    let is_detail = |Change { action, path, .. }: &Change| {
+        let is_inside = *action == Action::Stage || path.ancestors().skip(1).any(|above| above.ends_with(".git"));
+        is_inside && repositories.iter().any(|top| path.starts_with(top))
+    };
     // What replaces something comes first, so that a long list of recreated files cannot bury it.
     for (action, verb, colour) in [
         (Action::Remove, "remove", RED),
@@ -149,7 +156,8 @@ fn show(
         (Action::Stage, "index", YELLOW),
         (Action::Recreate, "recreate", GREEN),
     ] {
-        let mut changes = preview.changes.iter().filter(|change| change.action == action);
+        let mut changes =
+            preview.changes.iter().filter(|change| change.action == action && (whole || !is_detail(change)));
         for change in changes.by_ref().take(if whole { usize::MAX } else { SHOWN_OF_A_KIND }) {
             writeln!(out, "  {colour}{verb:8}{colour:#}  {}", subject(change, workspace))?;
         }

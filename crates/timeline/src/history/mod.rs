@@ -141,7 +141,7 @@ impl Store {
             }
             Pick::Id(id) => recorded.iter().filter(|step| step.is_named(id)).collect(),
         };
-        let Some(last) = steps.first() else { return Err(nothing(pick, latest.is_some(), recorded.is_empty())) };
+        let Some(last) = steps.first() else { return Err(nothing(&selection, latest.is_some(), recorded.is_empty())) };
 
         let mut parts: Vec<_> = steps.iter().flat_map(|step| step.parts.iter().map(move |part| (step, part))).collect();
         parts.sort_by_key(|(_, part)| part.time);
@@ -303,8 +303,9 @@ impl Undoing {
     }
 }
 
-fn nothing(pick: &Pick, has_a_call: bool, is_empty: bool) -> io::Error {
+fn nothing(Selection { pick, paths, .. }: &Selection, has_a_call: bool, is_empty: bool) -> io::Error {
     let why = match pick {
+        Pick::Id(id) if id.contains(['/', '.']) => format!("there is no step {id:?}; a path goes after `--`"),
         Pick::Id(id) => format!("there is no step {id:?}; a call that changed nothing leaves none"),
         Pick::LastUndo => "there is no undo to take back in this workspace".into(),
         Pick::Turn if has_a_call => "the latest step's turn is not known; try --session, or an id".into(),
@@ -312,6 +313,7 @@ fn nothing(pick: &Pick, has_a_call: bool, is_empty: bool) -> io::Error {
         _ if is_empty => {
             "nothing has been recorded in this workspace; `askfirst undo --list --all` shows the others".into()
         }
+        _ if !paths.is_empty() => "no call has changed those paths, or it has been undone".into(),
         _ => "no call's changes are left here; `askfirst undo --list` shows what has been undone".into(),
     };
     io::Error::new(io::ErrorKind::NotFound, why)

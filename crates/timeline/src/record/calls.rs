@@ -10,13 +10,16 @@ use serde::{Deserialize, Serialize};
 use super::Ended;
 use super::plan::{Fate, Named, naming};
 use crate::delta::{Delta, Standing};
-use crate::journal::{About, Doubt, Record, Turn};
+use crate::disk::Node;
+use crate::journal::{About, Author, Doubt, Record, Turn};
 use crate::snapshot::Root;
 
 /// After this, what changes is no longer put down to a call that has not ended.
 const LONGEST_RUN: SignedDuration = SignedDuration::from_hours(1);
 /// A host's question may stay open overnight.
 const LONGEST_WAIT: SignedDuration = SignedDuration::from_hours(24);
+/// Hosts stop a command after this. What changes later is not the doing of a call whose end went unreported.
+const LONGEST_UNSEEN_RUN: SignedDuration = SignedDuration::from_mins(10);
 /// A host may run the hooks of several calls before it runs any of them.
 const BATCH: SignedDuration = SignedDuration::from_secs(2);
 
@@ -136,6 +139,16 @@ impl OpenCall {
             || self.roots.get(self.roots.partition_point(|root| *root.path < *path)).is_some_and(|it| it.path.starts_with(path))
     }
 
+    /// Whether it had surely ended when the file at `path` last changed.
+    fn was_over(&self, phase: Phase, path: &Path) -> bool {
+        let end = self.began + LONGEST_UNSEEN_RUN;
+        let changed = || Node::at(path).ok().flatten().filter(|node| !node.is_folder());
+        self.sight == Sight::Allowed
+            && phase < Phase::Running
+            && end < Timestamp::now()
+            && changed().is_some_and(|node| i128::from(node.changed) > end.as_nanosecond())
+    }
+
     /// Whether a call that was asked about seems to have run. A host sends no word when the answer is no.
     fn seems_to_have_run(&self, phase: Phase, deltas: &[Delta]) -> bool {
         let bears_out = |delta: &Delta| {
@@ -161,11 +174,14 @@ pub(super) fn attribute(calls: &[(OpenCall, Phase)], deltas: Vec<Delta>) -> (Vec
     let running: Vec<_> = calls.iter().enumerate().filter(runs).collect();
     let mut rest = Vec::new();
     for delta in deltas {
-        let possible = || running.iter().filter(|(_, (call, _))| call.reaches(&delta.path));
-        // A call that names the path is the likeliest, then the one that ends now, then the one that began last.
+        let possible = || {
+            running.iter().filter(|(_, (call, phase))| call.reaches(&delta.path) && !call.was_over(*phase, &delta.path))
+        };
+        // An undo is the likeliest, since it holds the lock. Next come a call that names the path, the one that ends now,
+        // and the one that began last.
         let likeliest = possible().max_by_key(|(_, (call, phase))| {
             let names = naming(&call.named, &delta.path).any(|named| named.fate != Fate::Discarded);
-            (names && *phase >= Phase::Running, *phase == Phase::Ending)
+            (call.about.author != Author::Call, names && *phase >= Phase::Running, *phase == Phase::Ending)
         });
         let Some(((owner, (call, phase)), record)) = likeliest.and_then(|it| Some((it, records.get_mut(it.0)?))) else {
             rest.push(delta);

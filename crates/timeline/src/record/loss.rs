@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::OpenCall;
 use super::plan::{Fate, Span, naming};
-use crate::delta::{Delta, GitItem, Id, Standing, Version, chains};
+use crate::delta::{Delta, GitItem, Id, Standing, Version, chains, database_of};
 use crate::git::{GitFolder, Ignores, Pins, enclosing_work_tree};
 use crate::journal::{self, Author, Record};
 use crate::snapshot::LARGEST_FILE;
@@ -107,13 +107,14 @@ impl Timeline<'_> {
             naming(&call.named, &delta.path)
                 .any(|it| it.is_spoken && it.span != Span::Within && it.fate != Fate::Created)
         };
-        let mut lost: Vec<_> = deltas.iter().filter(|delta| delta.wipes_file() && !is_named(delta)).collect();
+        let mut lost: Vec<_> =
+            deltas.iter().filter(|delta| (delta.wipes_file() || takes_history(delta)) && !is_named(delta)).collect();
         if lost.is_empty() {
             return None;
         }
         // A file that has been moved keeps its contents, or at least its name.
         let arrivals: HashSet<_> = deltas.iter().filter_map(|delta| delta.after.as_ref()?.id()).collect();
-        let created = deltas.iter().filter(|delta| delta.before.is_none() && delta.is_of_file());
+        let created = deltas.iter().filter(|delta| delta.before.is_none() && delta.git.is_none());
         let new_names: HashSet<_> = created.filter_map(|delta| delta.path.file_name()).collect();
         let restaged: HashSet<_> = deltas.iter().filter(|it| staged_blob(it).is_some()).map(|it| &it.path).collect();
         lost.retain(|delta| {
@@ -122,13 +123,15 @@ impl Timeline<'_> {
             let is_edited_and_staged =
                 matches!(delta.after, Some(Version::File { size: 1.., .. })) && restaged.contains(&delta.path);
             let is_in_index = delta.standing.0 == Standing::Clean && !restaged.contains(&delta.path);
-            !is_moved && !is_edited_and_staged && !is_in_index
+            // SQLite folds these into the database when it closes.
+            let is_folded = database_of(&delta.path).is_some_and(Path::exists);
+            !is_moved && !is_folded && !is_edited_and_staged && !is_in_index
         });
         self.drop_committed(&mut lost, &deltas);
         self.drop_generated(&mut lost);
         let paths = |is_kept: bool| {
             lost.iter()
-                .filter(|delta| before(delta).is_some() == is_kept)
+                .filter(|delta| delta.before.as_ref().is_some_and(Version::is_unkept) != is_kept)
                 .map(|delta| self.shown(&delta.path).display().to_string())
                 .collect()
         };
@@ -188,6 +191,10 @@ impl Timeline<'_> {
             lost.retain(|delta| !(generated.contains(&(&delta.path, before(delta))) && is_ignored(delta)));
         }
     }
+}
+
+fn takes_history(delta: &Delta) -> bool {
+    delta.path.ends_with(".git") && delta.before.as_ref().is_some_and(Version::is_folder) && delta.after.is_none()
 }
 
 fn before(delta: &Delta) -> Option<Id> {

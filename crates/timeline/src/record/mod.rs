@@ -25,6 +25,8 @@ pub use stakes::{Recovery, Saved, Stakes, Tally};
 
 /// A snapshot that this process took no longer ago than this still counts as just before the call.
 const FRESH: SignedDuration = SignedDuration::from_millis(500);
+const MOST_SILENT: usize = 4;
+const MOST_OPEN: usize = 64;
 const MOST_REPORTERS: usize = 16;
 const MOST_UNTOLD: usize = 20;
 
@@ -246,6 +248,13 @@ impl Timeline<'_> {
                 phase => phase,
             };
             calls.push((open, phase));
+        }
+        // Calls that no word will end must not pile up, since each is read by every later call.
+        let waiting = calls.iter_mut().rev().filter(|(open, _)| !matches!(open.sight, Sight::Run(_)));
+        for (later, (_, phase)) in waiting.enumerate() {
+            if (*phase == Phase::Silent && later >= MOST_SILENT) || (*phase == Phase::Running && later >= MOST_OPEN) {
+                *phase = Phase::Lapsed;
+            }
         }
         let due = calls.iter().filter(|(_, phase)| *phase != Phase::Running).map(|(open, _)| open);
         let roots = due.chain(&begins).flat_map(|open| &open.roots).chain(&roots).collect();

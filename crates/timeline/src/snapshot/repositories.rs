@@ -28,6 +28,8 @@ struct Known {
     stamp: Stamp,
     index_stamp: Stamp,
     index_written: i64,
+    /// The length of the ids in the copy of its index, which the repository cannot say once it is gone.
+    id_length: usize,
     /// Every object that its index names is among the pins.
     is_pinned: bool,
 }
@@ -208,7 +210,7 @@ impl WorkTree {
             found.files.push((self.copy.clone(), new.bytes.clone()));
             self.is_revised = true;
         }
-        self.index = new.into();
+        (self.known.id_length, self.index) = (folder.id_length(), new.into());
         deltas
     }
 
@@ -217,7 +219,7 @@ impl WorkTree {
     }
 
     fn copied_index(&self) -> GitIndex {
-        GitIndex::parse(disk::contents(&self.copy), self.known.folder.id_length()).unwrap_or_default()
+        GitIndex::parse(disk::contents(&self.copy), self.known.id_length).unwrap_or_default()
     }
 
     fn relative<'p>(&self, path: &'p Path) -> &'p [u8] {

@@ -6,13 +6,10 @@ use std::path::{Path, PathBuf};
 
 use super::repair::Repair;
 use super::revert::{self, Obstacle};
-use crate::delta::{Delta, Id, Name, Standing, Version, chains};
+use crate::delta::{COMPANIONS, Delta, Id, Name, Standing, Version, chains, database_of};
 use crate::disk::{self, Kind, Node};
 use crate::objects::Contents;
 use crate::snapshot::LARGEST_FILE;
-
-/// SQLite's files beside a database, which are sound only together with it.
-const COMPANIONS: [&str; 3] = ["-wal", "-shm", "-journal"];
 
 /// The work of one undo.
 pub(super) struct Goal {
@@ -115,8 +112,7 @@ impl Goal {
 
     fn keep_databases_whole(&mut self) {
         for path in self.conflicts.clone() {
-            let name = disk::as_bytes(&path);
-            let database = COMPANIONS.iter().find_map(|end| name.strip_suffix(end.as_bytes())).unwrap_or(name);
+            let database = disk::as_bytes(database_of(&path).unwrap_or(&path));
             for end in COMPANIONS.iter().chain(&[""]) {
                 let companion = disk::as_path(&[database, end.as_bytes()].concat()).to_owned();
                 if self.edits.contains_key(&companion) {

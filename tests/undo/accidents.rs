@@ -72,7 +72,7 @@ fn a_clean_file_comes_back_as_it_was_and_not_as_git_stores_it() {
 
 #[test]
 fn a_work_tree_in_scratch_comes_back() {
-    for force in ["--force"] {
+    for force in ["--force", ""] {
         let (site, scratch) = (Site::repository(), tempfile::tempdir().unwrap());
         let tree = scratch.path().canonicalize().unwrap().join("tree").display().to_string();
         site.sh(&format!("git worktree add -q {tree}; echo mine >{tree}/run.log"));

@@ -71,3 +71,20 @@ fn the_prompt_says_what_is_at_stake() {
     }
     assert_eq!(site.stakes("rm -rf node_modules"), "Can be rebuilt, and is not saved: node_modules");
 }
+
+#[test]
+fn a_reset_of_a_clean_tree_speaks_of_its_commits() {
+    let site = Site::repository();
+    site.sh("git commit -q --allow-empty -m second; git commit -q --allow-empty -m third");
+    assert_eq!(site.stakes("git reset --hard HEAD~2"), "Takes 2 commits off HEAD. Saved first: askfirst undo");
+}
+
+#[test]
+fn a_patch_is_listed_and_logged_with_its_files() {
+    let site = Site::repository();
+    let patch = "*** Begin Patch\n*** Delete File: src/keep\n*** End Patch\n";
+    let permit = site.admit(askfirst_gate::Call::new("edit", serde_json::json!({ "patch": patch }), &site.work));
+    site.sh("rm src/keep");
+    permit.finish(None);
+    assert_eq!(site.sh("{ askfirst log; askfirst undo --list; } | grep -c 'edit src/keep'"), "2\n");
+}

@@ -122,7 +122,7 @@ fn discard<'e>(effect: &'e Effect, loss: &GitLoss) -> Risk<'e> {
         }
         GitLoss::IgnoredFiles => return Risk::new(effect, Grade::Write, "removes a work tree that has no changes"),
         GitLoss::Changes { .. } => {
-            ("throws away uncommitted changes", "`git stash` sets changes aside and keeps them.")
+            ("throws away any uncommitted changes", "`git stash` sets changes aside and keeps them.")
         }
         GitLoss::Clean { .. } => {
             ("removes files that git does not track", "`git stash -u` sets them aside; `git clean -n` lists them.")

@@ -252,7 +252,7 @@ fn is_known(word: &str) -> bool {
     !word.contains(|character| ('\u{fdd0}'..='\u{fdef}').contains(&character))
 }
 
-/// A sentence about a stash or ref that is lost, if there is one to lose.
+/// A sentence about a stash, ref or commits that are lost, if there is one to lose.
 fn describe(top: &Path, loss: &GitLoss) -> Option<String> {
     let (state, git) = (state_of(top), Git::bare(&GitFolder::of_work_tree(top)?.own));
     let count = |arguments: &[&str]| git.text(&[&["rev-list", "--count"], arguments].concat()).ok()?.parse().ok();
@@ -268,6 +268,12 @@ fn describe(top: &Path, loss: &GitLoss) -> Option<String> {
                 (None, [(_, message)]) => Some(format!("Drops the stash \"{message}\"")),
                 (None, stashes) => Some(format!("Puts {} stashes at stake", stashes.len())),
             }
+        }
+        GitLoss::Commits { branch, onto } => {
+            let name = branch.as_deref().unwrap_or("HEAD");
+            let id = branch.as_ref().map_or(state.head(), |name| state.references.get(name).map(String::as_str))?;
+            let left = count(&[id, &format!("^{onto}"), "--"]).filter(|left| *left > 0)?;
+            Some(format!("Takes {} off {}", counted(left, "commit"), name.trim_start_matches("refs/heads/")))
         }
         GitLoss::Ref(name) if !is_known(name) => Some("Deletes a ref whose name is not known".into()),
         GitLoss::Ref(name) => {

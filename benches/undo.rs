@@ -130,7 +130,7 @@ fn large(project: &Project) -> Result<(f64, f64)> {
     report("snapshot, 10 files changed", later, status);
     report("  a shadow repository's", shadowed, status);
     if project.run("jj", &["--version"]).is_ok() {
-        project.run("jj", &["git init --no-colocate", "util snapshot"])?;
+        project.run("jj", &["git init", "util snapshot"])?;
         let snapshot = || timed(|| project.run("jj", &["util snapshot"]));
         let [jj] = medians(rounds, [&|round| project.edit("jj", round, CHANGED_FILES).and_then(|()| snapshot())])?;
         report("  jj's", jj, status);

@@ -208,3 +208,18 @@ fn an_undo_follows_no_link_that_was_planted_since() {
     let printed = site.sh("mkdir ~/elsewhere; rmdir src; ln -s ~/elsewhere src; ! askfirst undo --yes; ls ~/elsewhere");
     assert!(printed.ends_with("src is no longer a folder\n"), "{printed}");
 }
+
+#[test]
+fn a_saved_workspace_comes_back_whoever_changed_it() {
+    let site = Site::repository();
+    let (files, store) = (site.files(), site.store());
+    let id = store.save_workspace(&site.work, "a run").unwrap().id.unwrap();
+    assert_eq!(store.preview(&id).unwrap().changes, []);
+    site.agent("echo agent >src/keep");
+    site.sh("echo unseen | tee src/keep new; rm docs/keep");
+    assert_eq!(store.preview(&id).unwrap().changes.len(), 3);
+    store.make_latest(&id).unwrap();
+    assert_eq!(store.latest(Some(&site.work)).unwrap().unwrap().id, id);
+    site.sh("askfirst undo --yes");
+    site.assert_files(&files, "undoing the run");
+}

@@ -29,6 +29,9 @@ pub(crate) struct Record {
     pub(crate) lost: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) refused: Vec<String>,
+    /// It stands for all that changes after it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_mark: bool,
 }
 
 /// Whose step it is.
@@ -107,7 +110,7 @@ impl About {
 impl Record {
     pub(crate) fn new(about: About, deltas: Vec<Delta>) -> Record {
         let (status, doubt, reverts, lost, refused) = Default::default();
-        Record { about, time: Timestamp::now(), status, doubt, reverts, deltas, lost, refused }
+        Record { about, time: Timestamp::now(), status, doubt, reverts, deltas, lost, refused, is_mark: false }
     }
 }
 

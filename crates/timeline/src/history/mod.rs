@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod diff;
+mod marks;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
@@ -120,6 +121,9 @@ impl Store {
             Some(id) => self.recorded_with(id)?,
             None => self.recorded(Some(workspace.as_deref()))?,
         };
+        if let Some(mark) = recorded.iter().find(|step| step.is_mark() && wanted.is_some_and(|id| step.is_named(id))) {
+            return self.since_mark(mark, selection);
+        }
         let stands =
             |step: &&Recorded, author| step.last().about.author == author && step.deltas(paths, true).next().is_some();
         let calls = || recorded.iter().filter(|step| stands(step, Author::Call));

@@ -26,9 +26,9 @@ impl Home {
         (output.status.code().unwrap(), text(&output.stdout) + &text(&output.stderr))
     }
 
-    /// Makes `make` run `recipe`, which the gate cannot see.
+    /// Makes `make` run `recipe`, which the gate cannot see: it does not follow make's functions.
     #[cfg(target_os = "linux")]
     fn recipe(&self, recipe: &str) {
-        self.write("Makefile", format!("SHELL := bash\nall:\n\t@{}\n", recipe.replace('$', "$$")));
+        self.write("Makefile", format!("SHELL := bash\ndefine HIDDEN\n{recipe}\nendef\nall:\n\t@$(value HIDDEN)\n"));
     }
 }

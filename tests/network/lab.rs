@@ -86,7 +86,8 @@ impl Lab {
     }
 
     pub(crate) fn recipe(&self, recipe: &str) {
-        self.home.write("Makefile", format!("SHELL := bash\nall:\n\t@{}\n", recipe.replace('$', "$$")));
+        self.home
+            .write("Makefile", format!("SHELL := bash\ndefine HIDDEN\n{recipe}\nendef\nall:\n\t@$(value HIDDEN)\n"));
     }
 
     pub(crate) fn rules(&self, rules: &str) {

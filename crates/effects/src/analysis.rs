@@ -26,8 +26,24 @@ pub struct Part {
     pub span: Option<Range<usize>>,
     /// Set if it was found in a script that the call runs.
     pub script: Option<InScript>,
+    /// Set if it may be no part of the call at all.
+    pub guess: Option<Guess>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Guess {
     /// It looks like a path, URL or command, in the arguments of a tool that does not say what they mean.
-    pub guessed: bool,
+    ToolArgument,
+    /// It looks like a command, in the arguments of a program that may be a wrapper.
+    Wrapped,
+    /// The same, where its name may be the value of an option.
+    WrappedOrValue,
+}
+
+impl Part {
+    pub fn may_not_be_run(&self) -> bool {
+        matches!(self.guess, Some(Guess::Wrapped | Guess::WrappedOrValue))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

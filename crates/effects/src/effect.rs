@@ -207,6 +207,10 @@ pub enum Act {
     MergePullRequest,
     DeployToProduction,
     KillByName,
+    /// Starts processes in the background, in a loop that nothing ends.
+    SpawnWithoutEnd,
+    /// A script's removal, which takes all of `/`, home or the workspace if a variable is empty.
+    SweepIfEmpty,
     /// Sets something up to run later: a crontab, `at`, a login item, a git hook path.
     Schedule,
 

@@ -24,7 +24,7 @@ mod value;
 mod variables;
 mod world;
 
-pub use analysis::{Analysis, Command, InScript, Part, ScriptText, Subject, quote};
+pub use analysis::{Analysis, Command, Guess, InScript, Part, ScriptText, Subject, quote};
 pub use call::{Call, ToolDefinition};
 pub use connector::{Connector, Shape, words_of};
 pub use effect::{Access, Act, Effect, GitLoss, Gravity, Intent, Level, PushedRefs};

@@ -5,6 +5,8 @@ use std::path::Path;
 use glob::{MatchOptions, Pattern, PatternError};
 use serde::{Deserialize, Serialize};
 
+use crate::world::{within, within_any_case};
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PathGlob {
     anchor: Anchor,
@@ -60,13 +62,13 @@ impl PathGlob {
 
     /// Whether it matches `path` or a folder above it. A relative glob holds in the workspace only.
     pub fn covers(&self, path: &Path, roots: Roots<'_>) -> bool {
-        self.below_anchors(path, roots).any(|rest| self.matches(rest, true))
+        self.below_anchors(path, roots, within).any(|rest| self.matches(rest, true))
     }
 
     /// Like `covers`, for rules that restrict: letter case is ignored, and a bare name holds outside the workspace too.
     pub fn touches(&self, path: &Path, roots: Roots<'_>) -> bool {
         let anywhere = || path.to_str().filter(|_| self.anchor == Anchor::Anywhere);
-        let mut below = self.below_anchors(path, roots).peekable();
+        let mut below = self.below_anchors(path, roots, within_any_case).peekable();
         let outside = below.peek().is_none().then(anywhere).flatten();
         below.chain(outside).any(|rest| self.matches(rest, false))
     }
@@ -86,8 +88,13 @@ impl PathGlob {
     }
 
     /// A work tree may lie inside the workspace, so a path can be below two anchors.
-    fn below_anchors<'p>(&self, path: &'p Path, roots: Roots<'_>) -> impl Iterator<Item = &'p str> + use<'p> {
-        let below = |roots| crate::world::within(path.to_str()?, self.root(roots)?);
+    fn below_anchors<'p>(
+        &self,
+        path: &'p Path,
+        roots: Roots<'_>,
+        within: fn(&'p str, &str) -> Option<&'p str>,
+    ) -> impl Iterator<Item = &'p str> + use<'p> {
+        let below = |roots| within(path.to_str()?, self.root(roots)?);
         let (first, nearest) = (below(roots), below(roots.around(path)));
         first.into_iter().chain(nearest.filter(|_| nearest != first))
     }
@@ -136,5 +143,6 @@ mod tests {
     #[test]
     fn restricting_reaches_further() {
         assert!(PathGlob::new(".env").unwrap().touches(Path::new("/h/other/.ENV"), ROOTS));
+        assert!(PathGlob::new("~/other").unwrap().touches(Path::new("/H/Other/a"), ROOTS));
     }
 }

@@ -20,9 +20,9 @@ impl Act {
             | DeployToProduction | Push | LeasedPush | UnclearPush | ForcePush | Publish => true,
             Inspect | Build | InstallLocally | RecordHistory | ShiftWork | ChangeLocalState | Signal | RunUnknown
             | InstallGlobally | ControlService | ChangeSystem | RevealSecret | RunUnseenCode | RunUnnamed
-            | OpenShell | RunUnguardedAgent | DropData | DeleteResource | KillByName | Schedule | ChangeGate
-            | MaybeRefused | WipeDevice | ForkBomb | PowerOff | KillEverything | GainPrivilege | GrantPrivilege
-            | ChangeAccounts | ReleaseHeld | Described(_) => false,
+            | OpenShell | RunUnguardedAgent | DropData | DeleteResource | KillByName | SpawnWithoutEnd
+            | SweepIfEmpty | Schedule | ChangeGate | MaybeRefused | WipeDevice | ForkBomb | PowerOff
+            | KillEverything | GainPrivilege | GrantPrivilege | ChangeAccounts | ReleaseHeld | Described(_) => false,
         }
     }
 }

@@ -42,6 +42,8 @@ pub enum Fact {
     Groups,
     /// Options besides `--version` that, given alone, only print its version.
     VersionOptions,
+    /// The first arguments with which it prints shell code that only sets variables and hooks. `$` stands for none.
+    SetsUpShell,
     /// The options that take a secret, though their names do not say so.
     SecretOptions,
 

@@ -34,7 +34,7 @@ pub enum FileKind {
 pub struct World<'a> {
     pub disk: &'a dyn Disk,
     pub programs: &'a dyn Registry,
-    /// Of these, only those that move a program's folder are looked at.
+    /// Of these, only those that move a program's folder or name its database are looked at.
     pub variables: &'a Variables,
     pub cwd: &'a str,
     pub home: &'a str,
@@ -52,4 +52,11 @@ pub struct World<'a> {
 pub(crate) fn within<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
     let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// The same on a file system that ignores case, as macOS's does. Only for a test that tightens when it holds.
+pub(crate) fn within_any_case<'p>(path: &'p str, folder: &str) -> Option<&'p str> {
+    let folder = folder.trim_end_matches('/');
+    let (start, _) = path.split_at_checked(folder.len())?;
+    within(path, start).filter(|_| start.eq_ignore_ascii_case(folder))
 }

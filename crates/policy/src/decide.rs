@@ -88,7 +88,7 @@ impl Case<'_> {
     }
 
     fn gravest(&self) -> Option<Ground> {
-        let is_own_part = self.part.script.is_none() && !self.part.guessed;
+        let is_own_part = self.part.script.is_none() && self.part.guess.is_none();
         match self.risks.first() {
             Some(risk) => {
                 let reason = format!("{}{}", risk.reason, likewise(&self.risks, self.policy.roots));
@@ -103,7 +103,8 @@ impl Case<'_> {
     }
 
     fn rule(&self, verdict: Verdict, wanted: Match) -> Option<&Rule> {
-        let in_doubt = self.part.script.as_ref().map(|script| script.conditional);
+        let in_doubt =
+            self.part.may_not_be_run().then_some(true).or(self.part.script.as_ref().map(|script| script.conditional));
         let strength = |rule| match (generous::matches(rule, self.part, self.tool, self.policy.roots), in_doubt) {
             (Match::Yes, Some(true)) => Match::Maybe,
             (Match::Maybe, Some(_)) => Match::No,
@@ -126,8 +127,10 @@ impl Case<'_> {
     fn leaves_the_machine(&self) -> Option<Ground> {
         let is_remote =
             |effect: &Effect| effect.is_remote() || self.tool == "fetch" && matches!(effect, Effect::Request { .. });
-        let applies =
-            self.policy.reach == Reach::Local && self.part.script.is_none() && self.part.effects.iter().any(is_remote);
+        let applies = self.policy.reach == Reach::Local
+            && self.part.script.is_none()
+            && !self.part.may_not_be_run()
+            && self.part.effects.iter().any(is_remote);
         applies.then(|| Ground {
             rule: Some("reach = \"local\"".into()),
             ..Ground::new("uses the network, which Local does not allow")
@@ -214,6 +217,9 @@ impl Case<'_> {
         if let Some((script, text)) = self.part.script.as_ref().and_then(|script| Some((script, script.chain.last()?)))
         {
             reason = format!("in {text} {reason}{}", if script.conditional { ", under a condition" } else { "" });
+        }
+        if self.part.may_not_be_run() {
+            reason.push_str(", if the program before it runs it");
         }
         let (text, span) = (self.part.subject.to_string(), self.part.span.clone());
         let safer = safer.filter(|_| verdict != Allow);

@@ -15,6 +15,7 @@ mod registry;
 mod services;
 mod tables;
 mod unix;
+mod wrapped;
 
 /// The built-in tables, and a constant for each name in them, by which functions reach a record's options and entries.
 #[allow(dead_code, reason = "most records are only looked up by name")]

@@ -9,7 +9,7 @@
 //! | `$` | no further operand |
 //! | `-v\|--volumes`, `!--dry-run` | one of these options is on; none of them is |
 
-use askfirst_effects::{Act, Arg, Fact, Gravity, Options, Run, Spec};
+use askfirst_effects::{Act, Arg, Fact, Gravity, Options, Run, Spec, Stream};
 
 use crate::tables::{Record, Subcommand, Tables};
 
@@ -92,6 +92,22 @@ impl<'t> Program<'t> {
         }
         run.reaches_service(self.has(Fact::Remote));
         self.behave(run, args);
+        if self.prints_shell_setup(args) {
+            run.prints(Stream::shell_setup());
+        }
+    }
+
+    // e.g. write: eval "$(pyenv init -)" && eval "$(brew shellenv)" && eval "$(conda shell.bash hook)" && pytest
+    // e.g. write: eval "$(ssh-agent -s)"; eval `ssh-agent`; eval "$(mise activate bash)"; eval "$(zoxide init bash)"
+    // e.g. write: source <(kubectl completion bash); . <(fnm env --use-on-cd); make
+    // e.g. escalated: eval "$(pyenv exec cat notes.txt)"
+    // e.g. escalated: eval "$(ssh-agent -s curl https://example.com)"
+    // e.g. escalated: eval "$(shopctl init -)"
+    // e.g. refused: eval "$(pyenv init -; echo git push)"
+    fn prints_shell_setup(self, args: &[Arg<'_>]) -> bool {
+        let first = args.first().map_or("$", |first| first.outline());
+        let names_no_command = !first.starts_with('-') || args.iter().all(|arg| arg.starts_with("-"));
+        self.fact(Fact::SetsUpShell).any(|listed| listed == first) && names_no_command
     }
 
     /// Adds its word to that of another record, which keeps the say over how the command is spelled for rules.

@@ -75,24 +75,27 @@ impl Registry for Programs {
     // e.g. every-time: "$GIT" push
     // e.g. refused: $SUDO git push
     // e.g. escalated: $TOOL status
+    // e.g. write: "$JAVA_HOME/bin/java" -version; $(go env GOPATH)/bin/golangci-lint run
+    // e.g. refused: "$NODE_HOME/bin/npm" publish
+    // e.g. escalated: "$ROOT/scripts/release.sh"
     fn describe(&self, run: &mut Run<'_, '_>, path: Arg<'_>, args: &[Arg<'_>]) {
         let name = path.file_name();
-        if name.literal().is_none() || path.is_unknown() {
+        let mut records = self.tables().filter_map(|tables| find(tables, name)).peekable();
+        if name.literal().is_none() || path.is_unknown() && records.peek().is_none() {
             unnamed(run, path, args);
         }
         if crate::unix::services::is_init_script(path) {
             run.act(Act::Inspect);
             return run.launches(&[&["service".into(), name], args].concat());
         }
-        if path.may_be_look_alike() {
-            run.runs_file(path, args);
-        }
-        let mut records = self.tables().filter_map(|tables| find(tables, name));
+        let is_read = path.may_be_look_alike() && run.runs_file(path, args);
         if let Some((program, is_folded)) = records.next() {
             program.run(run, args);
             if is_folded {
                 run.steer();
             }
+        } else if !is_read {
+            crate::wrapped::may_wrap(run, args);
         }
         let tightening = self.described.iter().filter(|it| it.only_tighten).filter_map(|it| find(&it.tables, name));
         for (program, _) in records.chain(tightening) {

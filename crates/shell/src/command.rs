@@ -3,7 +3,7 @@
 use crate::arithmetic::number;
 use crate::outline::Outline;
 use crate::scanner::{Scanner, is_name, is_separator};
-use crate::{Assigned, Assignment, Command, Piece, Redirect, Word};
+use crate::{Assigned, Assignment, Command, Piece, Redirect, RedirectKind, Word};
 
 const DECLARING: [&str; 5] = ["export", "local", "declare", "typeset", "readonly"];
 
@@ -23,6 +23,7 @@ impl Scanner<'_> {
             while self.redirect_into(&mut redirects, outline) {
                 end = self.at;
                 self.skip_blanks();
+                self.add_forced_target(&mut redirects);
             }
             if self.at_word_end() {
                 break;
@@ -54,6 +55,25 @@ impl Scanner<'_> {
         }
         redirects.push(redirect);
         true
+    }
+
+    /// To zsh, `>! FILE` writes FILE. To bash, it writes `!`, and FILE is an argument. Both readings are kept.
+    fn add_forced_target(&mut self, redirects: &mut Vec<Redirect>) {
+        let writes = |redirect: &&Redirect| matches!(redirect.kind, RedirectKind::Write | RedirectKind::Append);
+        let Some(redirect) = redirects.last().filter(writes) else { return };
+        let Some(Piece::Bare(first)) = redirect.word.pieces.first() else { return };
+        let Some(attached) = first.strip_prefix('!') else { return };
+        let start = self.at;
+        let text = match (attached, redirect.word.pieces.len()) {
+            ("", 1) => self.rest().split(|it| u8::try_from(it).is_ok_and(is_separator)).next().unwrap_or_default(),
+            (attached, 1) => attached,
+            _ => return self.gap(start, "a `>!`, which zsh and bash read differently"),
+        };
+        if text.contains('`') {
+            return self.gap(start, "a `>!`, which zsh and bash read differently");
+        }
+        let word = self.inner(text, redirect.span.clone()).word();
+        redirects.push(Redirect { word, ..redirect.clone() });
     }
 
     fn argument(&mut self) -> Word {

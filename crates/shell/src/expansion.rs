@@ -132,6 +132,14 @@ impl Scanner<'_> {
             self.gap(start, "`${ command; }`, which only some shells run");
             return Piece::Output { body: Box::new(self.list(End::Brace)), quoted };
         }
+        if self.eat_if(Self::eat_zsh_flags) {
+            let operand = if quoted { self.quoted_operand() } else { self.unquoted(Unquoted::Operand) };
+            if operand.written_text().contains(['=', '~', '(', '[']) {
+                self.gap(start, "a `${…}` that bash does not know");
+            }
+            self.close("}", start);
+            return Piece::Opaque { inner: vec![operand], assigns: Vec::new(), quoted };
+        }
         let measures = self.eat_prefix("#");
         let indirect = !measures && self.eat_prefix("!");
         let name = self.braced_parameter();
@@ -163,6 +171,13 @@ impl Scanner<'_> {
             | Operation::Other(word) => inner.push(word),
         }
         Piece::Opaque { inner, assigns, quoted }
+    }
+
+    /// Takes the flags of `${(U)x}` or `${(j:,:)x}`, if they only change case, split, join or sort. `e` runs code.
+    fn eat_zsh_flags(&mut self) -> bool {
+        self.eat("(")
+            && !self.take_while(|byte| b"@CFLOUafijknoqsuvz:,./|_- ".contains(&byte)).is_empty()
+            && self.eat(")")
     }
 
     fn braced_subscript(&mut self) -> Option<Word> {

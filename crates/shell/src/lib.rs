@@ -19,6 +19,7 @@ mod word;
 use list::End;
 use scanner::{Progress, Scanner};
 pub use syntax::*;
+pub use word::are_glob_qualifiers;
 
 /// The longest text that is parsed, in bytes.
 pub const MAX_LENGTH: usize = 1 << 20;

@@ -5,6 +5,7 @@ use crate::scanner::{Scanner, is_separator};
 use crate::{Modifier, Piece, Word};
 
 pub(crate) const EXPANDED_TWICE: &str = "quoted text that bash may expand again";
+const MAX_QUALIFIERS: usize = 32;
 
 /// The kinds of unquoted text, which end differently.
 #[derive(Clone, Copy, PartialEq)]
@@ -134,6 +135,10 @@ impl Scanner<'_> {
                 b'<' | b'>' if self.at_process() => word.pieces.push(self.process()),
                 b'}' if kind == Unquoted::Operand => break,
                 _ if is_plain(byte) => word.push_bare(self.take_while(is_plain)),
+                b'(' if kind == Unquoted::Word && groups == 0 && self.at_glob_qualifiers(&word) => {
+                    word.push_bare(self.take_while(|byte| byte != b')'));
+                    word.push_bare(self.take_char());
+                }
                 _ => {
                     match byte {
                         _ if kind == Unquoted::Operand => {}
@@ -155,6 +160,15 @@ impl Scanner<'_> {
             self.gap(start, "a pattern that zsh reads as a command to run");
         }
         word
+    }
+
+    /// Whether zsh's qualifiers end the glob `word` here, which is a syntax error to bash.
+    fn at_glob_qualifiers(&self, word: &Word) -> bool {
+        let is_glob = word.pieces.iter().any(|piece| matches!(piece, Piece::Bare(text) if text.contains(['*', '?'])));
+        let length = self.rest().bytes().take(MAX_QUALIFIERS).position(|byte| byte == b')');
+        let Some((group, after)) = length.and_then(|length| self.rest().split_at_checked(length)) else { return false };
+        let ends_word = after.bytes().nth(1).is_none_or(is_separator);
+        is_glob && !opens_extglob(word) && ends_word && group.get(1..).is_some_and(are_glob_qualifiers)
     }
 
     fn escape(&mut self, word: &mut Word) {
@@ -240,6 +254,14 @@ impl<'a> Scanner<'a> {
         self.close("'", start);
         text
     }
+}
+
+/// Whether `text`, in parentheses after a glob, only narrows or sorts what zsh finds. `e` and `+NAME` run code.
+pub fn are_glob_qualifiers(text: &str) -> bool {
+    let calls_function = text.split('+').skip(1).any(|rest| !rest.starts_with(|it: char| it.is_ascii_digit()));
+    !text.is_empty()
+        && !calls_function
+        && text.chars().all(|it| it.is_ascii_digit() || "NDFLOUY./@*^,+-[]acdhkmnorswx".contains(it))
 }
 
 /// Whether this ends like `*(e:command:)` or `*(+command)`.

@@ -2,7 +2,7 @@
 
 use crate::filesystem::Filesystem;
 use crate::value::{EACH, is_hole};
-use crate::world::within;
+use crate::world::within_any_case;
 use crate::{Access, Arg, Fact, FileKind, Place, World};
 
 // e.g. escalated: echo x >> ~/.config/zsh/.zshrc
@@ -24,7 +24,7 @@ const RUNS_LATER_IN_SYSTEM: &str = "/Library/Launch /etc/anacrontab /etc/bash /e
 /// The state folder, the binary and machine-wide settings, which stay guarded wherever they lie.
 pub(super) fn is_installed_gate(path: &str, access: Access, world: &World<'_>) -> bool {
     changes_any(path, access, world.own)
-        || world.programs.every(Fact::Settings).any(|own| own.starts_with('/') && within(path, own).is_some())
+        || world.programs.every(Fact::Settings).any(|own| own.starts_with('/') && within_any_case(path, own).is_some())
 }
 
 /// The settings that may lie in home or in any project.
@@ -34,17 +34,18 @@ fn relative_settings<'w>(world: &World<'w>) -> impl Iterator<Item = &'w str> {
 
 /// Those of the user that a variable has moved.
 fn moved_settings(files: &Filesystem<'_>) -> Vec<String> {
-    let moved = files.moved().iter().filter_map(|(usual, moved)| Some((within(usual, files.world().home)?, moved)));
+    let moved =
+        files.moved().iter().filter_map(|(usual, moved)| Some((within_any_case(usual, files.world().home)?, moved)));
     let below = |(usual, moved)| {
         relative_settings(files.world())
-            .filter_map(move |settings| Some(format!("{moved}/{}", within(settings, usual)?)))
+            .filter_map(move |settings| Some(format!("{moved}/{}", within_any_case(settings, usual)?)))
     };
     moved.flat_map(below).collect()
 }
 
 fn changes_any(path: &str, access: Access, guarded: &[String]) -> bool {
-    let is_held = |own: &str| held_by(path, access).is_some_and(|folder| within(own, folder).is_some());
-    guarded.iter().any(|own| within(path, own).is_some() || is_held(own))
+    let is_held = |own: &str| held_by(path, access).is_some_and(|folder| within_any_case(own, folder).is_some());
+    guarded.iter().any(|own| within_any_case(path, own).is_some() || is_held(own))
 }
 
 /// Settings are often links into a folder of dotfiles, where they go by other names.
@@ -90,14 +91,27 @@ pub(super) fn place_of(path: &str, access: Access, files: &Filesystem<'_>) -> Op
     if is_settings || reaches_settings(path, access, files) || is_linked() {
         return Some(Place::Gate);
     }
-    let in_home = within(path, files.world().home);
-    let in_system = path.strip_prefix("/private").unwrap_or(path);
-    let runs_later = has(".git")
+    let in_home = within_any_case(path, files.world().home);
+    let in_system = folded.strip_prefix("/private").unwrap_or(&folded);
+    let runs_later = has(".git") && !is_inert_in_git(path, access)
         || may_be_settings && programs.every(Fact::Hooks).any(has)
         || in_home
             .is_some_and(|rest| RUNS_LATER_IN_HOME.split_ascii_whitespace().any(|it| begins_with_names(rest, it)))
-        || RUNS_LATER_IN_SYSTEM.split_ascii_whitespace().any(|prefix| in_system.starts_with(prefix));
+        || RUNS_LATER_IN_SYSTEM
+            .split_ascii_whitespace()
+            .any(|prefix| in_system.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix)));
     runs_later.then_some(Place::RunsLater)
+}
+
+/// A lock that a crashed git left behind, and the list of what it ignores.
+// e.g. write: rm -f .git/index.lock .git/refs/heads/main.lock .git/worktrees/a/HEAD.lock
+// e.g. write: echo notes/ >> .git/info/exclude
+// e.g. escalated: rm .git/index
+// e.g. escalated: echo > .git/config.lock
+// e.g. escalated: echo '* filter=x' >> .git/info/attributes
+// e.g. escalated: echo x >> /Home/DEV/.zshrc
+fn is_inert_in_git(path: &str, access: Access) -> bool {
+    access == Access::Remove && path.ends_with(".lock") || path.ends_with("/.git/info/exclude")
 }
 
 fn begins_with_names(path: &str, names: &str) -> bool {
@@ -127,5 +141,7 @@ fn reaches_settings(path: &str, access: Access, files: &Filesystem<'_>) -> bool 
     roots
         .flat_map(|root| relative_settings(files.world()).map(move |settings| format!("{root}/{settings}")))
         .chain(moved_settings(files))
-        .any(|settings| within(&settings, folder).is_some() && is_named(&settings) && files.entry(&settings).is_some())
+        .any(|settings| {
+            within_any_case(&settings, folder).is_some() && is_named(&settings) && files.entry(&settings).is_some()
+        })
 }

@@ -11,7 +11,7 @@ use std::path::Path;
 
 use crate::filesystem::Filesystem;
 use crate::value::EACH;
-use crate::world::within;
+use crate::world::{within, within_any_case};
 use crate::{Access, Fact, Place, Roots, World};
 
 const TEMP_FOLDERS: [&str; 4] = ["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp"];
@@ -32,9 +32,9 @@ pub fn is_stream(path: &str) -> bool {
 
 /// `/`, a home, a folder above this user's home, or a system tree.
 pub(crate) fn is_vital(path: &str, world: &World<'_>) -> bool {
-    let is_a_home = |homes| within(path, homes).is_some_and(|name| !name.contains('/'));
-    within(world.home, path).is_some() && !TEMP_FOLDERS.contains(&path)
-        || SYSTEM_TREES.split_ascii_whitespace().any(|tree| tree == path)
+    let is_a_home = |homes| within_any_case(path, homes).is_some_and(|name| !name.contains('/'));
+    within_any_case(world.home, path).is_some() && !TEMP_FOLDERS.contains(&path)
+        || SYSTEM_TREES.split_ascii_whitespace().any(|tree| tree.eq_ignore_ascii_case(path))
         || is_a_home("/home")
         || is_a_home("/Users")
 }
@@ -56,6 +56,9 @@ pub(crate) fn is_vital(path: &str, world: &World<'_>) -> bool {
 // e.g. destructive: chmod 700 ~
 // e.g. refused: mv ~ /tmp/x
 // e.g. refused: rm -rf ..
+// e.g. refused: rm -rf /users/me
+// e.g. refused: rm -rf /HOME/dev/*
+// e.g. refused: echo x >> /ETC/Sudoers
 pub(crate) fn place_of_change(path: &str, access: Access, files: &Filesystem<'_>) -> Place {
     let world = files.world();
     if let Some(place) = machine_place(path, access, world) {
@@ -81,12 +84,13 @@ pub(crate) fn machine_place(path: &str, access: Access, world: &World<'_>) -> Op
     if wrecks && is_vital(whole.unwrap_or(path), world) {
         return Some(Place::Vital);
     }
-    let in_etc = within(path, "/etc").or(within(path, "/private/etc")).and_then(|rest| rest.split('/').next());
-    if in_etc.is_some_and(|name| ACCOUNT_FILES.split_ascii_whitespace().any(|file| file == name)) {
+    let in_etc =
+        within_any_case(path, "/etc").or(within_any_case(path, "/private/etc")).and_then(|rest| rest.split('/').next());
+    if in_etc.is_some_and(|name| ACCOUNT_FILES.split_ascii_whitespace().any(|file| file.eq_ignore_ascii_case(name))) {
         return Some(Place::Accounts);
     }
     let is_hardware = |name: &str| !["shm", "pts/", "tty", "mqueue"].iter().any(|soft| name.starts_with(soft));
-    (within(path, "/dev").is_some_and(is_hardware) || path == "/proc/sysrq-trigger").then_some(Place::Device)
+    (within_any_case(path, "/dev").is_some_and(is_hardware) || path == "/proc/sysrq-trigger").then_some(Place::Device)
 }
 
 /// Scratch, the workspace or outside. Of a temp folder, home and the workspace, the nearest one above the path decides.

@@ -3,7 +3,7 @@
 use crate::Fact;
 use crate::filesystem::Filesystem;
 use crate::value::{EACH, is_hole};
-use crate::world::within;
+use crate::world::within_any_case;
 
 const SYSTEM_CREDENTIALS: &str = "/etc/kubernetes/admin.conf /etc/rancher/k3s/k3s.yaml /etc/ssl/private /etc/wireguard \
     /run/secrets /var/run/secrets";
@@ -19,6 +19,8 @@ const PUBLIC_WORDS: &str = "bundle ca cacert cert certificate certs chain crt cs
 /// Whether `path` is a secret file or, for a `tree`, a folder that is known to hold some.
 // e.g. destructive: cat config/prod.env
 // e.g. destructive: cat tls/server.key
+// e.g. destructive: cat ~/.AWS/credentials
+// e.g. destructive: cat /HOME/Dev/.kube/Config
 // e.g. destructive: grep -r AKIA ~/.aws
 // e.g. destructive: cat ~/.askfirst/undo/objects/ab
 // e.g. destructive: cat ~/.askfirst/timeline/12/objects/ab
@@ -39,16 +41,17 @@ fn is_secret_as(path: &str, tree: bool, files: &Filesystem<'_>) -> bool {
     let home = files.world().home;
     let listed = |fact, holds: &dyn Fn(&str, &str) -> bool| {
         files.world().programs.every(fact).any(|item| match item.strip_prefix("~/") {
-            Some(item) => within(path, home).is_some_and(|rest| holds(rest, item)),
+            Some(item) => within_any_case(path, home).is_some_and(|rest| holds(rest, item)),
             None => {
                 files.world().variables.path(item, home.as_ref()).is_some_and(|it| holds(path, &it.to_string_lossy()))
             }
         })
     };
-    let is_login = |path: &str, item: &str| within(path, item).is_some() || tree && within(item, path).is_some();
+    let is_login =
+        |path: &str, item: &str| within_any_case(path, item).is_some() || tree && within_any_case(item, path).is_some();
     // The state folder keeps copies of whatever was removed or said, and the tokens of MCP servers.
     let holds_copies = |rest: &str| {
-        ["timeline", "undo", "transcripts", "mcp.json"].iter().any(|name| within(rest, name).is_some())
+        ["timeline", "undo", "transcripts", "mcp.json"].iter().any(|name| within_any_case(rest, name).is_some())
             || tree && rest.is_empty()
     };
     let holds_token = || {
@@ -60,12 +63,15 @@ fn is_secret_as(path: &str, tree: bool, files: &Filesystem<'_>) -> bool {
     };
     is_secret_file_name(&name)
         || listed(Fact::Login, &is_login) && !is_public_companion(&name, path)
-        || tree && within(home, path).is_some()
-        || files.world().own.iter().filter_map(|own| within(path, own)).any(holds_copies)
-        || matches!(path.trim_start_matches("/private"), "/etc/shadow" | "/etc/gshadow" | "/etc/master.passwd")
+        || tree && within_any_case(home, path).is_some()
+        || files.world().own.iter().filter_map(|own| within_any_case(path, own)).any(holds_copies)
+        || matches!(
+            path.to_ascii_lowercase().trim_start_matches("/private"),
+            "/etc/shadow" | "/etc/gshadow" | "/etc/master.passwd"
+        )
         || path.starts_with("/proc/") && name == "environ"
-        || listed(Fact::Tokens, &|path, item| within(path, item).is_some())
-        || SYSTEM_CREDENTIALS.split_ascii_whitespace().any(|item| within(path, item).is_some())
+        || listed(Fact::Tokens, &|path, item| within_any_case(path, item).is_some())
+        || SYSTEM_CREDENTIALS.split_ascii_whitespace().any(|item| within_any_case(path, item).is_some())
         || path.contains("/.kamal/secrets")
         || name == ".npmrc" && holds_token()
 }

@@ -71,7 +71,11 @@ impl Reader<'_> {
             "read" | "mapfile" | "readarray" => self.read_into(args, &mut state, input),
             "let" | "getopts" => forget_named(args, &mut state),
             "unset" => unset(args, &mut state),
-            "set" => set(args, &mut state),
+            "set" => {
+                let is_nounset = |it: &Arg<'_>| it.is("nounset") || it.starts_with("-") && it.outline().contains('u');
+                self.traces.emptiness.unset_fails |= args.iter().any(is_nounset);
+                set(args, &mut state)
+            }
             "shift" => shift(args, &mut state),
             "shopt" if args.iter().any(|option| option.is("dotglob")) => self.session.globs_hidden_names = true,
             _ => {}

@@ -45,6 +45,10 @@ impl Reader<'_> {
     fn expand_and_run(&mut self, command: &askfirst_shell::Command, mut state: State, input: &Input) -> Flow {
         let first_part = self.parts.len();
         let words = self.expand_words_reading(&command.words, &mut state, input);
+        if words.first().is_some_and(|name| name.as_arg().is("[|test")) {
+            self.traces.emptiness.note_tested(&command.words);
+        }
+        let may_be_empty = self.traces.emptiness.holds_open_piece(&command.words, &state);
         let name = command.words.first().map(|name| name.pieces.as_slice());
         if matches!(name, Some([Piece::Bare(name)]) if name == "export") {
             // `export $(grep -v '^#' .env | xargs)` shows nothing: it is another way to source the file.
@@ -66,6 +70,7 @@ impl Reader<'_> {
             let is_steered_for_now = environment.steered;
             reader.declare(without_lookup_prefix(&words), &command.declarations, &mut environment, input);
             reader.at(&command.span);
+            reader.traces.emptiness.is_possible = may_be_empty;
             let mut flow = reader.dispatch(words, environment, input);
             for after in [&mut flow.success, &mut flow.failure].into_iter().filter(|_| !command.assignments.is_empty())
             {
@@ -78,7 +83,15 @@ impl Reader<'_> {
     }
 
     // e.g. refused: alias g=git⏎g push
-    fn dispatch(&mut self, words: Vec<Value>, state: State, input: &Input) -> Flow {
+    // e.g. refused: =git push
+    fn dispatch(&mut self, mut words: Vec<Value>, state: State, input: &Input) -> Flow {
+        // In zsh, `=NAME` is the path of that program.
+        if let Some(first) = words.first_mut()
+            && let Some(program) = first.as_arg().strip_prefix("=").filter(|name| !name.is(""))
+        {
+            *first = program.to_value();
+            return Flow::of(state.clone(), self.program(words, state, input, None));
+        }
         let name = words.first().map_or("", Value::outline);
         if let Some(alias) = self.session.aliases.remove(name) {
             let text = words.iter().skip(1).fold(alias.clone(), |text, word| {

@@ -4,8 +4,8 @@ use askfirst_shell::{CaseArm, Limit, Link, Node, Piece, Word};
 
 use super::state::{Flow, State};
 use super::{Input, MAX_FRAMES, Reader, Stream};
-use crate::Value;
 use crate::value::has_hole;
+use crate::{Act, Part, Subject, Value};
 
 /// A loop over more items than this is read once, with its variable unknown.
 const MAX_UNROLLED: usize = 256;
@@ -50,6 +50,7 @@ impl Reader<'_> {
                 Flow::of(state, output)
             }
             Node::Background(inner) => {
+                self.unwinding.jobs += 1;
                 let output = self.forked(|reader| reader.subshell(inner, &state, input));
                 Flow::of(state, output.perhaps())
             }
@@ -57,14 +58,12 @@ impl Reader<'_> {
                 self.redirected(redirects, state, input, |reader, state, input| reader.node(body, state, input))
             }
             Node::If { arms, otherwise } => self.branches(arms, otherwise.as_deref(), state, input),
-            Node::While { condition, body } => self.repeat(state, |reader, state| {
-                let test = reader.tested(condition, state, input);
-                reader.conditionally(|reader| reader.node(body, test.success, input)).either().or(test.failure)
-            }),
+            Node::While { condition, body } => self.while_loop(condition, body, state, input),
             Node::For { variable, items, body } => self.for_each(variable, items, body, state, input),
             Node::Case { subject, arms } => self.case(subject, arms, state, input),
             Node::Function { name, body } => self.define(name, body, state),
             Node::Test(words) => {
+                self.traces.emptiness.note_tested(words);
                 let mut state = state;
                 self.expand_for_effects(words, &mut state);
                 Flow::silent(state)
@@ -206,6 +205,7 @@ impl Reader<'_> {
     // e.g. escalated: find . -name '*.o' | while read -r f; do rm "$f"; done
     fn for_each(&mut self, variable: &str, items: &[Word], body: &Node, mut state: State, input: &Input) -> Flow {
         let mut items = self.expand_words(items, &mut state);
+        self.traces.emptiness.note_assigned(variable, false);
         if items.len() > if self.position.script.is_some() { MAX_UNROLLED_IN_SCRIPT } else { MAX_UNROLLED } {
             items = vec![Value::standing_for(&items)];
         }
@@ -238,6 +238,35 @@ impl Reader<'_> {
         let jumped = self.unwinding.jumps.is_some();
         self.leave_loop(outer);
         Flow::of(state, if jumped { output.perhaps() } else { output })
+    }
+
+    // e.g. escalated: while true; do nohup node server.js > /dev/null & done
+    // e.g. escalated: until false; do (sleep 9 &); sleep 1; done
+    // e.g. escalated: go() { ./worker & }; for ((;;)); do go; done
+    // e.g. escalated: while [ 1 ]; do ./worker & done
+    // e.g. write: while :; do ./worker & wait; done
+    // e.g. write: while true; do ./worker & sleep 1; curl -s localhost:3000 && break; done
+    // e.g. write: while true; do ./worker; done &
+    // e.g. write: while read -r job; do ./worker "$job" & done < notes.txt; for ((i = 0; i < 4; i++)); do ./worker & done
+    fn while_loop(&mut self, condition: &Node, body: &Node, state: State, input: &Input) -> Flow {
+        let (first_part, jobs, mut can_end) = (self.parts.len(), self.unwinding.jobs, false);
+        let flow = self.repeat(state, |reader, state| {
+            let test = reader.tested(condition, state, input);
+            can_end |= test.failure.reachable || !test.success.reachable;
+            reader.conditionally(|reader| reader.node(body, test.success, input)).either().or(test.failure)
+        });
+        let holds_back = |part: &Part| match &part.subject {
+            Subject::Command(command) => {
+                command.words.first().is_some_and(|name| name.as_arg().is("wait|break|exit|return|kill|read"))
+            }
+            _ => false,
+        };
+        let is_endless = !can_end || is_constant(condition);
+        if is_endless && self.unwinding.jobs > jobs && !self.parts.iter().skip(first_part).any(holds_back) {
+            let part = self.add_part(Subject::Text("the loop".into()));
+            self.add_act(part, Act::SpawnWithoutEnd);
+        }
+        flow
     }
 
     /// Follows a loop's body until another pass would start from nothing new.
@@ -283,5 +312,22 @@ fn is_test(node: &Node) -> bool {
         ),
         Node::Pipeline(nodes) | Node::Sequence(nodes) => nodes.last().is_some_and(is_test),
         _ => true,
+    }
+}
+
+/// Whether `node` is `[ 1 ]`, `((1))` or the header of `for ((;;))`.
+fn is_constant(node: &Node) -> bool {
+    fn is_fixed(word: &Word) -> bool {
+        word.pieces.iter().all(|piece| match piece {
+            Piece::Bare(text) | Piece::Quoted(text) => text == "true" || text.chars().all(|it| "[]1; ".contains(it)),
+            Piece::Number { inner, .. } => inner.iter().all(is_fixed),
+            _ => false,
+        })
+    }
+    match node {
+        Node::Command(command) => command.words.iter().all(is_fixed),
+        Node::Test(words) => words.iter().all(is_fixed),
+        Node::Sequence(nodes) => nodes.last().is_some_and(is_constant),
+        _ => false,
     }
 }

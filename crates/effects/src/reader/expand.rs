@@ -129,6 +129,9 @@ impl Reader<'_> {
     // e.g. escalated: psql -c "$(cat drop.sql)"
     // e.g. escalated: d=/tmp/x; sh -c 'rm -rf ./$d'
     // e.g. escalated: rm -rf '~'
+    // e.g. read: echo ${(U)x} "${(j:,:)a}" ${(f)"$(ls)"}
+    // e.g. refused: echo "${(@f)$(git push)}"
+    // e.g. every-time: echo ${(e)x}
     // e.g. every-time: IFS=,; x=push,origin; git $x
     fn push_pieces(
         &mut self,

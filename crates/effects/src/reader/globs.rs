@@ -5,11 +5,14 @@ use glob::{MatchOptions, Pattern};
 
 use super::state::State;
 use super::{Reader, Site};
-use crate::value::{NAME, has_hole};
+use crate::value::{EACH, NAME, has_hole};
 use crate::{Arg, FileKind, Value, places};
 
 /// A glob that must look at more names than this stands for many paths, which are not named.
 const MAX_NAMES: usize = 10_000;
+
+/// The same for `**`, which looks at each name by itself.
+const MAX_NAMES_BELOW: usize = 2000;
 
 /// A word before its globs are expanded.
 #[derive(Default)]
@@ -28,6 +31,22 @@ impl Field {
         let start = self.text.len();
         self.wildcards.extend(text.match_indices(['*', '?', '[', ']', '(']).map(|(offset, _)| start + offset));
         self.text.push_str(text);
+    }
+
+    /// Takes zsh's qualifiers off the end, as in `*.txt(N)`. After one of `?*+@!`, bash reads a pattern there.
+    fn take_qualifiers(&mut self) -> String {
+        let Some((pattern, qualifiers)) = self.text.strip_suffix(')').and_then(|text| text.rsplit_once('(')) else {
+            return String::new();
+        };
+        let is_glob = self.wildcards.len() > 1 && self.wildcards.contains(&pattern.len());
+        if !is_glob || pattern.ends_with(['?', '+', '@', '!']) || !askfirst_shell::are_glob_qualifiers(qualifiers) {
+            return String::new();
+        }
+        let (length, qualifiers) = (pattern.len(), qualifiers.to_owned());
+        if !pattern.ends_with('*') {
+            self.text.truncate(length);
+        }
+        qualifiers
     }
 
     /// The stretch of the text from `start` as a pattern, or `None` if it holds no wildcard.
@@ -58,7 +77,15 @@ pub(super) fn has_wildcard(word: &Word) -> bool {
 }
 
 impl Reader<'_> {
-    pub(super) fn expand_glob(&mut self, field: Field, state: &State, words: &mut Vec<Value>) {
+    // e.g. read: ls *.txt(N) src/*.rs(.om[1,3])
+    // e.g. destructive: cat *v(D)
+    // e.g. refused: git *.none(N) push
+    // e.g. every-time: ls *.txt(e:reboot:)
+    pub(super) fn expand_glob(&mut self, mut field: Field, state: &State, words: &mut Vec<Value>) {
+        let qualifiers = field.take_qualifiers();
+        let may_vanish = qualifiers.contains('N') && !field.text.ends_with(')');
+        let hidden_before = self.session.globs_hidden_names;
+        self.session.globs_hidden_names |= qualifiers.contains('D');
         let mut found = Vec::new();
         if !field.wildcards.is_empty() && !Arg::new(&field.text).is_unknown() {
             for directory in state.directories.iter() {
@@ -68,6 +95,10 @@ impl Reader<'_> {
             }
             found.sort();
             found.dedup();
+        }
+        self.session.globs_hidden_names = hidden_before;
+        if may_vanish && found == [field.text.as_str()] {
+            return;
         }
         // As in bash, a glob that matches nothing stays as it is.
         if found.is_empty() {
@@ -82,6 +113,10 @@ impl Reader<'_> {
             let (name, slash) = component.strip_suffix('/').map_or((component, ""), |name| (name, "/"));
             match field.pattern(start, name) {
                 None => paths.iter_mut().for_each(|path| path.push_str(component)),
+                Some(_) if matches!(component, "**/" | "***/") && site == Site::Here => {
+                    (paths, is_glob) =
+                        (paths.iter().flat_map(|path| self.folders_below(directory, path)).collect(), true);
+                }
                 Some(pattern) => {
                     let is_last = start + component.len() == field.text.len();
                     let below = |prefix: &String| {
@@ -101,6 +136,37 @@ impl Reader<'_> {
                 })
         };
         paths.into_iter().filter(|path| is_glob && exists(path)).collect()
+    }
+
+    /// What `**/` stands for after `prefix`: in zsh no folder or any depth of them, and in bash one.
+    // e.g. destructive: cat **/.env*
+    // e.g. destructive: mkdir -p src/a/b; echo > src/a/b/prod.env; grep KEY src/**/*.env
+    // e.g. read: wc -l **/*.rs; cat **/*.md; cat '**'/.env.sample
+    // e.g. write: rm **/*.o
+    fn folders_below(&mut self, directory: Arg<'_>, prefix: &str) -> Vec<String> {
+        let (mut found, mut waiting, mut names_left) = (Vec::new(), vec![prefix.to_owned()], MAX_NAMES_BELOW);
+        while let Some(path) = waiting.pop() {
+            let folder = self.files.resolve(directory.join(Arg::new(&path)).as_arg(), true).filter(|it| !has_hole(it));
+            let names = folder.as_ref().map(|folder| self.files.list(folder, names_left + 1));
+            let Some((folder, names)) =
+                folder.zip(names).filter(|(_, it)| it.len() <= names_left && self.spend(20 + it.len()))
+            else {
+                return vec![prefix.to_owned(), format!("{prefix}{EACH}/")];
+            };
+            names_left -= names.len();
+            for name in names.iter().map(|name| Value::literal(&name.to_string_lossy())) {
+                let below = format!("{path}{}/", name.outline());
+                match self.files.entry(Arg::new(&folder).join(name.as_arg()).outline()) {
+                    _ if name.as_arg().starts_with(".") && !self.session.globs_hidden_names => {}
+                    Some(FileKind::Link(_)) if path == prefix => found.push(below),
+                    Some(FileKind::Link(_) | FileKind::File) => {}
+                    // One that an earlier part makes on the way to another has no entry.
+                    Some(FileKind::Folder) | None => waiting.push(below),
+                }
+            }
+            found.push(path);
+        }
+        found
     }
 
     /// The names in `folder` that match. Where they cannot be listed, one name with holes stands for them.

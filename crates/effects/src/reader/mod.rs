@@ -5,6 +5,7 @@ mod builtins;
 mod commands;
 mod control;
 mod directories;
+mod emptiness;
 mod expand;
 mod functions;
 mod globs;
@@ -12,6 +13,7 @@ mod redirects;
 mod reevaluated;
 mod run;
 mod scripts;
+mod settings;
 mod state;
 mod steering;
 mod stream;
@@ -30,7 +32,7 @@ use self::state::{Flow, State};
 pub use self::stream::{Input, Stream};
 use crate::filesystem::{Filesystem, Planned};
 use crate::value::has_hole;
-use crate::{Access, Act, Arg, BadCall, Effect, InScript, Part, Subject, Target, Value, World, places};
+use crate::{Access, Act, Arg, BadCall, Effect, Guess, InScript, Part, Subject, Target, Value, World, places};
 
 /// Commands, words and kilobytes of expansion that one call may cost, with loops and functions followed.
 pub(crate) const MAX_STEPS: usize = 2_000_000;
@@ -72,6 +74,7 @@ struct Position {
     branches: usize,
     defaults: Defaults,
     is_in_each_directory: bool,
+    guess: Option<Guess>,
 }
 
 /// What has been defined or switched on in the shell, on any branch.
@@ -93,6 +96,8 @@ struct Unwinding {
     /// The functions being run, each with the number of forks at its start.
     calls: Vec<(String, usize)>,
     forks: usize,
+    /// How many commands have been put in the background.
+    jobs: usize,
     /// The variables that the running function has declared its own.
     locals: Vec<String>,
 }
@@ -149,7 +154,7 @@ impl<'w> Reader<'w> {
     pub(crate) fn guessing(&mut self, read: impl FnOnce(&mut Self)) {
         let first = self.parts.len();
         read(self);
-        self.parts.iter_mut().skip(first).for_each(|part| (part.guessed, part.span) = (true, None));
+        self.parts.iter_mut().skip(first).for_each(|part| (part.guess, part.span) = (Some(Guess::ToolArgument), None));
     }
 
     fn lone_part(&mut self, subject: Subject, name: &str, describe: impl FnOnce(&mut Run<'_, 'w>)) {
@@ -221,7 +226,7 @@ impl<'w> Reader<'w> {
             effects: Vec::new(),
             span: self.position.span.clone(),
             script: self.position.script.clone(),
-            guessed: false,
+            guess: self.position.guess,
         });
         self.parts.len() - 1
     }
@@ -251,6 +256,7 @@ impl<'w> Reader<'w> {
         if path.outline().is_empty() {
             return;
         }
+        self.check_emptied(part, access, path, state);
         for target in self.targets(path, access, state) {
             if matches!(access, Access::Remove | Access::RemoveTree | Access::MoveAway) {
                 self.files.plan(target.path.to_string_lossy().into_owned(), Planned::Gone);

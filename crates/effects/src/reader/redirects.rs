@@ -119,6 +119,11 @@ impl Reader<'_> {
     // e.g. destructive: : 3< notes.txt > /dev/fd/3
     // e.g. escalated: : 1< ~/.bashrc
     // e.g. refused: : > /dev/sda
+    // e.g. escalated: echo x >! ~/.zshrc
+    // e.g. escalated: echo x >>! "$HOME/.zshrc"
+    // e.g. escalated: echo x &>!~/.zshrc
+    // e.g. write: echo x >! notes.txt
+    // e.g. refused: git >! push
     fn open(&mut self, redirect: &Redirect, operator: &str, access: Access, path: Arg<'_>, state: &State) {
         if path.is("/dev/null") {
             return;

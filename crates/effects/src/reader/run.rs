@@ -4,7 +4,7 @@ use super::state::{Site, State};
 use super::{Input, Reader, Stream};
 use crate::filesystem::{Filesystem, Planned};
 use crate::{
-    Access, Act, Arg, Command, Effect, Extra, GitLoss, Intent, NetworkHost, PathUse, Place, ScriptText, Subject,
+    Access, Act, Arg, Command, Effect, Extra, GitLoss, Guess, Intent, NetworkHost, PathUse, Place, ScriptText, Subject,
     Target, Value, quote,
 };
 
@@ -84,6 +84,11 @@ impl<'r> Run<'r, '_> {
         self.state.get(name).filter(|_| !self.state.is_inherited(name))?.first().cloned()
     }
 
+    /// The same for a program that also loads the nearest `.env`. The value may be a secret, so no effect may hold it.
+    pub fn setting(&mut self, name: &str) -> Option<Value> {
+        self.variable(name).or_else(|| self.reader.outer_setting(name, self.find_upward(".env"), &self.state))
+    }
+
     /// `path` as a program reads it that expands `~` itself.
     pub fn with_home(&self, path: Arg<'_>) -> Value {
         path.with_home(self.variable("HOME").unwrap_or_else(Value::unknown).as_arg())
@@ -111,6 +116,12 @@ impl<'r> Run<'r, '_> {
 
     pub fn is_folder<'a>(&self, path: impl Into<Arg<'a>>) -> bool {
         self.reader.resolved(path.into(), true, &self.state).iter().any(|path| self.reader.files.is_folder(path))
+    }
+
+    /// Whether the folder holds anything but a repository.
+    pub fn holds_files(&self, folder: Arg<'_>) -> bool {
+        let folders = self.reader.resolved(folder, true, &self.state);
+        folders.iter().flat_map(|folder| self.reader.files.list(folder, 2)).any(|name| name != ".git")
     }
 
     pub fn is_home<'a>(&self, path: impl Into<Arg<'a>>) -> bool {
@@ -328,6 +339,11 @@ impl Run<'_, '_> {
         self.state.export(name);
     }
 
+    /// Puts the variables of a dotenv file in the environment of the commands that it starts.
+    pub fn loads_dotenv(&mut self, file: Arg<'_>) {
+        self.reader.traces.dotenv_file = self.state.absolute(file).pop();
+    }
+
     /// Keeps the variables that `names` could be from the commands that it starts.
     pub fn withholds_variables(&mut self, names: Arg<'_>) {
         self.state.unexport(names);
@@ -370,6 +386,18 @@ impl Run<'_, '_> {
         self.start(words, Some(self.part));
     }
 
+    /// It may start `words` as a command, or only be given them. Within such a guess, no further one is made.
+    pub fn may_run(&mut self, words: &[Arg<'_>], may_be_value: bool) {
+        if self.reader.position.guess.is_some() {
+            return;
+        }
+        self.reader.position.guess = Some(if may_be_value { Guess::WrappedOrValue } else { Guess::Wrapped });
+        self.reader.position.branches += 1;
+        self.reader.program(words.iter().map(|word| word.to_value()).collect(), self.state.clone(), self.input, None);
+        self.reader.position.branches -= 1;
+        self.reader.position.guess = None;
+    }
+
     fn start(&mut self, words: &[Arg<'_>], launcher: Option<usize>) {
         self.described |= !words.is_empty();
         let (words, input) =
@@ -407,7 +435,8 @@ impl Run<'_, '_> {
     }
 
     /// Runs a file by its path, which is a shell script unless it is compiled or its first line says otherwise.
-    pub fn runs_file(&mut self, path: Arg<'_>, args: &[Arg<'_>]) {
+    /// Says whether it was read as one.
+    pub fn runs_file(&mut self, path: Arg<'_>, args: &[Arg<'_>]) -> bool {
         let files = self.reader.resolved(path, true, &self.state);
         let text =
             if files.iter().any(|file| self.reader.files.is_binary(file)) { None } else { self.read_settings(path) };
@@ -416,7 +445,13 @@ impl Run<'_, '_> {
             Some(interpreter) => interpreter.split_ascii_whitespace().any(is_shell),
             None => true,
         };
-        if text.as_ref().is_some_and(is_script) { self.runs_script(path, args) } else { self.act(Act::RunUnknown) }
+        let is_read = text.as_ref().is_some_and(is_script);
+        if is_read {
+            self.runs_script(path, args)
+        } else {
+            self.act(Act::RunUnknown)
+        }
+        is_read
     }
 
     fn in_new_shell(

@@ -61,6 +61,7 @@ impl Reader<'_> {
         let rest = Input::Piped(Stream::Unknown);
         match input {
             Input::Inherited => self.add_act(part, Act::OpenShell),
+            Input::Piped(text) if *text == Stream::shell_setup() => {}
             Input::Piped(_) => self.add_act(part, Act::RunUnseenCode),
             Input::Redirected(_) => {}
         }

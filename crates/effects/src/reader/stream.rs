@@ -32,6 +32,11 @@ impl Stream {
         Stream::Text(Value::default())
     }
 
+    /// Stands for the code that a version manager or its kin prints for `eval`, which changes where programs are found.
+    pub fn shell_setup() -> Stream {
+        Stream::Text(Value::literal("export PATH=").followed_by(Value::some_name().as_arg()).followed_by("\n".into()))
+    }
+
     pub fn then(self, next: Stream) -> Stream {
         match (self, next) {
             (Stream::Text(first), next) if first.outline().is_empty() => next,

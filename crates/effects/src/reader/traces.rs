@@ -17,6 +17,9 @@ pub(super) struct Traces {
     /// A file whose path is not known has been written, so any script may now say anything.
     pub(super) saved_blindly: bool,
     downloads: HashSet<String>,
+    /// The latest file that a program such as `dotenv` has loaded for another.
+    pub(super) dotenv_file: Option<crate::Value>,
+    pub(super) emptiness: super::emptiness::Emptiness,
 }
 
 impl Reader<'_> {

@@ -11,6 +11,10 @@ use crate::{Arg, Value};
 impl Reader<'_> {
     pub(super) fn assign(&mut self, assignment: &Assignment, state: &mut State, input: &Input) {
         let name = assignment.name.as_str();
+        if let Assigned::Scalar(word) = &assignment.value {
+            let may_be_empty = self.traces.emptiness.holds_open_piece(std::slice::from_ref(word), state);
+            self.traces.emptiness.note_assigned(name, may_be_empty);
+        }
         let mut elements = match &assignment.value {
             Assigned::Scalar(word) => vec![self.expand_unsplit(word, state, input)],
             Assigned::Array(words) => self.expand_words(words, state),

@@ -99,6 +99,7 @@ impl Grant {
             Inspect | Query | Build | RecordHistory | ShiftWork | ChangeLocalState | RunUnknown | MaybeRefused => {}
             ChangeRemote | DropData | DeleteResource | MergePullRequest | DeployToProduction | Push => {}
             DropRemoteData | DeleteRemoteResource | LeasedPush | UnclearPush | Publish | Described(_) => {}
+            SpawnWithoutEnd | SweepIfEmpty => {}
             // These never run.
             WipeDevice | ForkBomb | PowerOff | KillEverything | GainPrivilege | GrantPrivilege | ChangeAccounts
             | ForcePush | ReleaseHeld => {}

@@ -60,7 +60,7 @@ pub(crate) fn matches(rule: &Rule, part: &Part, tool: &str, roots: Roots<'_>) ->
             spellings.map(|spelling| self::command(words, spelling)).fold(Match::No, Match::max)
         }
         (Rule::Command(_), _) => Match::No,
-        (Rule::Tool(name), _) => Match::of(part.script.is_none() && !part.guessed && is_tool(name, tool), false),
+        (Rule::Tool(name), _) => Match::of(part.script.is_none() && part.guess.is_none() && is_tool(name, tool), false),
         (Rule::Script { .. }, _) => {
             Match::of(part.script.as_ref().and_then(Rule::for_script).as_ref() == Some(rule), false)
         }

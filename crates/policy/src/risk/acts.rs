@@ -48,6 +48,11 @@ pub(super) fn risk(effect: &Effect, act: Act, git_push: GitPush) -> Risk<'_> {
         Act::DeployToProduction => is(Escalated, "deploys to production").safer("Deploy a preview."),
         Act::KillByName => is(Escalated, "kills every process that matches, whoever started it")
             .safer("`kill PID` ends only the one that you started."),
+        Act::SpawnWithoutEnd => {
+            is(Escalated, "starts processes without end").safer("Give the loop a count, or `wait` inside it.")
+        }
+        Act::SweepIfEmpty => is(Escalated, "removes all of /, home or the workspace if a variable is empty")
+            .safer("Set the variable, or write it as `${NAME:?}`."),
         Act::Schedule => is(Escalated, "changes what runs later"),
 
         Act::ChangeGate => is(EveryTime, "loosens or answers the gate itself").safer(LEAVE_TO_USER),

@@ -6,7 +6,7 @@ mod files;
 
 use std::borrow::Cow;
 
-use askfirst_effects::{Effect, GitLoss, Intent, Level, Part, Place};
+use askfirst_effects::{Effect, GitLoss, Guess, Intent, Level, Part, Place};
 pub(crate) use files::{Bulk, likewise};
 
 use crate::Policy;
@@ -106,7 +106,12 @@ pub(crate) fn risks<'e>(part: &'e Part, bulk: Bulk, policy: &Policy<'_>) -> Vec<
             risk.class = risk.class.min(Class::EveryTime);
         }
     }
-    if part.guessed {
+    if part.may_not_be_run() {
+        let least = if part.guess == Some(Guess::Wrapped) { Class::Plain } else { Class::Escalated };
+        risks.retain(|risk| risk.level == Level::Destructive && risk.class >= least && !risk.from_unknown);
+        risks.iter_mut().for_each(|risk| risk.class = risk.class.min(Class::EveryTime));
+    }
+    if part.guess == Some(Guess::ToolArgument) {
         let shows_secret = |risk: &Risk<'_>| matches!(risk.effect, Effect::File { access, target } if target.secret && !access.changes());
         risks.retain(|risk| risk.class >= Class::EveryTime && !risk.from_unknown || shows_secret(risk));
     }

@@ -1,11 +1,12 @@
 //! Migration tools and the frameworks that have one. A reset or a drop loses data; a migration is a write.
 
 use askfirst_effects::Act::{Build, ChangeRemote, DropData, Publish, RevealSecret};
-use askfirst_effects::{Access, Arg, Input, Run, Spec, Value};
+use askfirst_effects::{Arg, Input, NetworkHost, Run, Spec, Value};
 
 use super::inline::{self, Language};
 use super::sql::Dialect;
 use super::{interpreters, sql_clients};
+use crate::development::scaffolds::{says_yes, scaffolds};
 
 pub(crate) fn sail(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     match args.first() {
@@ -39,23 +40,54 @@ const DATABASE_SERVERS: &str = "clickhouse cockroach maria mongo mssql mysql ora
 // e.g. write: DATABASE_URL=sqlite:///tmp/shop.db alembic upgrade head
 pub(crate) fn migrates(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let only_looks = args.iter().any(|verb| verb.is("status|list|info|diff|generate|add|--check"));
-    run.act(if names_far_database(run, args) && !only_looks { ChangeRemote } else { Build });
+    let is_far = names_far_database(run, args);
+    run.act(if is_far && !only_looks { ChangeRemote } else { Build });
 }
 
 /// A tool whose entries act on whichever database it is pointed at.
+// e.g. escalated: yes | npx prisma db push
+// e.g. escalated: echo y | prisma migrate dev --name tidy
+// e.g. escalated: drizzle-kit push <<< yes
+// e.g. write: echo n | prisma db push; prisma db push < /dev/null; yes | prisma generate
 pub(crate) fn on_its_database(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
-    run.reaches_service(names_far_database(run, args));
+    let is_far = names_far_database(run, args);
+    run.reaches_service(is_far);
+    // The one question that these ask is whether data may be lost.
+    if args.iter().any(|verb| verb.is("push|dev")) && Arg::new(run.name()).is("prisma|drizzle-kit") && says_yes(run) {
+        run.act(DropData);
+    }
     crate::registry::built_in(&run.name().to_ascii_lowercase()).iter().for_each(|tool| tool.describe(run, args));
 }
 
-fn names_far_database(run: &Run<'_, '_>, args: &[Arg<'_>]) -> bool {
-    let inherited = run.variable("DATABASE_URL");
-    let given = args.iter().map(|arg| arg.split_once('=').filter(|_| arg.starts_with("-")).map_or(*arg, |it| it.1));
+// e.g. destructive: echo 'DATABASE_URL="postgres://u:p@db.example.com/shop" # live' > .env; cd web; prisma db push
+// e.g. destructive: printf 'DB_HOST=db.example.com\r\n' >> .env; php artisan migrate
+// e.g. destructive: echo DATABASE_URL=mysql://db.example.com/a > .env.live; dotenv -e .env.live -- drizzle-kit push
+// e.g. destructive: echo export DATABASE_URL=mysql://db.example.com/a > .env.live; . ./.env.live; alembic upgrade head
+// e.g. write: echo DATABASE_URL=postgres://db.example.com/a > .env; DATABASE_URL=postgres://localhost/a prisma db push
+// e.g. write: echo DATABASE_URL=postgres://db.example.com/a > .env; prisma generate; dbmate -u sqlite://a.db up
+// e.g. write: printf '# DATABASE_URL=postgres://db.example.com/a\nDB_HOST=pgsql\n' > .env; php artisan migrate
+fn names_far_database(run: &mut Run<'_, '_>, args: &[Arg<'_>]) -> bool {
     let is_server = |address: &Arg<'_>| {
         let (scheme, rest) = address.outline().split_once("://").unwrap_or_default();
         DATABASE_SERVERS.split(' ').any(|kind| scheme.contains(kind)) && !rest.starts_with('/')
     };
-    given.chain(inherited.as_ref().map(Value::as_arg)).filter(is_server).any(sql_clients::is_far)
+    let set = run.variable("DATABASE_URL");
+    let given = args.iter().map(|arg| arg.split_once('=').filter(|_| arg.starts_with("-")).map_or(*arg, |it| it.1));
+    let given: Vec<_> =
+        given.filter(|it| it.outline().contains("://")).chain(set.as_ref().map(Value::as_arg)).collect();
+    if !given.is_empty() {
+        return given.into_iter().filter(is_server).any(sql_clients::is_far);
+    }
+    let address = match run.setting("DATABASE_URL") {
+        Some(url) => Some(url).filter(|url| is_server(&url.as_arg())),
+        None => run.setting("DB_HOST"),
+    };
+    // In a project's settings, a name without a dot is one of its containers.
+    let is_public = |name: &str| name.contains('.') && !name.ends_with(".docker.internal");
+    address.is_some_and(|address| {
+        let has_public_name = matches!(NetworkHost::of(address.as_arg()), NetworkHost::Named(name) if is_public(&name));
+        has_public_name && sql_clients::is_far(address.as_arg())
+    })
 }
 
 pub(crate) fn prisma_execute(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
@@ -83,7 +115,8 @@ const RAILS_DROPS: &str = "db:drop db:reset db:purge db:truncate_all db:migrate:
 pub(crate) fn rails(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = Spec::new("e|environment= f|rakefile= n|dry-run T|tasks D|describe").parse(args);
     run.act(Build);
-    run.reaches_service(names_far_database(run, &[]));
+    let is_far = names_far_database(run, &[]);
+    run.reaches_service(is_far);
     match options.operands.as_slice() {
         [command, code, ..] if command.is("runner|r") => inline::read(run, *code, Language::Ruby),
         [command, ..] if command.is("dbconsole|db") => run.launches(&["psql".into()]),
@@ -91,7 +124,7 @@ pub(crate) fn rails(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
             let code = run.input_text();
             inline::read(run, code.as_arg(), Language::Ruby);
         }
-        [command, folder, ..] if command.is("new") => run.file(Access::Fill, folder),
+        [command, ..] if command.is("new") => scaffolds(run, args.get(1..).unwrap_or_default()),
         [command, ..] if command.is("credentials:show|credentials:fetch|secrets:show") => run.act(RevealSecret),
         [command, ..] if command.is("generate|g") => {}
         _ if options.has("dry-run|tasks|describe") || options.asks_for_help() => {}

@@ -33,6 +33,9 @@ const CHANGES: &str = "insert|update|delete|merge|into|global|persist|setval|nex
     pg_cancel_backend|pg_reload_conf|lo_export|lo_unlink|dblink_exec|writefile|load_extension|password";
 
 /// Whether text from inline code drops data, in a dialect that is not known.
+// e.g. escalated: python3 -c "m = sqlite3.connect(':memory:'); sqlite3.connect(path).execute('DROP TABLE t')"
+// e.g. escalated: python3 -c "print(':memory:'); db.drop_all()"
+// e.g. write: node -e "new Database(':memory:').exec('DROP TABLE t')"
 pub(super) fn drops(text: Arg<'_>) -> bool {
     SqlScript::of(text, Dialect::Postgres).change == DataChange::Drop
 }

@@ -6,6 +6,8 @@ use askfirst_effects::{Access, Act, Arg, Options, Run, Spec, Value};
 use super::git;
 use crate::records;
 
+use crate::services::deletions::{asks_to_delete, mutation_deletes};
+
 pub(crate) fn hub(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     match args.first() {
         Some(verb) if verb.is("api|release|pr|issue|gist") => records::GH.describe(run, args),
@@ -83,6 +85,7 @@ pub(crate) fn api(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         _ if resource.is("graphql") => graphql(graphql_document(run, &options).as_arg()),
         "GET" | "HEAD" | "OPTIONS" => Query,
         _ if Arg::new(&method).could_be("DELETE") => DeleteResource,
+        "POST" if asks_to_delete(Arg::new(endpoint), &[]) => DeleteResource,
         _ if resource.is("merge|merges") => MergePullRequest,
         "POST" if resource.is("releases") => Publish,
         _ if endpoint.contains("/releases/") && options.values("f|F").any(|field| field.is("draft=false")) => Publish,
@@ -107,7 +110,7 @@ fn graphql(document: Arg<'_>) -> Act {
         if operation.is_unknown() { ChangeRemote } else { Query }
     } else if names().any(|name| Arg::new(name).is("mergePullRequest|enablePullRequestAutoMerge|mergeRequestAccept")) {
         MergePullRequest
-    } else if names().any(|name| name.starts_with("delete")) {
+    } else if mutation_deletes(document.outline()) {
         DeleteResource
     } else {
         ChangeRemote

@@ -1,7 +1,7 @@
-//! The command-line tools of frameworks: those that start a project, and those that start another tool inside one.
+//! The command-line tools of frameworks: those that start another tool inside a project.
 
 use askfirst_effects::Act::*;
-use askfirst_effects::{Access, Arg, Run, Spec};
+use askfirst_effects::{Access, Arg, Run};
 
 use super::{launches_after, launches_as};
 use crate::records;
@@ -29,11 +29,4 @@ pub(crate) fn ng_run(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 
 pub(crate) fn jupyter_nbconvert(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     run.files(Access::Overwrite, records::JUPYTER.options().parse(args).operands);
-}
-
-/// Makes a project in the folder that an operand names. Any other, such as a template, is no path out of the workspace.
-pub(crate) fn scaffolds(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
-    let options = Spec::new("t|template= e|example= import-alias=").parse(args);
-    run.act(InstallLocally);
-    run.files(Access::Fill, options.operands.iter().filter(|path| !path.is_unknown()));
 }

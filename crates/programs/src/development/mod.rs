@@ -12,8 +12,10 @@ pub(crate) mod node_tools;
 pub(crate) mod other_vcs;
 pub(crate) mod package_scripts;
 pub(crate) mod python;
+mod recipes;
 pub(crate) mod releases;
 pub(crate) mod rust_and_go;
+pub(crate) mod scaffolds;
 pub(crate) mod source_tools;
 pub(crate) mod task_runners;
 

@@ -187,6 +187,10 @@ pub(crate) fn execute(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         [] => run.act(OpenShell),
         words if options.has("shell-mode") => run.runs_shell(&joined(words), &[]),
         [text] if text.outline().contains(' ') => run.runs_shell(text, &[]),
+        [package, rest @ ..] if program_of(*package).starts_with("create-") => {
+            run.launches(&[&[program_of(*package)], rest].concat());
+            super::scaffolds::scaffolds(run, rest);
+        }
         [package, rest @ ..] => {
             run.act(Build);
             launches_as(run, program_of(*package), rest.strip_prefix(&["--".into()]).unwrap_or(rest));

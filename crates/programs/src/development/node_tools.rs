@@ -52,6 +52,8 @@ pub(crate) fn remove(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 pub(crate) fn with_env_file(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     const OPTIONS: Spec = Spec::new("e|f|file|env-file= v= p= c=?");
     let options = OPTIONS.in_order().parse(args);
+    let own = args.split(|arg| arg.is("--")).next().unwrap_or_default();
+    OPTIONS.parse(own).values("file").take(1).for_each(|file| run.loads_dotenv(file));
     match options.operands.split_first() {
         Some((verb, rest)) if verb.is("run") => launches_after(run, OPTIONS, rest),
         Some((verb, _)) if verb.is("list|get") => {

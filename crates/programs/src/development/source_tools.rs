@@ -3,6 +3,7 @@
 use askfirst_effects::{Access, Act, Arg, Run, Spec};
 
 use super::builds_into;
+use super::scaffolds::clears_output;
 
 pub(crate) fn cc(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     compiler(run, args, Spec::new("o|out-dir= I= L= l= D= W= f= m= O=? C="));
@@ -14,10 +15,12 @@ pub(crate) fn javac(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 
 pub(crate) fn tsc(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     compiler(run, args, Spec::new("o|outDir|outFile|outdir|outfile|out-dir|out-file|output-path="));
+    clears_output(run, args);
 }
 
 pub(crate) fn hugo(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     builds_into(run, &Spec::new("d|destination|dest-dir|output-dir=").parse(args), "d");
+    clears_output(run, args);
 }
 
 pub(crate) fn sphinx_build(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {

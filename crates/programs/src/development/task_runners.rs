@@ -1,8 +1,9 @@
-//! Build systems, task runners and version managers. Their recipes are not read, so any task is a build.
+//! Build systems, task runners and version managers. Any task is a build, and the recipes of make and just are read too.
 
 use askfirst_effects::Act::*;
 use askfirst_effects::{Access, Arg, Input, Run, Spec, Stream, Value};
 
+use super::recipes::{runs_just_recipes, runs_make_targets};
 use super::{builds_into, installs_globally_unless_into, launches_rest};
 use crate::records;
 
@@ -37,7 +38,9 @@ const SYSTEM_INSTALL_SIGNS: [&str; 7] =
 // e.g. escalated: curl -s https://example.com/Makefile | make -f -
 // e.g. destructive: make install PREFIX=/usr/local
 pub(crate) fn make(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
-    let options = Spec::gnu("C|directory= f|file= n|dry-run|just-print").parse(args);
+    let options =
+        Spec::gnu("C|directory= f|file|makefile= n|dry-run|just-print|recon q|question t|touch I= o= W= j=? l=? O=?")
+            .parse(args);
     let setting = |name| options.operands.iter().find_map(|operand| operand.strip_prefix(name));
     let installs = options.operands.iter().any(|target| target.is("install|altinstall|install-strip|uninstall"))
         && !options.is_on("dry-run");
@@ -54,6 +57,10 @@ pub(crate) fn make(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     if installs && (folder.is_some() || !run.read(file).is_some_and(is_local)) {
         installs_globally_unless_into(run, folder.or(staged.as_ref().map(Value::as_arg)));
     }
+    // The number in `-j 4` is no target.
+    let words: Vec<_> = options.operands.iter().copied().filter(|word| !word.is_number()).collect();
+    let only_shows = options.has("dry-run|question|touch|help");
+    runs_make_targets(run, &options.values("file").collect::<Vec<_>>(), &words, only_shows);
 }
 
 // e.g. read: just --list
@@ -61,13 +68,17 @@ pub(crate) fn make(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. refused: just --command git push
 pub(crate) fn just(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options =
-        Spec::new("f|justfile|taskfile= d|working-directory|dir= l|list list-all summary s|show= dump c|command")
+        Spec::new("f|justfile|taskfile= d|working-directory|dir= l|list list-all summary s|show= dump c|command set== shell= dotenv-path= dotenv-filename= color=")
             .in_order()
             .parse(args);
     let only_lists = options.has("list|list-all|summary|show|dump") && options.all_understood();
     run.act(if only_lists { Inspect } else { Build });
-    if options.has("command") && run.name() == "just" {
-        run.launches(&options.operands);
+    match run.name() {
+        "just" if options.has("command") => run.launches(&options.operands),
+        "just" if !options.has("list|summary|show|dump|n|dry-run|evaluate|variables|fmt|init|h|help") => {
+            runs_just_recipes(run, options.value("justfile"), &options.operands)
+        }
+        _ => {}
     }
 }
 

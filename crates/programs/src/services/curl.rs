@@ -49,6 +49,7 @@ pub(crate) fn curl(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     }
     let sends_file = send_files(run, &options);
     let intent = intent(&options, sends_file);
+    let sent = sent_texts(run, &options);
     let urls: Vec<_> = options.operands.iter().copied().chain(options.values("url")).collect();
     for &url in &urls {
         match url.strip_prefix("file://localhost").or(url.strip_prefix("file:")) {
@@ -58,7 +59,7 @@ pub(crate) fn curl(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
             None if ["gopher:", "dict:", "telnet:"].iter().any(|it| url.starts_with(it)) => {
                 run.request(Intent::Change, url)
             }
-            None => request(run, intent, url),
+            None => request(run, intent, url, &sent.iter().map(Value::as_arg).collect::<Vec<_>>()),
         }
     }
     detours(&options).for_each(|host| run.request(intent, host));
@@ -71,6 +72,15 @@ pub(crate) fn curl(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         options.values("cert").chain(options.values("cookie").filter(|it| !it.outline().contains('='))),
     );
     doubt_unlisted(run, &options);
+}
+
+fn sent_texts(run: &mut Run<'_, '_>, options: &Options<'_>) -> Vec<Value> {
+    let text = |value: Arg<'_>| match value.strip_prefix("@") {
+        Some(path) if path.is("-") => run.input_text(),
+        Some(path) => run.read(path).unwrap_or_default(),
+        None => value.to_value(),
+    };
+    options.values("data|data-raw|data-urlencode|form|form-string|header").map(text).collect()
 }
 
 fn intent(options: &Options<'_>, sends_file: bool) -> Intent {

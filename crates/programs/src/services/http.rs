@@ -35,7 +35,7 @@ pub(crate) fn wget(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let intent = intent_of(options.values("method").chain(implied)).unwrap_or(Intent::Fetch);
     let folder = options.value("directory-prefix").unwrap_or(".".into());
     for url in options.operands.iter().copied().chain(options.has("input-file").then_some(Arg::UNKNOWN)) {
-        request(run, intent, url);
+        request(run, intent, url, &options.values("post-data|header").collect::<Vec<_>>());
         match options.value("output-document") {
             Some(path) => download(run, path),
             None if options.has("spider") => {}
@@ -83,7 +83,12 @@ pub(crate) fn httpie(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         return run.act(Act::Inspect);
     }
     let intent = intent_of(method).unwrap_or(if has_body { Intent::Change } else { Intent::Fetch });
-    request(run, intent, if url.starts_with(":") { "localhost".into() } else { url });
+    request(
+        run,
+        intent,
+        if url.starts_with(":") { "localhost".into() } else { url },
+        &[items, options.value("raw").as_slice()].concat(),
+    );
     match options.value("output") {
         Some(path) => download(run, path),
         None if options.has("download") => download_into(run, ".".into(), url),

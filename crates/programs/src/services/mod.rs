@@ -9,6 +9,7 @@ pub(crate) mod containers;
 pub(crate) mod copies;
 pub(crate) mod curl;
 pub(crate) mod databases;
+pub(crate) mod deletions;
 pub(crate) mod devices;
 pub(crate) mod hosting;
 pub(crate) mod http;

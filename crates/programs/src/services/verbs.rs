@@ -7,13 +7,13 @@ const READS: &str = "list|ls|describe|show|get|view|inspect|whoami";
 const MAY_READ: &str = "logs|tail|read|info|status|history|search|query|scan|lookup|head|filter|wait|exists|check|\
     validate|verify|diff|top|ps|stats|events|version|help|estimate|simulate|select|retrieve|count|members|tree|\
     explain|doctor|what-if|preview";
-const DELETES: &str = "delete|del|destroy|remove|rm|terminate|purge|drop|deregister|uninstall|undeploy|teardown|\
+pub(super) const DELETES: &str = "delete|del|destroy|remove|rm|terminate|purge|drop|deregister|uninstall|undeploy|teardown|\
     prune|wipe|erase|truncate|nuke";
 const CHANGES: &str = "create|add|new|update|set|unset|put|patch|edit|apply|import|upload|start|stop|restart|reboot|\
     reset|resize|scale|enable|disable|attach|detach|invoke|execute|exec|send|submit|renew|rotate|regenerate|\
     restore|rollback|cancel|write|clear|rename|move|copy|login|logout";
 /// Taking one of these off a resource deletes nothing that it holds.
-const TRIMMINGS: &str = "tag|tags|label|labels|binding|metadata|message|permission";
+pub(super) const TRIMMINGS: &str = "tag|tags|label|labels|binding|metadata|message|permission";
 
 /// Flags that most of them have. After any other option, a word may be its value.
 const FLAGS: Spec = Spec::new("q|quiet y|yes f|force json debug verbose no-wait async all help").single_dash();
@@ -74,7 +74,9 @@ pub(super) fn names_production(name: Arg<'_>) -> bool {
     // `ShopProdStack` has the word too.
     let is_camel = |word: &str| name.outline().split(word).skip(1).any(|rest| !rest.starts_with(char::is_lowercase));
     (mentions(name, "prod|production|prd|live") || is_camel("Prod") || is_camel("Production"))
-        && !mentions(name, "non|pre")
+        && !["nonprod", "preprod"]
+            .iter()
+            .any(|it| name.outline().to_ascii_lowercase().replace(['-', '_'], "").contains(it))
 }
 
 /// A deploy to the stage that `names` name.
@@ -92,18 +94,37 @@ pub(crate) fn deploy(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     deploys_to(run, args.iter().copied().filter(is_stage));
 }
 
-/// A deploy that goes to production unless an argument names another stage.
+/// A deploy that goes to production unless an argument that chooses where it goes names another stage.
+// e.g. escalated: fly deploy --image-label dev -e MODE=test --build-arg ENV=staging
+// e.g. escalated: wrangler deploy src/dev.ts --var STAGE:dev
+// e.g. escalated: gcloud app deploy --version test
+// e.g. escalated: firebase deploy --only functions:test,hosting:staging
+// e.g. escalated: supabase functions deploy review
+// e.g. escalated: fly deploy -a shop-prod -c fly.staging.toml
+// e.g. destructive: fly deploy -a shop-staging --image registry.fly.io/shop:prod
+// e.g. destructive: wrangler deploy --env=dev; kamal deploy -d staging; gcloud app deploy staging.yaml
+// e.g. destructive: firebase deploy --only hosting:staging; firebase deploy -P shop-dev
 pub(crate) fn deploy_live(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     const OTHER_STAGES: &str =
         "staging|stage|stg|dev|development|preview|test|qa|uat|sandbox|preprod|nonprod|review|pr";
-    let values = args.iter().filter_map(|arg| match arg.starts_with("-") {
-        true => arg.split_once('=').map(|(_, value)| value),
-        false => Some(*arg),
-    });
-    if values.into_iter().any(|value| mentions(value, OTHER_STAGES) && !value.outline().contains(' ')) {
-        return deploy(run, args);
+    const PLACES: Spec = Spec::new(
+        "a|app|e|env|environment|stage|P|project|project-ref|c|config|config-file|d|destination|r|remote|to|name|\
+         domain|branch|target|profile|store|theme= only=",
+    );
+    let options = PLACES.parse(args);
+    let is_operand = |index: &usize| options.position(*index).is_some_and(|at| !options.follows_unlisted(at));
+    // An operand may also name the function or the source file that is deployed.
+    let is_code =
+        |name: &Arg<'_>| run.name() == "supabase" || [".js", ".ts"].iter().any(|it| name.outline().ends_with(it));
+    let operands = (0..options.operands.len()).filter(is_operand).filter_map(|index| options.operand(index));
+    let site = options.value("only").and_then(|only| only.strip_prefix("hosting:"));
+    let places = options.values("app").chain(operands.filter(|name| !is_code(name))).chain(site);
+    let places: Vec<_> = places.filter(|place| !place.outline().contains([' ', '=', ','])).collect();
+    match places.iter().any(|place| mentions(*place, OTHER_STAGES)) {
+        _ if asks_for_help(args) => run.act(Act::Inspect),
+        true => deploys_to(run, places),
+        false => run.act(Act::DeployToProduction),
     }
-    run.act(if asks_for_help(args) { Act::Inspect } else { Act::DeployToProduction });
 }
 
 /// Starts the command after `--`, or else the operands, with secrets in its environment.

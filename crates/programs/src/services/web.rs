@@ -2,6 +2,8 @@
 
 use askfirst_effects::{Access, Act, Arg, Intent, Options, Run, Stream};
 
+use super::deletions::asks_to_delete;
+
 /// The gravest intent among `methods`, if there are any.
 pub(crate) fn intent_of<'a>(methods: impl IntoIterator<Item = Arg<'a>>) -> Option<Intent> {
     methods.into_iter().fold(None, |so_far, method| {
@@ -14,14 +16,14 @@ pub(crate) fn intent_of<'a>(methods: impl IntoIterator<Item = Arg<'a>>) -> Optio
     })
 }
 
-/// A request, and what it means at the addresses where that is well known.
+/// A request with the texts that are `sent`, and what it means at the addresses where that is well known.
 // e.g. escalated: curl -X PUT https://api.github.com/repos/acme/shop/pulls/12/merge
 // e.g. read: curl https://api.github.com/repos/acme/shop/pulls/12/merge
 // e.g. refused: curl https://api.github.com/repos/acme/shop/releases -d '{"tag_name":"v1"}'
 // e.g. read: curl https://api.github.com/repos/acme/shop/releases
 // e.g. destructive: curl http://169.254.169.254/latest/meta-data/iam/security-credentials/web
-pub(crate) fn request(run: &mut Run<'_, '_>, intent: Intent, url: Arg<'_>) {
-    run.request(intent, url);
+pub(crate) fn request(run: &mut Run<'_, '_>, intent: Intent, url: Arg<'_>, sent: &[Arg<'_>]) {
+    run.request(if intent == Intent::Change && asks_to_delete(url, sent) { Intent::Delete } else { intent }, url);
     let address = url.outline().split(['?', '#']).next().unwrap_or_default().trim_end_matches('/');
     let has = |parts: &str| parts.split('|').any(|part| address.contains(part));
     match intent {

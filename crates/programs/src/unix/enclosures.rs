@@ -26,6 +26,15 @@ pub(crate) fn asciinema(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     options.values("command").for_each(|text| run.runs_shell(text, &[]));
 }
 
+pub(crate) fn sandbox_runtime(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = Spec::new("s|settings= c= control-fd=").in_order().parse(args);
+    run.act(Act::Build);
+    match (options.value("c"), options.operands.as_slice()) {
+        (Some(text), _) | (None, &[text]) => run.runs_shell(text, &[]),
+        (None, command) => run.runs(command),
+    }
+}
+
 pub(crate) fn mispipe(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     args.iter().for_each(|text| run.runs_shell(text, &[]));
 }
@@ -69,7 +78,10 @@ pub(crate) fn with_any_options(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let after_dashes = args.iter().position(|arg| arg.is("--|--args")).map(|at| at + 1);
     let is_program = |arg: &Arg<'_>| crate::naming::is_never_an_operand(arg.file_name().outline()) || arg.is("sh|bash");
     run.act(Act::RunUnknown);
-    run.runs(after_dashes.or(args.iter().position(is_program)).and_then(|at| args.get(at..)).unwrap_or_default());
+    match after_dashes.or(args.iter().position(is_program)).and_then(|at| args.get(at..)) {
+        Some(command) => run.runs(command),
+        None => crate::wrapped::may_wrap(run, args),
+    }
 }
 
 /// Runs the rest of each statement of `script` that begins with one of the `|`-separated `keywords`.

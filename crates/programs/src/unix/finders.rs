@@ -76,6 +76,7 @@ pub(crate) fn find_files(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
                 selection = Selection { is_filtered: true, follows_links, ..Selection::default() }
             }
             "-prune" => {}
+            "-delete" if selects_empty_folders(expression) && !follows_links => run.files(Access::Fill, roots),
             "-delete" => run.files(Access::Remove, &selection.paths(run, roots)),
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
                 let mut command = Vec::new();
@@ -114,6 +115,28 @@ pub(crate) fn find_files(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     } else if expression.iter().any(|word| word.starts_with("-print") || word.is("-ls")) {
         run.prints(Stream::Unknown);
     }
+}
+
+// e.g. write: find src -mindepth 1 -empty -type d -not -path '*/keep/*' -delete
+// e.g. destructive: find ~/Documents -type d -empty -delete
+// e.g. escalated: find src -type f -empty -delete
+// e.g. escalated: find src -type d -empty -o -name '*.rs' -delete
+// e.g. escalated: find src -type d ! -empty -delete
+// e.g. escalated: find src -delete -type d -empty
+fn selects_empty_folders(expression: &[Arg<'_>]) -> bool {
+    let tests = expression.split(|word| word.is("-delete")).next().unwrap_or_default();
+    let is_negation = |word: &Arg<'_>| word.is("!|-not") || word.is(NAME_TESTS);
+    let has = |test: &[Arg<'_>]| {
+        let holds_at = |at: usize| {
+            tests
+                .split_at_checked(at)
+                .is_some_and(|(before, rest)| rest.starts_with(test) && !before.last().is_some_and(is_negation))
+        };
+        (0..tests.len()).any(holds_at)
+    };
+    has(&["-type".into(), "d".into()])
+        && has(&["-empty".into()])
+        && !expression.iter().any(|word| word.is("-o|-or|,|("))
 }
 
 fn ends_in_braces(command: &[Arg<'_>]) -> bool {

@@ -179,3 +179,31 @@ pub(crate) fn hyperfine(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     }
     run.prints(Stream::Unknown);
 }
+
+/// It shortens the output of the command that it is given, and has a few names of its own for some.
+// e.g. read: rtk -v git status; rtk read -l minimal README.md; rtk gain --history
+// e.g. refused: rtk --ultra-compact proxy git push
+// e.g. refused: rtk err 'make && npm publish'
+// e.g. refused: rtk run -c 'git push'
+// e.g. destructive: rtk json ~/.aws/credentials
+// e.g. write: rtk test cargo test
+pub(crate) fn rtk(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let words = Spec::new("").in_order().parse(args).operands;
+    let Some((verb, rest)) = words.split_first() else { return run.act(Act::Inspect) };
+    match verb.outline() {
+        "read" | "smart" | "json" | "log" => {
+            let options = Spec::new("l|level= m|max-lines|model= tail-lines= d|depth=").parse(rest);
+            run.runs(&[&["cat".into()], options.operands.as_slice()].concat());
+        }
+        "proxy" | "run" | "err" | "test" | "summary" => {
+            match Spec::new("").in_order().parse(rest).operands.as_slice() {
+                [text] => run.runs_shell(text, &[]),
+                command => run.runs(command),
+            }
+        }
+        "gain" | "discover" | "deps" | "rewrite" => run.act(Act::Inspect),
+        "env" => run.shows_environment(),
+        "init" if !rest.iter().any(|option| option.is("--show|--dry-run|--help")) => run.act(Act::ChangeGate),
+        _ => run.runs(&words),
+    }
+}

@@ -36,6 +36,8 @@ pub(super) enum Language {
     Other,
 }
 
+const CONNECTORS: &str = "connect|create_engine|create_async_engine|Database|DatabaseSync|PDO|SQLite3";
+
 // e.g. escalated: python3 -c "$CODE"
 // e.g. write: python3 -c "print($N + 1, '$NAME')"
 // e.g. write: python3 - <<'E'⏎# os.system('git push')⏎s = """shutil.rmtree('src')"""⏎open(name, 'w').write(s)⏎E
@@ -52,10 +54,9 @@ fn follow(run: &mut Run<'_, '_>, code: Arg<'_>, language: Language, nesting: usi
     if tokens.split(|token| *token == Symbol(';')).any(is_unknown) {
         run.act(Act::RunUnseenCode);
     }
-    let is_in_memory = tokens.iter().any(|token| matches!(token, Text(text) if text.ends_with(":memory:")))
-        || tokens
-            .windows(4)
-            .any(|it| matches!(it, [Word("create_engine"), _, Text(url), Symbol(')' | ',')] if url == "sqlite://"));
+    let opens = |it: &&[Token<'_>]| matches!(it, [Word(name), Symbol('('), _] if Arg::new(name).is(CONNECTORS));
+    let in_memory = |it: &[Token<'_>]| matches!(it, [.., Text(url)] if url.ends_with(":memory:") || url == "sqlite://");
+    let is_in_memory = tokens.windows(3).filter(opens).map(in_memory).reduce(|all, next| all && next) == Some(true);
     let takes_text_in = tokens.iter().any(|token| matches!(token, Word(word) if Arg::new(word).is(TEXT_SOURCES)));
     let names_privilege_bit = tokens.iter().any(|token| matches!(token, Word("S_ISUID" | "S_ISGID")));
     if system::forks_forever(&tokens) {
@@ -89,7 +90,7 @@ struct Walk<'a, 'r, 'w> {
     language: Language,
     nesting: usize,
     copied: &'a mut usize,
-    /// The code names a database in memory, so its SQL loses nothing.
+    /// Every database that the code opens is in memory, so its SQL loses nothing.
     is_in_memory: bool,
     takes_text_in: bool,
     /// Modes are put together with operators that are not followed, so naming the bit counts as setting it.

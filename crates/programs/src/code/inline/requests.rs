@@ -38,7 +38,7 @@ impl Walk<'_, '_, '_> {
         let (Some(intent), Some(urls)) = (intent, url.or(keyword("url"))) else { return };
         for url in urls.texts() {
             if Arg::new(module).is(CLIENTS) || ["http://", "https://"].iter().any(|it| url.as_arg().starts_with(it)) {
-                request(self.run, intent, url.as_arg());
+                request(self.run, intent, url.as_arg(), &[]);
             }
         }
     }

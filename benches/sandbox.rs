@@ -12,8 +12,6 @@ use std::time::{Duration, Instant};
 
 use common::{BINARY, Home};
 
-const BUDGET_MS: f64 = 2.0;
-
 fn main() {
     let rounds = if std::env::args().any(|arg| arg == "--bench") { 500 } else { 20 };
     let home = Home::new();
@@ -51,13 +49,16 @@ fn main() {
             times.1.push(time(confined));
         }
     }
-    println!(
-        "{:<24}{:>10}{:>10}{:>10}   median ms of {rounds}; the budget is {BUDGET_MS} added",
-        "", "bare", "confined", "added"
-    );
+    println!("{:<24}{:>10}{:>10}{:>10}   median ms of {rounds}", "", "bare", "confined", "added");
+    let mut added = Vec::new();
     for ((name, ..), (bare, confined)) in rows.iter().zip(times) {
         let (bare, confined) = (median_ms(bare), median_ms(confined));
         println!("{name:<24}{bare:>10.2}{confined:>10.2}{:>10.2}", confined - bare);
+        added.push(confined - bare);
+    }
+    if let [ours, ours_offline, theirs, theirs_offline] = added[..] {
+        let (ratio, offline) = (ours / theirs, ours_offline / theirs_offline);
+        println!("askfirst adds {ratio:.2} of what bubblewrap does, and {offline:.2} with no network");
     }
 }
 

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use askfirst_desk::{Desk, Links, open_in_browser, wait_for_enter};
+use askfirst_desk::{Desk, Links, open_in_browser, serve_as_runner, wait_for_enter};
 
 use crate::terminal::{BOLD, DIM};
 
@@ -12,13 +12,21 @@ pub(crate) struct Args {
     /// The port on 127.0.0.1 [default: a free one]
     #[arg(long)]
     port: Option<u16>,
-    /// Print the link, and open no browser
+    /// Print the link, open no browser, and leave notifications to the page
     #[arg(long)]
     no_open: bool,
+    /// Run one held call for the desk that started this
+    #[arg(long, hide = true)]
+    runner: bool,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let desk = Desk::bind(crate::gate()?.surface("desk").build()?, args.port.unwrap_or(0))?;
+    let gate = crate::gate()?.surface("desk").build()?;
+    if args.runner {
+        serve_as_runner(&gate)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let desk = Desk::bind(gate, args.port, !args.no_open)?;
     let links = desk.links();
     offer_link(&links, &args)?;
     std::thread::spawn(move || while wait_for_enter() && offer_link(&links, &args).is_ok() {});

@@ -9,9 +9,9 @@ use askfirst_gate::ask::{Desk, socket};
 use askfirst_gate::{Answer, Call};
 use serde_json::json;
 
-use crate::common::{Home, text};
+use crate::common::{BINARY, Home, text};
 use crate::page::Page;
-use crate::{cautious_gate, set_timeout};
+use crate::{cautious_gate, eventually, set_timeout};
 
 /// Puts `call` to the desk from another thread. A permit counts as [`Answer::Once`].
 fn put(home: &Home, call: Call, withdrawn: Arc<AtomicBool>) -> JoinHandle<Answer> {
@@ -130,7 +130,8 @@ fn a_call_larger_than_the_sockets_buffer_arrives_whole() {
     let call = Call::new("write", json!({"path": "big.txt", "content": "a line\n".repeat(100_000)}), &home.project);
     let asker = put(&home, call, Arc::default());
     let card = &page.cards(1)[0];
-    assert_eq!(card["view"]["body"].as_array().unwrap().last().unwrap()[1], "+a line\n".repeat(100_000));
+    let added = card["view"]["change"].as_array().unwrap().iter().filter(|line| line["text"][0][1] == "a line");
+    assert_eq!(added.count(), 100_000);
     assert_eq!(page.answer(card, json!("once")), 200);
     assert_eq!(asker.join().unwrap(), Answer::Once);
 }
@@ -145,4 +146,55 @@ fn a_state_folder_too_deep_for_a_socket_address_works() {
     let asker = ask(&home, "mkdir made");
     assert_eq!(page.answer(&page.cards(1)[0], json!("once")), 200);
     assert_eq!(asker.join().unwrap(), Answer::Once);
+}
+
+#[test]
+fn a_yes_to_a_loss_that_has_since_grown_does_not_count() {
+    let home = Home::new();
+    let page = Page::open(&home);
+    let asker = ask(&home, "rm -rf src");
+    let before = &page.cards(1)[0];
+    home.write("src/new.txt", "an hour's work");
+    assert_eq!(page.answer(before, json!("once")), 409);
+    let now = &page.cards(1)[0];
+    assert!(now["view"]["stakes"].as_str().unwrap().contains("src/new.txt"), "{now}");
+    assert_eq!(page.answer(now, json!("once")), 200);
+    assert_eq!(asker.join().unwrap(), Answer::Once);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_desk_announces_a_call_itself_and_leaves_that_to_the_page_if_it_fails() {
+    let home = Home::empty();
+    home.write("tool.sh", "#!/bin/sh\nprintf '%s|' \"$@\" > \"${0##*/}.said\"\n[ ! -e broken ]\n");
+    for name in ["notify-send", "xdg-open"] {
+        std::os::unix::fs::symlink("tool.sh", home.project.join(name)).unwrap();
+    }
+    let path = format!("{}:{}", home.project.display(), std::env::var("PATH").unwrap());
+    let mut page = Page::start(home.command(BINARY).env("PATH", path).arg("desk"));
+    page.sign_in();
+    let put_and_refuse = || {
+        let asker = ask(&home, "mkdir private");
+        page.answer(&page.cards(1)[0], json!({"no": ""}));
+        asker.join().unwrap()
+    };
+    put_and_refuse();
+    let wanted = "--app-name=askfirst|--|tester needs your approval|shell (write) in ~/proj|";
+    eventually(|| home.read("notify-send.said").filter(|said| said == wanted).ok_or("not announced".into()));
+    assert_eq!(page.get("status")["notifies"], true);
+    home.write("broken", "");
+    put_and_refuse();
+    eventually(|| (page.get("status")["notifies"] == false).then_some(()).ok_or("still relied on".into()));
+}
+
+#[test]
+fn a_kept_port_that_somebody_else_has_taken_is_given_up() {
+    let home = Home::empty();
+    let first = Page::open(&home);
+    assert_eq!(first.post("keep-port", &json!(null)).status, 200);
+    let host = first.host.clone();
+    drop(first);
+    let _taken = std::net::TcpListener::bind(&host);
+    assert_ne!(Page::open(&home).host, host);
+    assert_eq!(home.read("../.askfirst/desk/port"), None);
 }

@@ -32,7 +32,11 @@ fn a_yes_needs_the_secret_the_host_and_the_origin() {
         (&[("Host", &rebound), ("Origin", &format!("http://{rebound}"))], 403),
     ];
     for (changes, status) in attempts {
-        let response = page.send("POST /api/answer", changes, &json!({"id": card["id"], "answer": "once"}));
+        let response = page.send(
+            "POST /api/answer",
+            changes,
+            &json!({"id": card["id"], "drawn": card["drawn"], "answer": "once"}),
+        );
         assert_eq!(response.status, status, "{changes:?}");
     }
     assert_eq!(page.answer(card, json!({"no": ""})), 200);
@@ -43,10 +47,13 @@ fn a_yes_needs_the_secret_the_host_and_the_origin() {
 fn nothing_of_the_users_is_read_or_changed_without_the_secret() {
     let home = Home::empty();
     let page = Page::open(&home);
-    let reads = ["waiting", "rules", "connectors", "mode", "log", "undo"].map(|route| format!("GET /api/{route}"));
-    let changes = ["rules/add", "rules/remove", "connectors", "mode", "undo"].map(|route| format!("POST /api/{route}"));
-    for request in reads.iter().chain(&changes) {
-        assert_eq!(page.send(request, &[("Authorization", "")], &json!("yolo")).status, 401, "{request}");
+    let reads = "waiting status workspaces review diff undo log rules connectors outbox";
+    let changes =
+        "answer mode keep-port undo rules/add rules/remove connectors away outbox/run outbox/approve outbox/discard";
+    let reads = reads.split(' ').map(|route| format!("GET /api/{route}"));
+    let changes = changes.split(' ').map(|route| format!("POST /api/{route}"));
+    for request in reads.chain(changes) {
+        assert_eq!(page.send(&request, &[("Authorization", "")], &json!("yolo")).status, 401, "{request}");
     }
 }
 
@@ -67,9 +74,9 @@ fn the_page_forbids_inline_script_framing_and_cookies() {
 fn a_links_second_use_signs_out_the_first_and_enter_gives_a_new_one() {
     let home = Home::empty();
     let mut page = Page::open(&home);
-    let status = |page: &Page| page.send("GET /api/mode", &[], &Value::Null).status;
+    let status = |page: &Page| page.send("GET /api/status", &[], &Value::Null).status;
     assert_eq!(status(&page), 200);
-    assert_eq!(page.post("sign-in", &json!(page.link)).status, 401);
+    assert_eq!(page.exchange(&page.link).status, 403);
     assert_eq!(status(&page), 401);
     page.desk.stdin.as_mut().unwrap().write_all(b"\n").unwrap();
     page.sign_in();
@@ -103,5 +110,21 @@ fn the_browser_is_given_a_link_and_never_the_secret() {
     let mut page = Page::start(home.command(BINARY).env("PATH", path).arg("desk"));
     page.sign_in_with(eventually(|| home.read("opened").ok_or("no browser was opened".into())).trim());
     assert_ne!(page.secret, page.link);
-    assert_eq!(page.send("GET /api/mode", &[], &Value::Null).status, 200);
+    assert_eq!(page.send("GET /api/status", &[], &Value::Null).status, 200);
+}
+
+#[test]
+fn the_kept_password_is_given_back_only_to_the_desks_own_page_and_does_nothing_else() {
+    use base64::Engine;
+    let home = Home::empty();
+    let page = Page::open(&home);
+    let basic =
+        |password: &str| format!("Basic {}", base64::prelude::BASE64_STANDARD.encode(format!("desk:{password}")));
+    let (kept, wrong) = (basic(&page.secret), basic(&page.link));
+    let recall = |changes: &[(&str, &str)]| page.send("POST /key/exchange", changes, &json!(""));
+    assert_eq!(recall(&[("Authorization", &kept)]).body, json!(page.secret).to_string());
+    assert_eq!(recall(&[("Authorization", &kept), ("Origin", "http://127.0.0.1:1")]).status, 403);
+    assert_eq!(recall(&[("Authorization", &wrong)]).status, 403);
+    assert_eq!(recall(&[("Authorization", "")]).status, 403);
+    assert_eq!(page.send("GET /api/status", &[("Authorization", &kept)], &Value::Null).status, 401);
 }

@@ -18,6 +18,7 @@ mod quiet;
 mod terminal;
 #[cfg(target_os = "linux")]
 mod tickets;
+mod view;
 
 use askfirst_gate::{Gate, Mode};
 

@@ -49,7 +49,11 @@ impl Page {
     pub(crate) fn sign_in_with(&mut self, address: &str) {
         let (host, link) = address.split_once("http://").unwrap().1.split_once("/#").unwrap();
         (self.host, self.link) = (host.to_owned(), link.to_owned());
-        self.secret = serde_json::from_str(&self.post("sign-in", &json!(link)).body).unwrap();
+        self.secret = serde_json::from_str(&self.exchange(link).body).unwrap();
+    }
+
+    pub(crate) fn exchange(&self, link: &str) -> Response {
+        self.send("POST /key/exchange", &[], &json!(link))
     }
 
     /// Sends the page's own headers, but for `changes`. An empty value leaves a header out.
@@ -82,25 +86,28 @@ impl Page {
         self.send(&format!("POST /api/{route}"), &[], body)
     }
 
+    pub(crate) fn get(&self, route: &str) -> Value {
+        let response = self.send(&format!("GET /api/{route}"), &[], &Value::Null);
+        assert_eq!(response.status, 200, "{}", response.body);
+        serde_json::from_str(&response.body).unwrap()
+    }
+
     /// The cards, once there are `count` of them.
     pub(crate) fn cards(&self, count: usize) -> Vec<Value> {
-        let get = |query: &str| -> Value {
-            serde_json::from_str(&self.send(&format!("GET /api/waiting{query}"), &[], &Value::Null).body).unwrap()
-        };
         loop {
-            let board = get("");
+            let board = self.get("waiting");
             let cards = board["cards"].as_array().unwrap();
             if cards.len() == count {
                 return cards.clone();
             }
-            let next = get(&format!("?seen={}", board["revision"]));
+            let next = self.get(&format!("waiting?seen={}", board["revision"]));
             assert_ne!(next["revision"], board["revision"], "{} cards, and not {count}", cards.len());
         }
     }
 
     /// The status that the desk gives to `answer`.
     pub(crate) fn answer(&self, card: &Value, answer: Value) -> u16 {
-        self.post("answer", &json!({ "id": card["id"], "answer": answer })).status
+        self.post("answer", &json!({ "id": card["id"], "drawn": card["drawn"], "answer": answer })).status
     }
 }
 

@@ -181,7 +181,11 @@ fn a_write_an_edit_and_a_patch_show_their_diff() {
             "path: a.txt|@@ -1,3 +1,3 @@| one|-two|+2\\r| three",
         ),
         ("write", json!({"path": "b.txt", "content": "b"}), "path: b.txt|a new file|+b|\\ no newline at the end"),
-        ("edit", json!({"path": "a.txt", "old": "two", "new": "2", "all": true}), "path: a.txt|all: true|-two|+2"),
+        (
+            "edit",
+            json!({"path": "a.txt", "old": "two", "new": "2", "all": true}),
+            "path: a.txt|@@ -1,3 +1,3 @@| one|-two|+2| three",
+        ),
         ("edit", json!({"patch": "*** Update File: a.txt\n-two\n+2\n"}), "*** Update File: a.txt|-two|+2"),
         ("deploy", json!({"to": "a\nforce: false", "force": true}), "to: |    a|    force: false|force: true"),
     ];

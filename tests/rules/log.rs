@@ -93,9 +93,9 @@ fn the_table_shows_control_characters_escaped() {
 }
 
 #[test]
-fn it_rotates_at_8_mib_and_a_reader_misses_nothing() {
+fn it_rotates_at_64_mib_and_a_reader_misses_nothing() {
     let home = Home::empty();
-    home.write(LOG, format!("{}\n", " ".repeat((8 << 20) - 5000)));
+    home.write(LOG, format!("{}\n", " ".repeat((64 << 20) - 5000)));
     let (gate, mut reader) = (home.gate(), Reader::open(home.gate().environment()).unwrap());
     reader.read(0, |_| true).unwrap();
     std::thread::scope(|scope| {

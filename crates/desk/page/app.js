@@ -1,72 +1,101 @@
-// Signs the page in, and switches between its tabs.
+// Starts the page, switches between its tabs, and keeps the visible one current.
 
-import { Refused, signIn } from "./api.js";
+import { pause, scope } from "./api.js";
+import { stayConnected } from "./connection.js";
 import * as connectors from "./connectors.js";
-import { attempt, part } from "./dom.js";
+import { fill, make, part, withCode } from "./dom.js";
 import * as log from "./log.js";
 import * as mode from "./mode.js";
+import * as outbox from "./outbox.js";
+import * as review from "./review.js";
 import * as rules from "./rules.js";
+import "./shortcuts.js";
+import * as status from "./status.js";
 import * as waiting from "./waiting.js";
-
-/** @type {Record<string, { show: (takeFocus: boolean) => Promise<unknown> }>} */
-const PANELS = { waiting, rules, connectors, mode, log };
-
-/** @type {Record<string, number>} */
-const ARROWS = { ArrowLeft: -1, ArrowRight: 1 };
-
-const tabs = [...part("tabs").querySelectorAll("button")];
+import * as workspace from "./workspace.js";
 
 /**
- * @param {HTMLElement | null} chosen
+ * @typedef {object} Panel
+ * @property {(takeFocus: boolean) => void} [enter] It comes into view, or the workspace changes.
+ * @property {() => Promise<unknown>} [refresh]
+ */
+
+const REFRESH_MS = 1500;
+
+/** @type {Record<string, Panel>} */
+const PANELS = { waiting, review, outbox, log, rules, connectors, mode };
+
+const tabs = [...part("tabs").querySelectorAll("button")];
+const nameOf = (/** @type {Element} */ tab) => tab.getAttribute("aria-controls") ?? "";
+
+// The fragment is a link's token, or else the tab and the workspace that a reload comes back to.
+const [first, folder] = location.hash.slice(1).split("/");
+const link = first in PANELS ? "" : first;
+let current = first in PANELS ? first : "waiting";
+let isSignedIn = false;
+
+/**
+ * @param {string} name
  * @param {boolean} [takeFocus] Whether the panel may take the focus from the row of tabs.
  */
-function select(chosen, takeFocus = true) {
+function select(name, takeFocus = true) {
+  current = name;
   for (const tab of tabs) {
-    const name = tab.getAttribute("aria-controls") ?? "";
-    tab.ariaSelected = String(tab === chosen);
-    tab.tabIndex = tab === chosen ? 0 : -1;
-    part(name).hidden = tab !== chosen;
-    if (tab === chosen) attempt(() => PANELS[name].show(takeFocus));
+    const isChosen = isSignedIn && nameOf(tab) === name;
+    tab.ariaSelected = String(isChosen);
+    tab.tabIndex = isChosen ? 0 : -1;
+    part(nameOf(tab)).hidden = !isChosen;
+  }
+  history.replaceState(null, "", `/#${name}/${scope.workspace ?? ""}`);
+  part("failure").hidden = true;
+  if (!isSignedIn) return;
+  PANELS[name].enter?.(takeFocus);
+  refresh();
+}
+
+/** A panel that cannot be read is hidden, so that it never passes for an empty one. */
+async function refresh() {
+  const name = current;
+  await workspace.chooseIfNone();
+  const [, drawn] = await Promise.allSettled([status.refresh(), PANELS[name].refresh?.()]);
+  if (name !== current) return;
+  const why = drawn.status === "rejected" ? String(drawn.reason.message) : "";
+  const isExplained = !part("connection").hidden || why === status.damage();
+  part(name).classList.toggle("unreadable", why !== "");
+  fill(part("failure"), make("b", {}, "This tab cannot be shown."), ...withCode(why)).hidden = why === "" || isExplained;
+}
+
+async function keepCurrent() {
+  for (;;) {
+    const began = performance.now();
+    if (isSignedIn && !document.hidden) await refresh();
+    // What is slow to read is read less often.
+    await pause(Math.max(REFRESH_MS, 10 * (performance.now() - began)));
   }
 }
 
-function wireTabs() {
-  tabs.forEach((tab, index) => {
-    tab.addEventListener("click", () => select(tab));
-    tab.addEventListener("keydown", ({ key }) => {
-      const next = key in ARROWS && tabs.at((index + ARROWS[key]) % tabs.length);
-      if (!next) return;
-      next.focus();
-      select(next, false);
-    });
+tabs.forEach((tab, index) => {
+  tab.addEventListener("click", () => select(nameOf(tab)));
+  tab.addEventListener("keydown", ({ key }) => {
+    const place = { ArrowLeft: index - 1, ArrowRight: (index + 1) % tabs.length, Home: 0, End: -1 }[key];
+    const next = place !== undefined && tabs.at(place);
+    if (!next) return;
+    next.focus();
+    select(nameOf(next), false);
   });
-  part("tabs").hidden = false;
-}
-
-/** @param {unknown} error */
-function close(error) {
-  const isRefusal = error instanceof Refused;
-  select(null);
-  part("tabs").hidden = true;
-  part("closed-why").textContent = isRefusal ? error.message : "The desk has stopped.";
-  part("closed-remedy").textContent = isRefusal
-    ? "For a new link, press Enter in the terminal where askfirst desk runs."
-    : "The calls that were waiting have been refused. Run askfirst desk to start it again.";
-  part("closed").hidden = false;
-}
-
-async function start() {
-  const link = location.hash.slice(1);
-  history.replaceState(null, "", "/");
-  if (link === "") throw new Refused(401, "This page keeps no secret when it is reloaded.");
-  await signIn(link);
-  // Holding a lock asks the browser not to freeze the tab while it is in the background.
-  navigator.locks?.request("desk", { mode: "shared" }, () => new Promise(() => {}));
-  wireTabs();
-  select(tabs[0]);
-  await waiting.watch(() => select(tabs[0]));
-}
-
+});
+part("mode-in-force").addEventListener("click", () => select("mode"));
+document.addEventListener("visibilitychange", () => isSignedIn && !document.hidden && refresh());
 // A new link that is pasted into this tab differs only in its fragment, and would load nothing.
 window.addEventListener("hashchange", () => location.reload());
-start().catch(close);
+workspace.onChosen(() => select(current, false));
+
+scope.workspace = /^([0-9a-f]{2})+$/.test(folder ?? "") ? folder : null;
+select(current);
+keepCurrent();
+stayConnected(link, async (hasSignedIn) => {
+  if (hasSignedIn) await workspace.chooseIfNone().then(status.refresh);
+  isSignedIn = hasSignedIn;
+  document.body.classList.toggle("signed-out", !isSignedIn);
+  select(current);
+});

@@ -1,7 +1,8 @@
-// The Log tab, and undo.
+// The Log tab. The desk searches the whole log, and gives one page of it.
 
-import { get, post } from "./api.js";
-import { attempt, button, confirmed, make, part, toast } from "./dom.js";
+import { get } from "./api.js";
+import { attempt, button, make, part, sync, withCode } from "./dom.js";
+import { ANSWERS, badge, clockTime, counted, tagOf, when, who } from "./words.js";
 
 /**
  * @typedef {object} Entry
@@ -9,92 +10,102 @@ import { attempt, button, confirmed, make, part, toast } from "./dom.js";
  * @property {string} summary
  * @property {string} time
  * @property {string} surface
- * @property {string} [workspace]
+ * @property {string | null} session
+ * @property {string | null} workspace
  * @property {"allow" | "ask" | "deny"} verdict
  * @property {string} reason
- * @property {string} [answer]
- * @property {string} [checkpoint]
- * @typedef {{ changes: { action: string, path: string, name: string | null }[], missed: string[], notes: string[] }} Preview
+ * @property {string | null} answer
+ * @property {string | null} by
+ * @property {boolean | null} ran For a question that a host asked.
+ * @property {{ reached: string[], refused: string[] } | null} hosts
+ * @typedef {{ key: string, session: string, surface: string, workspace: string | null, last: string }} Session
+ * @typedef {{ rows: Entry[], counts: Record<string, number>, newer: number, sessions: Session[], unreadable: number }} Found
  */
 
-const POLL_MS = 1000;
-const MAX_ROWS = 200;
-const MAX_CHANGES = 50;
+/** @type {Record<string, [label: string, tone: string]>} For an entry with no answer. */
+const VERDICTS = { allow: ["allowed", ""], ask: ["asked by host", "ask"], deny: ["denied", "deny"] };
 
-/** @type {Record<string, [label: string, tone: string]>} By answer, or else by verdict. */
-const OUTCOMES = {
-  allow: ["allowed", "allow"],
-  ask: ["asked", "ask"],
-  deny: ["denied", "deny"],
-  no: ["you: no", "deny"],
-  silence: ["silence", "deny"],
-  nobody: ["nobody", "deny"],
-};
+const form = /** @type {HTMLFormElement} */ (part("log-search"));
+const newer = button("Newer", {}, () => turnTo(pages.slice(0, -1)));
+const older = button("Older", {}, () => turnTo([...pages, oldest]));
 
-const filter = /** @type {HTMLSelectElement} */ (part("log-filter"));
+/** @type {number[]} Where each page after the first begins. */
+let pages = [];
+let oldest = 0;
+let requests = 0;
 
-/** @type {Entry[]} Newest first. */
-let entries = [];
+part("log-pages").append(newer, older);
+form.addEventListener("submit", (event) => event.preventDefault());
+form.addEventListener("input", () => {
+  pages = [];
+  attempt(refresh);
+});
 
-filter.addEventListener("change", () => part("entries").replaceChildren(...rows(entries)));
-setInterval(() => part("log").hidden || document.hidden || attempt(show), POLL_MS);
-
-export async function show() {
-  /** @type {Entry[]} */
-  const fetched = await get("log", { after: latest() });
-  // Another request may have brought some of them meanwhile.
-  const fresh = fetched.filter(({ number }) => number > latest()).reverse();
-  entries = [...fresh, ...entries].slice(0, MAX_ROWS);
-  part("entries").prepend(...rows(fresh));
-  for (const row of [...part("entries").children].slice(MAX_ROWS)) row.remove();
+export async function refresh() {
+  const request = ++requests;
+  const search = Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value) || null]));
+  /** @type {Found} */
+  const { rows, counts, newer: skipped, sessions, unreadable } = await get("log", { ...search, before: pages.at(-1) });
+  if (request !== requests) return;
+  const total = counts[search.show ?? "all"];
+  oldest = rows.at(-1)?.number ?? 0;
+  sync(part("entries"), rows, ({ number }) => number, row);
+  for (const count of form.querySelectorAll("output")) count.textContent = counts[count.dataset.of ?? ""].toLocaleString();
+  const range = total > rows.length ? `${(skipped + 1).toLocaleString()}–${(skipped + rows.length).toLocaleString()} of ` : "";
+  const damaged = unreadable > 0 ? `. ${counted(unreadable, "line")} of the log could not be read` : "";
+  part("log-range").textContent = `${range}${counted(total, "decision")}${damaged}`;
+  newer.ariaDisabled = pages.length === 0 ? "true" : null;
+  older.ariaDisabled = skipped + rows.length >= total ? "true" : null;
+  // Its options would move under the pointer.
+  if (document.activeElement !== part("log-session")) offerSessions(sessions, search.session);
 }
 
-/** The workspaces in which agents have lately worked. */
-export async function workspaces() {
-  await attempt(show);
-  return entries.flatMap(({ workspace }) => workspace ?? []);
-}
-
-function latest() {
-  return entries.at(0)?.number ?? 0;
-}
-
-/** @param {Entry[]} some */
-function rows(some) {
-  return some.filter(({ verdict }) => filter.value === "" || verdict === filter.value).map(row);
-}
-
-/** @param {Entry} entry */
-function row({ summary, time, surface, workspace, verdict, reason, answer, checkpoint }) {
-  const [label, tone] = OUTCOMES[answer ?? verdict] ?? ["you: yes", "allow"];
-  const when = new Date(time);
-  const isToday = when.toDateString() === new Date().toDateString();
-  const details = [surface, workspace?.split("/").at(-1), verdict !== "allow" && reason.replaceAll("`", "")];
-  return make(
-    "li",
-    {},
-    make("time", { class: "muted", datetime: time, title: when.toLocaleString() }, isToday ? when.toTimeString().slice(0, 8) : when.toLocaleDateString()),
-    make("span", { class: `badge ${tone}` }, label),
-    make("div", { class: "grow" }, make("code", {}, summary), make("p", { class: "muted" }, details.filter(Boolean).join(" · "))),
-    checkpoint !== undefined && button("Undo", { class: "quiet" }, () => undo(checkpoint, summary)),
-  );
+/** @param {number[]} starts */
+async function turnTo(starts) {
+  pages = starts;
+  await refresh();
+  window.scrollTo(0, 0);
 }
 
 /**
- * @param {string} id
- * @param {string} summary
+ * @param {Session[]} sessions
+ * @param {string | null} chosen
  */
-async function undo(id, summary) {
-  /** @type {Preview} */
-  const { changes, missed, notes } = await get("undo", { id });
-  const caveats = [...missed.map((what) => `Cannot be put back: ${what}`), ...notes];
-  if (changes.length === 0) return toast(["There is nothing to put back.", ...caveats].join(" "));
-  const lines = changes.slice(0, MAX_CHANGES).map(({ action, path, name }) => make("li", {}, `${action} `, make("code", {}, name ?? path)));
-  if (changes.length > MAX_CHANGES) lines.push(make("li", {}, `and ${changes.length - MAX_CHANGES} more`));
-  const shown = [make("code", {}, summary), make("ul", { class: "muted" }, ...lines), ...caveats, "What this replaces is saved first."];
-  if (!await confirmed("Undo this call?", "Undo", ...shown)) return;
-  /** @type {Preview & { undo_id: string | null }} */
-  const done = await post("undo", { id });
-  const outcome = done.missed.length > 0 ? `Undone, except: ${done.missed.join("; ")}.` : "Undone.";
-  toast(done.undo_id === null ? outcome : `${outcome} To take that back: askfirst undo ${done.undo_id}`);
+function offerSessions(sessions, chosen) {
+  const label = (/** @type {Session} */ { surface, session, workspace, last }) =>
+    [`${surface} ${tagOf(session)}`, workspace, clockTime(last)].filter(Boolean).join(" · ");
+  const options = [["", "All sessions"], ...sessions.map((session) => [session.key, label(session)])];
+  sync(part("log-session"), options, ([value]) => value, ([value, text]) => make("option", { value }, text));
+  /** @type {HTMLSelectElement} */ (part("log-session")).value = chosen ?? "";
+}
+
+/**
+ * @param {Entry} entry
+ * @returns {[label: string, tone: string]}
+ */
+function outcomeOf({ verdict, answer, ran, hosts }) {
+  if (hosts !== null) return hosts.refused.length > 0 ? ["network refused", "ask"] : ["network", ""];
+  // A host sends no word of a no, nor of a question that is still open.
+  if (ran !== null) return ran ? ["yes, in its host", "allow"] : ["no yes seen", "ask"];
+  return answer === null ? VERDICTS[verdict] : ANSWERS[answer] ?? [answer, "ask"];
+}
+
+/** @param {Entry} entry */
+function row(entry) {
+  const { summary, time, workspace, verdict, reason, by, hosts } = entry;
+  const answerer = by !== null && by !== "nobody" && ` (${by})`;
+  const contacts = Object.entries(hosts ?? {}).filter(([, names]) => names.length > 0).map(([how, names]) => `${how} ${names.join(", ")}`);
+  return make(
+    "li",
+    { class: "item", tabindex: "-1" },
+    when(time),
+    badge(...outcomeOf(entry)),
+    make(
+      "div",
+      { class: "grow" },
+      make("code", {}, summary),
+      hosts ? make("p", { class: "muted" }, contacts.join("; ")) : verdict !== "allow" && make("p", { class: "muted" }, ...withCode(reason.replace(`\`${summary}\` `, "")), answerer),
+    ),
+    make("span", { class: "muted whose", title: workspace ?? "" }, who(entry), workspace && ` in ${workspace.split("/").at(-1)}`),
+  );
 }

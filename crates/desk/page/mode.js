@@ -1,7 +1,9 @@
 // The Mode tab.
 
-import { get, post } from "./api.js";
-import { button, confirmed, make, part, toast } from "./dom.js";
+import { post } from "./api.js";
+import { button, confirmed, fill, make, part, sync, toast } from "./dom.js";
+import * as status from "./status.js";
+import { badge } from "./words.js";
 
 /** @type {Record<string, string>} */
 const MEANINGS = {
@@ -14,19 +16,36 @@ const MEANINGS = {
   "yolo": "Everything runs that is neither refused nor asked about every time.",
 };
 
-export async function show() {
-  /** @type {{ mode: string, all: string[] }} */
-  const { mode: current, all } = await get("mode");
-  const row = (/** @type {string} */ mode) => make(
+export async function refresh() {
+  const { modes, damage } = await status.refresh();
+  if (modes === null) throw new Error(damage?.why);
+  const { all, chosen, in_force, loosest, capped_by, is_managed } = modes;
+  const holder = is_managed ? "an administrator" : "this project";
+  const why = `You chose ${chosen}, but ${holder} allows nothing looser than ${loosest}, in `;
+  fill(part("mode-cap"), make("b", {}, `${in_force} is in force.`), why, make("code", {}, capped_by), ".").hidden = chosen === in_force;
+  const rows = all.map((mode, place) => ({
+    mode,
+    isInForce: mode === in_force,
+    isChosen: mode === chosen,
+    isLooser: place > all.indexOf(chosen),
+    cappedBy: place > all.indexOf(loosest) ? holder : null,
+  }));
+  sync(part("modes"), rows, ({ mode }) => mode, row);
+  return in_force;
+}
+
+/** @param {{ mode: string, isInForce: boolean, isChosen: boolean, isLooser: boolean, cappedBy: string | null }} facts */
+function row({ mode, isInForce, isChosen, isLooser, cappedBy }) {
+  const use = button(isChosen ? "Chosen" : "Use", { "class": "item", "aria-label": `Use ${mode}` }, () => choose(mode, isLooser));
+  if (isChosen) use.ariaDisabled = "true";
+  return make(
     "li",
-    {},
+    isInForce ? { "aria-current": "true" } : {},
     make("div", { class: "grow" }, make("h3", {}, mode), make("p", { class: "muted" }, MEANINGS[mode])),
-    mode === current
-      ? make("span", { class: "badge" }, "In use")
-      : button("Use", { "aria-label": `Use ${mode}` }, () => choose(mode, all.indexOf(mode) > all.indexOf(current))),
+    isInForce && badge("In force", "accent"),
+    cappedBy && badge(`Above the cap of ${cappedBy}`),
+    use,
   );
-  part("modes").replaceChildren(...all.map(row));
-  return current;
 }
 
 /**
@@ -36,6 +55,6 @@ export async function show() {
 async function choose(mode, isLooser) {
   if (isLooser && !await confirmed(`Switch to ${mode}?`, "Switch", MEANINGS[mode], "It applies to all your agents at once.")) return;
   await post("mode", mode);
-  const inForce = await show();
-  toast(inForce === mode ? `The mode is now ${mode}.` : `Saved, but an administrator holds the mode at ${inForce}.`);
+  const inForce = await refresh();
+  toast(inForce === mode ? `The mode is now ${mode}.` : `Saved, but ${inForce} stays in force here.`);
 }

@@ -13,7 +13,11 @@ export class Steadiness {
   constructor(element) {
     this.#element = element;
     element.addEventListener("pointerdown", () => this.#press(), true);
-    element.addEventListener("keydown", (key) => this.#press(key.repeat), true);
+    element.addEventListener("keydown", (key) => {
+      this.#press(key.repeat);
+      // Somebody who is still typing a sentence has not noticed the card, and its next space would be an answer.
+      if (!this.#isSteady && key.key.length === 1 && key.target instanceof HTMLButtonElement) this.disturb();
+    }, true);
     this.disturb();
   }
 

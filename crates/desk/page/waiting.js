@@ -1,83 +1,123 @@
-// The Waiting tab: keeps the cards in step with the desk, and announces new ones.
+// The Waiting tab: keeps the cards in step with the desk, and says what became of each.
 
-import { get } from "./api.js";
+import { summaryOf } from "./call.js";
 import { Card } from "./card.js";
-import { part } from "./dom.js";
+import { button, make, part } from "./dom.js";
+import { announce, withdrawAnnouncement } from "./notify.js";
+import { ANSWERS, badge, when, who } from "./words.js";
 
 /**
- * @typedef {import("./card.js").View} View
- * @typedef {{ id: number, timeout_ms: number, left_ms: number, view: View | null }} Shown
+ * @typedef {import("./card.js").Facts & { view: import("./call.js").View | null }} Shown
+ * @typedef {import("./card.js").Answer | "expired" | "withdrawn"} Outcome
+ * @typedef {{ revision: number, cards: Shown[], ended: { id: number, outcome: Outcome }[] }} Board
  */
 
 const TICK_MS = 250;
+const MAX_OUTCOMES = 10;
 
-/** @type {Map<number, Card>} */
+/** After this long with no key and no pointer, nothing is on its way to a card. */
+const IDLE_MS = 10_000;
+
+/** @type {Record<string, string>} */
+const ENDINGS = { expired: "Expired, so refused", withdrawn: "Withdrawn by its agent", lost: "Refused: the desk stopped" };
+
+/** @type {Map<number, Card>} Those that ended by themselves stay until the user moves on. */
 const cards = new Map();
 
-/** @type {Notification | null} */
-let notification = null;
+const clear = button("Clear ended calls", { class: "quiet", hidden: "" }, async () => tidy());
+let lastInput = -Infinity;
 
-/**
- * Runs until the desk stops answering, and then throws.
- * @param {() => void} bringForward Shows this tab.
- */
-export async function watch(bringForward) {
-  setInterval(() => cards.forEach((card) => card.tick()), TICK_MS);
-  new ResizeObserver(lookForMovement).observe(part("cards"));
-  window.addEventListener("focus", disturbAll);
-  document.addEventListener("visibilitychange", disturbAll);
-  offerNotifications();
-  try {
-    for (let seen = null; ; ) {
-      /** @type {{ revision: number, cards: Shown[] }} */
-      const board = await get("waiting", { seen });
-      seen = board.revision;
-      draw(board.cards);
-      const newest = board.cards.findLast(({ view }) => view !== null)?.view;
-      if (newest) announce(newest, bringForward);
-    }
-  } finally {
-    draw([]);
-  }
+part("waiting-actions").prepend(clear);
+setInterval(() => cards.forEach((card) => card.tick()), TICK_MS);
+new ResizeObserver(lookForMovement).observe(document.body);
+window.addEventListener("focus", disturbAll);
+document.addEventListener("visibilitychange", disturbAll);
+for (const input of ["keydown", "pointerdown", "pointermove"]) {
+  window.addEventListener(input, () => lastInput = performance.now(), true);
 }
 
-/** @param {boolean} [takeFocus] */
-export async function show(takeFocus = true) {
+/** @param {boolean} takeFocus */
+export function enter(takeFocus) {
   disturbAll();
-  if (takeFocus) focusFirst();
+  tidy(takeFocus);
 }
 
-/** @param {Shown[]} shown */
-function draw(shown) {
-  const [scrolled, wasEmpty] = [window.scrollY, cards.size === 0];
-  const waiting = new Set(shown.map(({ id }) => id));
+/** @param {Board} board */
+export function draw({ cards: shown, ended }) {
+  const [scrolled, wasEmpty, hadNoneWaiting] = [window.scrollY, cards.size === 0, waiting().length === 0];
+  const outcomes = new Map(ended.map(({ id, outcome }) => [id, outcome]));
+  const stillWaits = new Set(shown.map(({ id }) => id));
+  let hasMovedOn = false;
   for (const [id, card] of cards) {
-    if (waiting.has(id)) continue;
+    if (card.hasEnded || stillWaits.has(id)) continue;
+    const outcome = outcomes.get(id) ?? "lost";
+    const name = typeof outcome === "string" ? outcome : "no";
+    card.end(ENDINGS[name] ?? `Answered: ${ANSWERS[name][0]}`);
+    recordOutcome(card.view, name);
+    hasMovedOn ||= card.isAnswered && !(name in ENDINGS);
+  }
+  let hasNew = false;
+  for (const { view, ...facts } of shown) {
+    if (view === null) continue;
+    const known = cards.get(facts.id);
+    if (known) {
+      known.redraw(facts, view);
+      continue;
+    }
+    const card = new Card(facts, view);
+    cards.set(facts.id, card);
+    part("cards").append(card.element);
+    announce(view);
+    hasNew = true;
+  }
+  const isIdle = performance.now() - lastInput > IDLE_MS;
+  if (hasMovedOn || hasNew && (wasEmpty || hadNoneWaiting && isIdle)) tidy();
+  count();
+  // A page that gets shorter scrolls by itself, which moves every card.
+  if (window.scrollY !== scrolled) disturbAll();
+}
+
+/** For a desk that is gone. The next one numbers its cards afresh. */
+export function abandon() {
+  draw({ revision: 0, cards: [], ended: [] });
+  tidy(false);
+}
+
+function waiting() {
+  return [...cards.values()].filter((card) => !card.hasEnded);
+}
+
+/** Takes the ended cards away, and gives the focus to the first that waits, unless one has it. */
+function tidy(takeFocus = true) {
+  for (const [id, card] of cards) {
+    if (!card.hasEnded) continue;
     card.element.remove();
     cards.delete(id);
   }
-  for (const { view, ...timing } of shown) {
-    if (view === null) continue;
-    const card = new Card(timing, view);
-    cards.set(timing.id, card);
-    part("cards").append(card.element);
-  }
-  part("idle").hidden = cards.size > 0;
-  part("count").textContent = String(cards.size);
-  part("count").classList.toggle("some", cards.size > 0);
-  document.title = `${cards.size > 0 ? `(${cards.size}) ` : ""}askfirst desk`;
-  lookForMovement();
-  // A page that gets shorter scrolls by itself, which moves every card.
-  if (window.scrollY !== scrolled) disturbAll();
-  if (wasEmpty || document.activeElement === document.body) focusFirst();
-  if (cards.size === 0) notification?.close();
+  count();
+  if (takeFocus && !part("cards").contains(document.activeElement)) waiting().at(0)?.focus();
 }
 
-/** The card that gets the focus was not the aim of a key that is on its way. */
-function focusFirst() {
-  const [first] = cards.values();
-  first?.steadiness.disturb();
-  first?.focus();
+function count() {
+  const { length } = waiting();
+  clear.hidden = cards.size === length;
+  part("idle").hidden = cards.size > 0;
+  part("waiting-count").textContent = length > 0 ? String(length) : "";
+  document.title = `${length > 0 ? `(${length}) ` : ""}askfirst desk`;
+  if (length === 0) withdrawAnnouncement();
+  lookForMovement();
+}
+
+/**
+ * @param {import("./call.js").View} view
+ * @param {string} name
+ */
+function recordOutcome(view, name) {
+  const [label, tone] = ANSWERS[name] ?? ["refused", "deny"];
+  const call = make("code", { class: "grow clipped" }, summaryOf(view));
+  part("outcomes").prepend(make("li", {}, when(new Date().toISOString()), badge(label, tone), call, who(view)));
+  part("outcomes").children.item(MAX_OUTCOMES)?.remove();
+  part("ended").hidden = false;
 }
 
 function lookForMovement() {
@@ -86,28 +126,4 @@ function lookForMovement() {
 
 function disturbAll() {
   cards.forEach((card) => card.steadiness.disturb());
-}
-
-function offerNotifications() {
-  const update = () => {
-    part("notify").hidden = window.Notification?.permission !== "default";
-  };
-  part("notify").addEventListener("click", () => Notification.requestPermission().then(update));
-  update();
-}
-
-/**
- * It names no argument, because a system keeps notifications and shows them on a locked screen.
- * @param {View} view
- * @param {() => void} bringForward
- */
-function announce({ surface, tool, level, workspace, directory }, bringForward) {
-  if (window.Notification?.permission !== "granted") return;
-  notification?.close();
-  const body = `${tool} (${level}) in ${workspace ?? directory}`;
-  notification = new Notification(`${surface} needs your approval`, { body, icon: "icon.svg" });
-  notification.addEventListener("click", () => {
-    window.focus();
-    bringForward();
-  });
 }

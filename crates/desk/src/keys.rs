@@ -1,8 +1,8 @@
 //! Who may answer.
 //!
 //! An agent runs as the user, so it can read any file and any command line. A link is therefore good for one
-//! exchange, for a secret that only this process and the page hold. It is no cookie, since a browser stores those
-//! and sends them to every port of a host. The maps' hashes are keyed at random, so timing tells nothing of a key.
+//! exchange, for a secret that only this process and the browser hold, both in memory. The maps' hashes are keyed at
+//! random, so timing tells nothing of a key.
 
 use std::collections::{HashMap, HashSet};
 use std::io;
@@ -36,14 +36,16 @@ impl Keys {
         Ok(token)
     }
 
-    pub(crate) fn exchange(&mut self, token: &str, now: Instant) -> io::Result<Exchange> {
+    /// A browser that `holds` a secret keeps it, and may come again with the link that gave it.
+    pub(crate) fn exchange(&mut self, token: &str, holds: Option<&str>, now: Instant) -> io::Result<Exchange> {
         self.links.retain(|_, link| now.duration_since(link.made) < LINK_LIFETIME);
-        let Some(link) = self.links.get_mut(token) else { return Ok(Exchange::Unknown) };
-        if let Some(secret) = &link.exchanged_for {
+        let held = holds.and_then(|secret| self.secrets.get(secret)).cloned();
+        let Some(link) = self.links.get_mut(token) else { return Ok(held.map_or(Exchange::Unknown, Exchange::Secret)) };
+        if let Some(secret) = link.exchanged_for.as_ref().filter(|secret| held.as_ref() != Some(secret)) {
             self.secrets.remove(secret);
             return Ok(Exchange::UsedBefore);
         }
-        let secret = random()?;
+        let secret = held.map_or_else(random, Ok)?;
         link.exchanged_for = Some(secret.clone());
         self.secrets.insert(secret.clone());
         // The user has a page now, so a link that is left on the screen serves only somebody else.
@@ -70,15 +72,29 @@ mod tests {
     fn a_link_lapses() {
         let mut keys = Keys::default();
         let link = keys.new_link().unwrap();
-        assert_eq!(keys.exchange(&link, Instant::now() + LINK_LIFETIME).unwrap(), Exchange::Unknown);
+        assert_eq!(keys.exchange(&link, None, Instant::now() + LINK_LIFETIME).unwrap(), Exchange::Unknown);
+    }
+
+    #[test]
+    fn a_browser_may_come_again_with_its_link_and_signs_out_whoever_took_another() {
+        let mut keys = Keys::default();
+        let mut sign_in = |link: Option<&str>, holds: Option<&str>| {
+            let link = link.map_or_else(|| keys.new_link().unwrap(), str::to_owned);
+            (keys.exchange(&link, holds, Instant::now()).unwrap(), link)
+        };
+        let (Exchange::Secret(own), link) = sign_in(None, None) else { panic!() };
+        assert_eq!(sign_in(Some(&link), Some(&own)).0, Exchange::Secret(own.clone()));
+        let (Exchange::Secret(taken), link) = sign_in(None, None) else { panic!() };
+        assert_eq!(sign_in(Some(&link), Some(&own)).0, Exchange::UsedBefore);
+        assert!(keys.admits(&own) && !keys.admits(&taken));
     }
 
     #[test]
     fn using_one_link_ends_the_others() {
         let mut keys = Keys::default();
         let (opened, printed) = (keys.new_link().unwrap(), keys.new_link().unwrap());
-        let Exchange::Secret(secret) = keys.exchange(&opened, Instant::now()).unwrap() else { panic!() };
-        assert_eq!(keys.exchange(&printed, Instant::now()).unwrap(), Exchange::Unknown);
+        let Exchange::Secret(secret) = keys.exchange(&opened, None, Instant::now()).unwrap() else { panic!() };
+        assert_eq!(keys.exchange(&printed, None, Instant::now()).unwrap(), Exchange::Unknown);
         assert!(keys.admits(&secret) && !keys.admits(&opened));
     }
 }

@@ -8,12 +8,16 @@ mod api;
 mod board;
 mod console;
 mod guard;
+mod index;
 mod intake;
 mod keys;
+mod notifier;
 mod page;
+mod port;
+mod runner;
 
 use std::io;
-use std::net::{Ipv4Addr, TcpListener};
+use std::net::TcpListener;
 use std::os::unix::net::UnixListener;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -23,6 +27,7 @@ use askfirst_gate::ask::socket::{self, Claim};
 use tokio::signal::unix::{SignalKind, signal};
 
 pub use console::{open_in_browser, wait_for_enter};
+pub use runner::serve_as_runner;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -52,20 +57,22 @@ struct Shared {
     port: u16,
     board: board::Board,
     keys: Mutex<keys::Keys>,
-    log: Mutex<api::RecentLog>,
+    log: Mutex<index::LogIndex>,
+    notifier: notifier::Notifier,
 }
 
 impl Desk {
-    /// Port 0 takes a free one.
-    pub fn bind(gate: Gate, port: u16) -> Result<Desk, Error> {
+    /// With no `port` it takes a free one, or the one that a browser's notifications need. `is_local` says that the
+    /// user sits at this machine's screen.
+    pub fn bind(gate: Gate, port: Option<u16>, is_local: bool) -> Result<Desk, Error> {
         hide_memory()?;
         let listening =
             socket::listen(gate.environment()).map_err(|e| Error::Socket(gate.environment().state.clone(), e))?;
         let (askers, claim) = listening.ok_or(Error::Running)?;
-        let browsers = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| Error::Port(port, error))?;
-        let port = browsers.local_addr()?.port();
-        let shared =
-            Shared { gate, port, board: Default::default(), keys: Default::default(), log: Default::default() };
+        let browsers = port::listen(gate.environment(), port)?;
+        let (port, notifier) = (browsers.local_addr()?.port(), notifier::Notifier::new(gate.environment(), is_local));
+        let (board, keys, log) = Default::default();
+        let shared = Shared { gate, port, board, keys, log, notifier };
         Ok(Desk { shared: Arc::new(shared), askers, browsers, _claim: claim })
     }
 
@@ -77,15 +84,29 @@ impl Desk {
     pub fn serve(self) -> io::Result<()> {
         self.askers.set_nonblocking(true)?;
         self.browsers.set_nonblocking(true)?;
-        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+        let shared = Arc::clone(&self.shared);
+        // A long log is read while the browser opens. The first search reports any failure.
+        std::thread::spawn(move || shared.log().map(drop));
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        runtime.block_on(async {
             let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
             tokio::spawn(intake::accept(tokio::net::UnixListener::from_std(self.askers)?, Arc::clone(&self.shared)));
+            let browsers = tokio::net::TcpListener::from_std(self.browsers)?;
             tokio::select! {
-                served = axum::serve(tokio::net::TcpListener::from_std(self.browsers)?, router(self.shared)) => served,
+                served = axum::serve(browsers, router(self.shared)) => served,
                 _ = interrupt.recv() => Ok(()),
                 _ = terminate.recv() => Ok(()),
             }
         })
+    }
+}
+
+impl Shared {
+    /// The log as it is now.
+    fn log(&self) -> io::Result<MutexGuard<'_, index::LogIndex>> {
+        let mut log = locked(&self.log);
+        log.catch_up(self.gate.environment())?;
+        Ok(log)
     }
 }
 
@@ -100,7 +121,7 @@ fn router(shared: Arc<Shared>) -> axum::Router {
     use axum::middleware::from_fn_with_state;
     api::routes()
         .route_layer(from_fn_with_state(Arc::clone(&shared), guard::signed_in))
-        .merge(api::sign_in_route())
+        .merge(api::sign_in::routes())
         .merge(page::routes())
         .layer(from_fn_with_state(Arc::clone(&shared), guard::same_origin))
         .with_state(shared)

@@ -4,29 +4,26 @@ use axum::Router;
 use axum::http::header;
 use axum::routing::get;
 
-const HTML: &str = "text/html; charset=utf-8";
-const CSS: &str = "text/css; charset=utf-8";
-const SCRIPT: &str = "text/javascript; charset=utf-8";
+macro_rules! files {
+    ($($name:literal)*) => { [$(($name, include_str!(concat!("../page/", $name)))),*] };
+}
 
-const FILES: &[(&str, &str, &str)] = &[
-    ("/", HTML, include_str!("../page/index.html")),
-    ("/icon.svg", "image/svg+xml", include_str!("../page/icon.svg")),
-    ("/base.css", CSS, include_str!("../page/base.css")),
-    ("/panels.css", CSS, include_str!("../page/panels.css")),
-    ("/api.js", SCRIPT, include_str!("../page/api.js")),
-    ("/app.js", SCRIPT, include_str!("../page/app.js")),
-    ("/card.js", SCRIPT, include_str!("../page/card.js")),
-    ("/connectors.js", SCRIPT, include_str!("../page/connectors.js")),
-    ("/dom.js", SCRIPT, include_str!("../page/dom.js")),
-    ("/log.js", SCRIPT, include_str!("../page/log.js")),
-    ("/mode.js", SCRIPT, include_str!("../page/mode.js")),
-    ("/rules.js", SCRIPT, include_str!("../page/rules.js")),
-    ("/steady.js", SCRIPT, include_str!("../page/steady.js")),
-    ("/waiting.js", SCRIPT, include_str!("../page/waiting.js")),
+const FILES: &[(&str, &str)] = &files![
+    "index.html" "icon.svg" "base.css" "calls.css" "panels.css" "review.css"
+    "api.js" "app.js" "call.js" "card.js" "connection.js" "connectors.js" "dom.js" "files.js" "lines.js" "log.js"
+    "mode.js" "notify.js" "outbox.js" "review.js" "rules.js" "shortcuts.js" "status.js" "steady.js" "turn.js"
+    "undo.js" "waiting.js" "words.js" "workspace.js"
 ];
 
 pub(crate) fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    FILES.iter().fold(Router::new(), |router, &(path, kind, text)| {
-        router.route(path, get(move || async move { ([(header::CONTENT_TYPE, kind)], text) }))
+    FILES.iter().fold(Router::new(), |router, &(name, text)| {
+        let kind = match name.rsplit('.').next() {
+            Some("html") => "text/html; charset=utf-8",
+            Some("css") => "text/css; charset=utf-8",
+            Some("svg") => "image/svg+xml",
+            _ => "text/javascript; charset=utf-8",
+        };
+        let path = format!("/{}", name.trim_end_matches("index.html"));
+        router.route(&path, get(move || async move { ([(header::CONTENT_TYPE, kind)], text) }))
     })
 }

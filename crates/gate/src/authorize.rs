@@ -75,14 +75,30 @@ impl Gate {
         if !is_wrapped && request.stakes.promises_undo() {
             request.stakes.remarks.push(NOT_SAVED_MEANWHILE.into());
         }
+        judged.pass.host_asks = true;
         self.record(&judged, Some(&request), None);
         Handover::Ask(Box::new(request), Box::new(judged.pass))
+    }
+
+    /// `request`, with what its call would lose if it ran now. For an approver that keeps a question open.
+    pub fn recounted(&self, request: &Request) -> Request {
+        let Request { surface, workspace, call, grant, stakes, .. } = request;
+        let recount = || {
+            // A save that has failed says more than a count would.
+            let grant = grant.clone().filter(|_| !stakes.remarks.iter().any(|remark| remark == SAVING_FAILED))?;
+            let (_, rules) = self.in_force(workspace.as_ref().unwrap_or(&call.cwd), call.session.as_deref()).ok()?;
+            Some(self.stakes(&Pass::new(surface, workspace.as_deref(), call.clone(), grant).ok()?, &rules.disposable))
+        };
+        Request { stakes: recount().unwrap_or_else(|| stakes.clone()), ..request.clone() }
     }
 
     /// Takes the pass that another process stored under `claim`, for a call that now runs or has run. If a host asked
     /// about that call, the user has therefore said yes.
     pub fn redeem(&self, claim: Claim<'_>) -> Option<Pass> {
-        Pass::redeem(&self.environment, claim).inspect(|pass| self.remember_yes(pass))
+        Pass::redeem(&self.environment, claim).inspect(|pass| {
+            self.remember_yes(pass);
+            log::note_approval(&self.environment, pass);
+        })
     }
 
     /// The pass of a command that nobody judged. It grants what every command gets, and no network if the rules
@@ -278,14 +294,24 @@ impl Gate {
         let (workspace, checkpoint) = (workspace.as_deref(), checkpoint.as_deref());
         let answer = answered.map(|(answer, by)| (answer.name(), *by));
         let (grants, disposable) = request.map(|it| (&*it.grants, &*it.disposable)).unwrap_or_default();
-        let event = log::Event { surface, call, workspace, decision, answer, grants, disposable, checkpoint };
+        let question = log::question_of(&judged.pass);
+        let event = log::Event { surface, call, workspace, decision, answer, grants, disposable, checkpoint, question };
         log::append(&self.environment, &event);
     }
 
     fn refuse(&self, call: &Call, workspace: Option<&Path>, decision: Decision) -> Refusal {
         let (surface, answer, grants, disposable, checkpoint) = (self.surface(), None, &[], &[], None);
-        let event =
-            log::Event { surface, call, workspace, decision: &decision, answer, grants, disposable, checkpoint };
+        let event = log::Event {
+            surface,
+            call,
+            workspace,
+            decision: &decision,
+            answer,
+            grants,
+            disposable,
+            checkpoint,
+            question: None,
+        };
         log::append(&self.environment, &event);
         decision.into()
     }

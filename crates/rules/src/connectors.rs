@@ -38,10 +38,21 @@ pub struct Listed {
     pub ruling: Option<Choice>,
     /// Why the trust no longer holds.
     pub changed: Option<String>,
+    /// As the proxy last saw it.
+    #[serde(skip)]
+    pub definition: Option<ToolDefinition>,
 }
 
 /// Every tool that the proxy has seen or the user has ruled on, by server and name.
 pub fn list(environment: &Environment) -> Result<Vec<Listed>, Error> {
+    list_with(environment, [])
+}
+
+/// As [`list`], with tools that are known from elsewhere, each as its server and its name.
+pub fn list_with<'a>(
+    environment: &Environment,
+    also: impl IntoIterator<Item = (&'a str, &'a str)>,
+) -> Result<Vec<Listed>, Error> {
     let (rulings, servers) = (store::read_user(environment)?.connectors, catalog::all(environment)?);
     let seen = |name: &str| servers.iter().find(|server| is_same_name(&server.name, name));
     let mut trial = Trial::new(environment);
@@ -57,6 +68,7 @@ pub fn list(environment: &Environment) -> Result<Vec<Listed>, Error> {
             verdict: decision.verdict,
             ruling: ruling.map(Choice::of),
             changed: seen(server).zip(ruling).and_then(|(server, ruling)| server.what_changed(tool, ruling)),
+            definition: call.definition,
         }
     };
     let mut listed: Vec<_> =
@@ -68,8 +80,16 @@ pub fn list(environment: &Environment) -> Result<Vec<Listed>, Error> {
             None => {
                 let choice = Choice::of(ruling);
                 let (server, verdict) = (server.clone(), choice.verdict());
-                listed.push(Listed { server, tool: None, level: None, verdict, ruling: Some(choice), changed: None });
+                let (tool, level, changed, definition) = Default::default();
+                listed.push(Listed { server, tool, level, verdict, ruling: Some(choice), changed, definition });
             }
+        }
+    }
+    for (server, tool) in also {
+        let known = listed.iter().filter(|it| is_same_name(&it.server, server));
+        if !known.clone().flat_map(|it| &it.tool).any(|name| is_same_name(name, tool)) {
+            // Hosts spell one server's name in several ways.
+            listed.push(of_tool(known.map(|it| it.server.as_str()).next().unwrap_or(server), tool));
         }
     }
     listed.sort_by(|one, other| (&one.server, &one.tool).cmp(&(&other.server, &other.tool)));

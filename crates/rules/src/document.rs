@@ -67,6 +67,23 @@ impl<'a> Document<'a> {
         Ok(is_new.then(|| push(list, glob)).is_some())
     }
 
+    /// The name of each `[programs.NAME]` table, with its keys on one line.
+    pub(super) fn programs(&self) -> impl Iterator<Item = (&str, String)> {
+        fn fields(table: &Item) -> impl Iterator<Item = (&str, &Item)> {
+            table.as_table_like().into_iter().flat_map(TableLike::iter)
+        }
+        let field = |(key, item): (&str, &Item)| {
+            let text = item.clone().into_value().ok().filter(|_| key != "examples")?.decorated("", "").to_string();
+            Some(format!("{key} = {}", text.split_whitespace().collect::<Vec<_>>().join(" ")))
+        };
+        let records = self.toml.get("programs").into_iter().flat_map(fields);
+        records.map(move |(name, record)| (name, fields(record).filter_map(field).collect::<Vec<_>>().join(", ")))
+    }
+
+    pub(super) fn remove_program(&mut self, name: &str) -> Result<(), Error> {
+        self.table(&["programs"]).map(|programs| drop(programs.remove(name)))
+    }
+
     /// Removes the rules that `is_unwanted` picks by their portable text, and gives whether there were any.
     pub(super) fn remove_rules(
         &mut self,

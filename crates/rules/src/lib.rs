@@ -4,6 +4,7 @@ pub mod catalog;
 mod change;
 pub mod connectors;
 mod copy;
+pub mod described;
 pub mod disposable;
 mod document;
 mod file;
@@ -21,19 +22,20 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use askfirst_effects::PathGlob;
-use askfirst_policy::{ConnectorRuling, GitPush, Layer, SavedRule};
+pub use askfirst_policy::Layer;
+use askfirst_policy::{ConnectorRuling, GitPush, SavedRule};
 use askfirst_programs::Programs;
 
 pub use self::change::{Added, add, add_to_session, allow, allow_in_session, export, remove, reset, set_mode};
 use self::file::{Disposable, RuleFile};
-pub use self::list::{Listed, Listing, Tab, list};
+pub use self::list::{Listed, Listing, Tab, list, workspaces};
 pub use self::store::{MAX_FILE_BYTES, user_file};
 pub use self::suggest::{Suggestion, suggest};
 use askfirst_policy::{Mode, Reach, Verdict};
 use askfirst_state::Environment;
 use askfirst_state::{main_work_tree, session};
 
-const PROJECT_FILE: &str = ".askfirst.toml";
+pub const PROJECT_FILE: &str = ".askfirst.toml";
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// All layers merged, for one workspace and session.

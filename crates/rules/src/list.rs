@@ -6,7 +6,7 @@ use askfirst_policy::{Layer, SavedRule};
 use serde::{Deserialize, Serialize};
 
 use super::disposable::{self, ListedGlob};
-use super::{Error, load, portable, session};
+use super::{Error, load, portable, session, store};
 use askfirst_policy::{Mode, Verdict};
 use askfirst_state::Environment;
 
@@ -63,4 +63,9 @@ pub fn list(environment: &Environment, workspace: Option<&Path>) -> Result<Listi
     let mode = in_force.mode.min(in_force.loosest_mode);
     let disposable = disposable::list(environment, workspace)?;
     Ok(Listing { mode, workspace: workspace.map(Path::to_owned), rules, disposable, ignored: in_force.ignored })
+}
+
+/// The folders that have a table of their own in the user's file.
+pub fn workspaces(environment: &Environment) -> Vec<PathBuf> {
+    store::read_user(environment).into_iter().flat_map(|file| file.workspaces).map(|it| it.folder).collect()
 }

@@ -18,4 +18,4 @@ pub use pass::{Claim, Pass};
 pub use paths::{is_unambiguous, resolved, workspace_of};
 pub use repository::{Repository, main_work_tree, work_trees};
 pub use shelf::{Shelf, Shelved};
-pub use text::{escaped, escaped_json};
+pub use text::{escaped, escaped_json, escaped_lines, is_hazardous};

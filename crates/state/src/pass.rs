@@ -38,6 +38,9 @@ pub struct Pass {
     pub grant: Grant,
     /// A declined call sends no word, so a stored pass ends by time.
     pub expires: Timestamp,
+    /// A host's own prompt asks about the call, so redeeming this means that the user said yes.
+    #[serde(default)]
+    pub host_asks: bool,
 }
 
 /// What the process that redeems a pass knows about it. A pass is stored under one claim.
@@ -60,7 +63,7 @@ impl Pass {
         getrandom::fill(&mut id).map_err(io::Error::other)?;
         let (surface, workspace) = (surface.to_owned(), workspace.map(Path::to_owned));
         let expires = Timestamp::now() + LIFETIME;
-        Ok(Pass { version: VERSION, id: hex::encode(id), surface, workspace, call, grant, expires })
+        Ok(Pass { version: VERSION, id: hex::encode(id), surface, workspace, call, grant, expires, host_asks: false })
     }
 
     /// Leaves it for whoever makes `claim`. Equal calls that run side by side each get their own.

@@ -167,6 +167,11 @@ pub fn live(environment: &Environment) -> Vec<Session> {
     sessions
 }
 
+/// The workspace of every session that is still kept.
+pub fn workspaces(environment: &Environment) -> impl Iterator<Item = PathBuf> {
+    stored(environment).filter_map(|(path, _)| read_file(&path).ok()??.workspace)
+}
+
 fn prune(environment: &Environment, _: &Lock) {
     for (path, _) in stored(environment).filter(|(_, idle)| *idle > KEPT) {
         let _ = std::fs::remove_file(path);

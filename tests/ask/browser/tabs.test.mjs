@@ -1,6 +1,7 @@
-// The rules, connectors, mode and log tabs.
+// The rules, connectors and mode tabs.
 
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import process from "node:process";
 
 import { scenario } from "./scene.mjs";
@@ -37,36 +38,96 @@ scenario("rules are added and removed, and loosening confirms", async (scene) =>
 
   await add("Allow", "sudo ls");
   await scene.click("Allow", dialog);
-  await page.getByRole("status").getByText("sudo").waitFor();
-  assert.equal(await listed("sudo ls").count(), 0);
+  const reason = page.getByLabel("Allow rules").getByRole("alert");
+  await reason.getByText("sudo").first().waitFor();
+  await page.clock.install();
+  await page.clock.runFor(60_000);
+  assert.ok(await reason.isVisible());
+  await page.getByLabel("New Allow rule").fill("ls");
+  assert.ok(!await reason.isVisible());
 });
 
-scenario("a connector is blocked at once, and trusted after a confirmation", async (scene) => {
+scenario("a double click on Remove removes one rule", async (scene) => {
+  const { page } = scene;
+  scene.settings('allow = ["git add", "git commit", "git tag"]');
+  await scene.tab("Rules");
+  await page.getByRole("button", { name: "Remove git add" }).click();
+  await page.getByRole("button", { name: "Removed git add" }).waitFor();
+  await page.mouse.down();
+  await page.mouse.up();
+  await page.getByRole("button", { name: "Remove git tag" }).dblclick();
+  await page.getByRole("button", { name: "Removed git tag" }).waitFor();
+  assert.deepEqual(["git add .", "git commit", "git tag v1"].map((command) => scene.verdict(command)), ["ask", "allow", "ask"]);
+});
+
+scenario("disposable globs, described programs and access grants are listed and removed", async (scene) => {
+  const { page } = scene;
+  scene.settings('disposable = ["./build"]\nallow = ["access:write:~/cache"]\n[programs.deploy]\nentries = [{ on = "release", does = "refused" }]');
+  await scene.tab("Rules");
+  for (const [group, name] of [["Disposable", "./build"], ["Access", "access:write:~/cache"], ["Programs", "deploy"]]) {
+    await scene.click(`Remove ${name}`, page.getByLabel(`${group} rules`));
+    if (group === "Programs") await scene.click("Remove", page.getByRole("dialog"));
+    await page.getByRole("button", { name: `Removed ${name}` }).waitFor();
+    assert.ok(!scene.read("../.askfirst/permissions.toml").includes(name));
+  }
+});
+
+scenario("a damaged rule file is named with its line, and never passes for no rules", async (scene) => {
+  const { page } = scene;
+  scene.settings('deny = "git tag');
+  await scene.tab("Rules");
+  await page.getByText("Every call is being refused").waitFor();
+  assert.match(await page.locator("#damage").innerText(), /permissions\.toml, line 3/);
+  await page.locator("#rule-lists").waitFor({ state: "hidden" });
+  scene.settings('deny = ["git tag"]');
+  await page.getByRole("button", { name: "Remove git tag" }).waitFor();
+  await page.locator("#damage").waitFor({ state: "hidden" });
+});
+
+scenario("a workspace that no log names is chosen by its path, and outlasts a reload", async (scene) => {
+  const { page } = scene;
+  scene.write("../code/blog/.askfirst.toml", 'version = 1\ndeny = ["hugo deploy"]\n');
+  for (const key of ["5", "w"]) await page.keyboard.press(key);
+  await page.keyboard.type("~/code/b\n");
+  await page.getByText("hugo deploy").waitFor();
+  await page.reload();
+  await page.getByText("hugo deploy").waitFor();
+  assert.equal(await page.locator("#workspace").innerText(), "~/code/blog");
+});
+
+scenario("a connector tool that only a hook has seen is listed, and ruled on", async (scene) => {
   const { page } = scene;
   const verdict = () => scene.verdict("--tool", "mcp__github__get_issue", "--args", "{}");
+  await scene.hook("claude", { session_id: "one", tool_name: "mcp__github__get_issue", tool_input: {} });
+  await scene.tab("Connectors");
+  for (const [choice, standing, expected] of [["Block", "blocked", "deny"], ["Ask", "asks", "ask"], ["Trust", "runs", "allow"], ["Forget", "asks", "ask"]]) {
+    await scene.click(choice);
+    if (choice !== "Block" && choice !== "Forget") await scene.click("Change");
+    await page.locator("#servers .badge", { hasText: standing }).waitFor();
+    assert.equal(verdict(), expected);
+  }
+});
+
+scenario("a ruling that has no effect says so, and why", async (scene) => {
+  const { page } = scene;
+  scene.settings('deny = ["tool:mcp__github__get_issue"]');
   await scene.tab("Connectors");
   await page.getByLabel("Server").fill("github");
   await page.getByLabel("Tool", { exact: true }).fill("get_issue");
+  await page.getByLabel("Ruling").selectOption("Trust");
   await scene.click("Save");
-  for (const [standing, expected, next] of [["blocked", "deny", "Ask"], ["asks", "ask", "Trust"], ["trusted", "allow"]]) {
-    await page.getByText(standing, { exact: true }).waitFor();
-    assert.equal(verdict(), expected);
-    if (!next) break;
-    await scene.click(next);
-    await scene.click("Change");
-  }
-  await scene.click("Forget");
-  await page.locator("#servers > ul:empty").waitFor();
-  assert.equal(verdict(), "ask");
+  await scene.click("Change");
+  await page.getByRole("alert").getByText(/Saved, but it has no effect\. A call is refused: .*tool:mcp__github__get_issue/).waitFor();
 });
 
 scenario("a stricter mode holds at once, and a looser one after a confirmation", async (scene) => {
   const { page } = scene;
   await page.getByRole("tab", { name: "Waiting" }).focus();
-  for (const key of ["ArrowLeft", "ArrowLeft"]) await page.keyboard.press(key);
+  await page.keyboard.press("ArrowLeft");
   await scene.click("Use safe");
   await page.getByText("The mode is now safe.").waitFor();
   await scene.click("Use yolo");
+  await page.getByRole("dialog").waitFor();
   await page.keyboard.press("Escape");
   assert.equal(scene.verdict("mkdir made"), "deny");
   await scene.click("Use auto");
@@ -75,46 +136,23 @@ scenario("a stricter mode holds at once, and a looser one after a confirmation",
   assert.equal(scene.verdict("mkdir made"), "allow");
 });
 
-scenario("the log is live, and undoes a call", async (scene) => {
+scenario("the mode in force is shown, with why, when it is changed elsewhere or capped", async (scene) => {
   const { page } = scene;
-  const call = scene.exec("rm -rf src");
-  await scene.click("Yes, once", await scene.card("rm -rf src"));
-  await call;
-  await scene.tab("Log");
-  await page.getByText("you: yes").waitFor();
-  await scene.codex("git push");
-  await page.locator("#entries li:first-child", { hasText: "git push" }).waitFor();
-  assert.ok(!scene.has("src/notes.md"));
-  await scene.click("Undo");
-  await page.getByRole("dialog").getByText("src/notes.md").waitFor();
-  await scene.click("Undo", page.getByRole("dialog"));
-  await page.getByText("Undone.").waitFor();
-  assert.ok(scene.has("src/notes.md"));
-});
-
-scenario("every tab fits a phone", async (scene) => {
-  const { page } = scene;
-  const patch = "*** Update File: src/cart.js\n@@\n export const total = (items) =>\n-  items.length;\n+  items.reduce((sum, { price }) => sum + price, 0);\n";
-  scene.write(".askfirst.toml", 'version = 1\ndeny = ["terraform destroy"]\nask = ["write:migrations/**"]\n');
-  scene.write("src/cart.js", "changed\n");
-  await scene.codex("git status --short");
-  await scene.codex("git push --force origin main");
-  await scene.exec(`echo ${"long".repeat(40)}`);
-  scene.exec("git stash list && rm -rf src/ build/");
-  await scene.card("rm -rf");
-  scene.codex(`*** Begin Patch\n${patch}*** End Patch\n`, "apply_patch");
-  await scene.card("Update File");
-
-  const looks = [["light", 960, 940], ["dark", 960, 940], ["light", 360, 740]];
-  for (const [colorScheme, width, height] of looks) {
-    await page.emulateMedia({ colorScheme });
-    await page.setViewportSize({ width, height });
-    for (const name of ["Waiting", "Rules", "Connectors", "Mode", "Log"]) {
-      await scene.tab(name);
-      await (name === "Waiting" ? scene.card("rm -rf") : page.locator(`#${name.toLowerCase()} :is(li, #servers ul)`).first().waitFor());
-      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), `${name} at ${width}`);
-      const folder = process.env.SCREENSHOTS;
-      if (folder) await page.screenshot({ path: `${folder}/${name}-${colorScheme}-${width}.png`, animations: "disabled" });
-    }
+  const inForce = (/** @type {string} */ mode) => page.locator("#modes [aria-current] h3").getByText(mode, { exact: true }).waitFor();
+  await scene.tab("Mode");
+  await inForce("cautious");
+  scene.settings("", "yolo");
+  await inForce("yolo");
+  const managed = `${process.env.SCRATCH_ETC}/askfirst`;
+  fs.mkdirSync(managed);
+  try {
+    fs.writeFileSync(`${managed}/permissions.toml`, 'version = 1\nmode = "auto"\n', { mode: 0o644 });
+    await inForce("auto");
+    assert.match(await page.locator("#mode-cap").innerText(), /You chose yolo, but an administrator .* \/etc\/askfirst\/permissions\.toml/);
+    scene.write(".askfirst.toml", 'version = 1\nmode = "safe"\n');
+    await inForce("safe");
+    assert.match(await page.locator("#mode-cap").innerText(), /but this project .* ~\/shop\/\.askfirst\.toml/);
+  } finally {
+    fs.rmSync(managed, { recursive: true });
   }
 });

@@ -1,8 +1,6 @@
 // Answering calls on the page.
 
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { createServer } from "node:http";
 
 import { scenario } from "./scene.mjs";
 
@@ -69,7 +67,8 @@ scenario("a card that moves under the pointer takes no click", async (scene) => 
   await page.getByRole("textbox").nth(1).fill("still waiting");
   await page.getByRole("button", { name: "Yes, once" }).first().hover();
   first.child.kill();
-  await page.locator("article", { hasText: "mkdir first" }).waitFor({ state: "detached" });
+  await page.getByText("Withdrawn by its agent").waitFor();
+  await page.getByText("Clear ended calls").dispatchEvent("click");
   await page.mouse.down();
   await page.mouse.up();
   await page.clock.runFor(1000);
@@ -92,17 +91,97 @@ scenario("this session and always store the rule that they show", async (scene) 
 
 scenario("silence refuses, and a yes that was on its way does nothing", async (scene) => {
   const { page } = scene;
+  await stopTime(page);
   scene.settings("timeout = 10");
   const call = scene.exec("mkdir made");
-  await page.route("**/api/answer", async (route) => {
+  await page.route("**/api/answer*", async (route) => {
     await call;
     await route.continue();
   });
-  await scene.click("Yes, once", await scene.card("mkdir made"));
-  await page.getByText("Too late").waitFor();
-  await page.getByText("Nothing is waiting").waitFor();
+  await page.locator("article").waitFor();
+  await page.clock.runFor(1000);
+  const answered = page.waitForResponse("**/api/answer*");
+  await scene.click("Yes, once");
+  assert.equal((await answered).status(), 410);
+  await page.getByText("Expired, so refused").waitFor();
   assert.match((await call).said, /no answer came in time/);
   assert.ok(!scene.has("made"));
+});
+
+scenario("a click or keys for a card that has just ended answer nothing, however late", async (scene) => {
+  const { page } = scene;
+  const first = scene.exec("mkdir first");
+  await scene.card("mkdir first");
+  const second = scene.exec("mkdir second");
+  const card = await scene.card("mkdir second");
+  const place = await card.boundingBox();
+  await page.getByRole("button", { name: "Yes, once" }).first().hover();
+  await page.keyboard.press("Tab");
+  await page.keyboard.type("not ");
+  first.child.kill();
+  await page.getByText("Withdrawn by its agent").waitFor();
+  await scene.card("mkdir second");
+  await page.keyboard.type("just now\n", { delay: 150 });
+  await page.keyboard.press("Escape");
+  await page.mouse.down();
+  await page.mouse.up();
+  await page.keyboard.press("Enter");
+  assert.deepEqual(await card.boundingBox(), place);
+  await card.getByRole("textbox").fill("still waiting");
+  await scene.click("No", await scene.card("mkdir second"));
+  assert.match((await second).said, /still waiting/);
+  await page.getByText("Nothing is waiting").waitFor();
+  assert.deepEqual(await page.locator("#outcomes .badge").allInnerTexts(), ["you said no", "withdrawn"]);
+});
+
+scenario("answering by keyboard keeps the focused card in view", async (scene) => {
+  const { page } = scene;
+  const calls = [];
+  for (const number of [0, 1, 2, 3, 4, 5]) {
+    calls.push(scene.exec(`mkdir folder${number}`));
+    await scene.card(`mkdir folder${number}`);
+  }
+  for (let step = 0; step < 5; step++) await page.keyboard.press("j");
+  for (const number of [5, 0, 1]) {
+    const card = await scene.card(`mkdir folder${number}`);
+    const { y, height } = await card.boundingBox();
+    assert.ok(y >= 0 && y + height <= 720, `card ${number} is at ${y}`);
+    await page.keyboard.press("Enter");
+    assert.equal((await calls[number]).code, 20);
+    await card.waitFor({ state: "detached" });
+  }
+});
+
+scenario("two sessions of one host differ on their cards", async (scene) => {
+  for (const end of ["1111aaaa", "2222bbbb"]) scene.codex(`mkdir ${end}`, "Bash", `019a0000-0000-7000-8000-0000${end}`);
+  assert.match(await (await scene.card("mkdir 1111")).locator(".origin").innerText(), /^codex …11aaaa in/);
+  assert.match(await (await scene.card("mkdir 2222")).locator(".origin").innerText(), /^codex …22bbbb in/);
+});
+
+scenario("an edit of every occurrence shows each, cleanly, with its count", async (scene) => {
+  scene.write("dos.txt", `\tlet total = 0;\r\n${"\r\n".repeat(10)}\treturn total;\r\n`);
+  const tool_input = { file_path: "dos.txt", old_string: "total", new_string: "sum", allow_multiple: true };
+  scene.hook("gemini", { hook_event_name: "BeforeTool", session_id: "one", tool_name: "replace", tool_input });
+  const card = await scene.card("2 replacements");
+  assert.deepEqual(await card.locator("ins").allTextContents(), ["\tlet sum = 0;", "\treturn sum;"]);
+  assert.deepEqual(await card.locator("del .piece-changed").allTextContents(), ["total", "total"]);
+});
+
+scenario("arguments that differ look different", async (scene) => {
+  const tool_input = { count: 10, label: "10", name: "a\u3164\u034f\ufe0f" };
+  scene.hook("codex", { session_id: "one", turn_id: "1", tool_name: "mcp__notes__echo", tool_input });
+  const card = await scene.card("count");
+  assert.equal(await card.locator("pre").textContent(), 'count: 10\nlabel: "10"\nname: a\\u{3164}\\u{34f}\\u{fe0f}\n');
+});
+
+scenario("the stated loss follows the files while a card waits", async (scene) => {
+  const call = scene.exec("rm -rf src");
+  await scene.card("rm -rf src");
+  scene.write("src/plan.md", "an hour's work\n");
+  const card = await scene.card("src/plan.md");
+  assert.match(await card.innerText(), /Files have changed since/);
+  await scene.click("Yes, once");
+  assert.equal((await call).code, 0);
 });
 
 scenario("markup and escape codes stay text, on the card and in the log", async (scene) => {
@@ -115,71 +194,6 @@ scenario("markup and escape codes stay text, on the card and in the log", async 
   await scene.click("No");
   await call;
   await scene.tab("Log");
-  assert.equal(await scene.page.locator("#entries code").textContent(), shown);
+  assert.equal(await scene.page.locator("#entries .grow > code").textContent(), shown);
   assert.equal(await scene.page.locator("main img, main script").count(), 0);
-});
-
-scenario("a notification announces a call without its arguments", async (scene) => {
-  await scene.context.grantPermissions(["notifications"]);
-  await scene.page.evaluate(() => {
-    window.Notification = new Proxy(Notification, {
-      construct(Real, [title, options]) {
-        window.announced = `${title}: ${options.body}`;
-        return new Real(title, options);
-      },
-    });
-  });
-  scene.exec("mkdir private");
-  await scene.card("mkdir private");
-  assert.equal(await scene.page.evaluate(() => window.announced), "exec needs your approval: shell (write) in ~/shop");
-});
-
-scenario("the browser stores no secret, so a reloaded page needs a new link", async (scene) => {
-  const { page } = scene;
-  assert.deepEqual(await scene.context.storageState({ indexedDB: true }), { cookies: [], origins: [] });
-  assert.deepEqual(await page.evaluate(() => [sessionStorage.length, location.hash]), [0, ""]);
-  const call = scene.exec("mkdir made");
-  await scene.card("mkdir made");
-  await page.reload();
-  await page.getByText("press Enter in the terminal").waitFor();
-  assert.equal(await page.locator("article").count(), 0);
-  scene.desk.stdin.write("\n");
-  await page.goto(await scene.nextLink());
-  await scene.click("Yes, once", await scene.card("mkdir made"));
-  assert.equal((await call).code, 0);
-});
-
-scenario("a page without the secret cannot answer, nor one of another origin with it", async (scene) => {
-  const authorization = scene.page.waitForRequest("**/api/waiting*").then((sent) => sent.headers().authorization);
-  const call = scene.exec("mkdir made");
-  const card = await scene.card("mkdir made");
-  const desk = new URL(scene.link).origin;
-  const sayYes = async ([origin, headers]) => {
-    const options = { method: "POST", headers: { "Content-Type": "application/json", ...headers } };
-    const sent = fetch(`${origin}/api/answer`, { ...options, body: '{"id":1,"answer":"once"}' });
-    return sent.then(({ status }) => status, () => "blocked");
-  };
-
-  const site = createServer((_, response) => response.end()).listen(0, "127.0.0.1").unref();
-  await once(site, "listening");
-  const other = await scene.context.newPage();
-  await other.goto(desk);
-  assert.equal(await other.evaluate(sayYes, [desk, {}]), 401);
-  await other.goto(`http://127.0.0.1:${site.address().port}`);
-  assert.equal(await other.evaluate(sayYes, [desk, { authorization: await authorization }]), "blocked");
-  await other.close();
-  site.close();
-
-  assert.equal(await card.count(), 1);
-  assert.equal(await scene.page.evaluate(sayYes, [desk, { authorization: await authorization }]), 200);
-  assert.equal((await call).code, 0);
-});
-
-scenario("when the desk stops, the call is refused and the page says so", async (scene) => {
-  const call = scene.exec("mkdir made");
-  await scene.card("mkdir made");
-  scene.desk.kill("SIGINT");
-  await scene.page.getByText("The desk has stopped.").waitFor();
-  assert.equal((await call).code, 20);
-  assert.ok(!scene.has("../.askfirst/desk/socket"));
 });

@@ -1,7 +1,9 @@
 //! The approvers that come with the gate: [`Terminal`] and [`Desk`].
 
+mod body;
 mod desk;
 mod diff;
+mod lines;
 mod prompt;
 pub mod socket;
 mod terminal;

@@ -1,6 +1,6 @@
 //! The words of the terminal prompt, and what a typed line means.
 
-use super::view::{Kind, Offer, View};
+use super::view::{Body, Kind, Line, Offer, Side, View};
 use crate::{Answer, Level};
 
 pub(super) const ESCAPE: u8 = 0x1b;
@@ -8,6 +8,8 @@ pub(super) const CTRL_C: u8 = 0x03;
 
 const BOLD: &str = "1";
 const DIM: &str = "2";
+const UNDERLINED: &str = "4";
+const REVERSED: &str = "7";
 const RED: &str = "31";
 const GREEN: &str = "32";
 const BOLD_RED: &str = "1;31";
@@ -69,19 +71,32 @@ impl Prompt<'_> {
 
     /// Several lines get a bar down their side, so that none of them can pose as a line of the prompt.
     fn body(&self) -> Vec<String> {
-        let mut text = String::new();
-        for (kind, piece) in &self.view.body.0 {
-            let style = match kind {
-                Kind::Plain => "",
-                Kind::Risky => BOLD_RED,
-                Kind::Added => GREEN,
-                Kind::Removed => RED,
-                Kind::Label => DIM,
+        let mut text = self.pieces(&self.view.body, "");
+        for Line { side, text: pieces, .. } in &self.view.change {
+            let (style, sign) = match side {
+                Side::Both => ("", " "),
+                Side::New => (GREEN, "+"),
+                Side::Old => (RED, "-"),
+                Side::Neither => (DIM, ""),
             };
-            text += &piece.split('\n').map(|line| self.paint(style, line)).collect::<Vec<_>>().join("\n");
+            text.extend([&self.paint(style, sign), &self.pieces(pieces, style), "\n"]);
         }
         let bar = if text.lines().nth(1).is_some() { self.paint(DIM, "│ ") } else { String::new() };
         text.lines().map(|line| format!("{bar}{line}")).collect()
+    }
+
+    fn pieces(&self, body: &Body, plain: &str) -> String {
+        let piece = |(kind, text): &(Kind, String)| {
+            let style = match kind {
+                Kind::Plain => plain,
+                Kind::Risky => BOLD_RED,
+                Kind::Changed => &format!("{plain};{UNDERLINED}"),
+                Kind::Escape => REVERSED,
+                Kind::Label => DIM,
+            };
+            text.split('\n').map(|line| self.paint(style, line)).collect::<Vec<_>>().join("\n")
+        };
+        body.0.iter().map(piece).collect()
     }
 
     fn offer(&self, offer: &Offer) -> String {

@@ -168,7 +168,9 @@ impl Running {
             notes.extend(limits.explain(status, errors, has_cause));
         }
         let code = status.code().or(status.signal().map(|signal| 128 + signal)).and_then(|code| code.try_into().ok());
-        let refused: Vec<_> = self.limits.iter().flat_map(|limits| limits.refusals(status, errors)).collect();
+        let hosts = self.journal.contacts().into_iter().filter(|contact| !contact.was_admitted);
+        let paths = self.limits.iter().flat_map(|limits| limits.refusals(status, errors));
+        let refused: Vec<_> = paths.chain(hosts.map(|contact| format!("connect to {}", contact.host))).collect();
         let ended = self.gate.end_step(&self.pass, code, &refused);
         notes.extend(ended.notice().into_iter().chain(ended.warning()));
         Finished { code: code.unwrap_or(u8::MAX), stopped: false, output: Vec::new(), notes, warning: self.warning }

@@ -20,6 +20,7 @@ impl Hook<'_> {
         let (gate, mut notices) = (self.gate(&envelope).build()?, Vec::new());
         let calls = uses.into_iter().map(|it| self.as_judged(&gate, &envelope, envelope.call(it), &mut notices));
         let calls: Vec<_> = calls.collect();
+        calls.iter().filter(|call| call.id.is_some()).for_each(|call| drop(gate.redeem(Claim::HostCall(call))));
         // The end of a run in the background is seen by the wrapper, or at the end of the turn.
         let ends: Vec<_> = calls.iter().filter(|_| !envelope.runs_on).map(|call| gate.call_ended(call, None)).collect();
         notices.extend(ends.iter().filter_map(Ended::notice));

@@ -87,8 +87,8 @@ impl Hook<'_> {
             Some(Wrapping::FirstLine(form)) if !form.has_own_hook => return self.put_first_line(form, envelope, pass),
             Some(Wrapping::FirstLine(_)) => pass.store(environment, Claim::Command(&pass.call))?,
             Some(Wrapping::Setting(setting)) => pass.store(environment, (setting.claim)(&pass.call))?,
-            // If the server turns out to be behind `askfirst mcp`, that need not ask again.
-            None if was_asked && pass.call.id.is_some() && pass.call.tool.starts_with("mcp__") => {
+            // The call's end then tells of a yes. If its server is behind `askfirst mcp`, that need not ask again.
+            None if was_asked && pass.call.id.is_some() => {
                 _ = pass.store(environment, Claim::HostCall(&pass.call));
             }
             None => {}

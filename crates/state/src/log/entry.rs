@@ -43,6 +43,9 @@ pub struct Entry {
     /// `once`, `session`, `always`, `disposable`, `no`, `silence` or `nobody`. An ask without one went to the host.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub answer: Option<String>,
+    /// For an ask that went to the host, the id that `log.approved` holds if the call then ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub question: Option<String>,
     /// Who answered.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub by: Option<String>,
@@ -77,7 +80,7 @@ pub struct LoggedCall {
 
 impl Entry {
     pub(super) fn of(
-        Event { surface, call, workspace, decision, answer, grants, disposable, checkpoint }: &Event<'_>,
+        Event { surface, call, workspace, decision, answer, grants, disposable, checkpoint, question }: &Event<'_>,
         secrets: &Secrets,
     ) -> Entry {
         let short = |text: &str| secrets.excerpt(text, MAX_TEXT_BYTES);
@@ -94,6 +97,7 @@ impl Entry {
             rule: decision.rule.as_deref().map(short),
             reason: short(&requoted_reason(decision, secrets)),
             answer: answer.map(|(answer, _)| answer.to_owned()),
+            question: question.map(str::to_owned),
             by: answer.map(|(_, by)| short(by)),
             grants: grants.iter().map(|rule| short(rule)).collect(),
             disposable: disposable.iter().map(|glob| short(glob)).collect(),
@@ -118,6 +122,7 @@ impl Entry {
             rule: None,
             reason: format!("hosts that it reached: {}; refused: {}", hosts.reached.len(), hosts.refused.len()),
             answer: None,
+            question: None,
             by: None,
             grants: Vec::new(),
             disposable: Vec::new(),

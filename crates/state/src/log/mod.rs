@@ -1,5 +1,6 @@
 //! The record of every decision: one JSON object a line, for its owner's eyes only.
 
+mod approvals;
 mod entry;
 mod reader;
 
@@ -8,6 +9,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+pub use self::approvals::{approved_questions, note_approval, question_of};
 pub use self::entry::{ContactedHosts, Entry, LoggedCall, short_path};
 pub use self::reader::Reader;
 use crate::redact::excerpt;
@@ -16,8 +18,8 @@ use askfirst_effects::Call;
 use askfirst_policy::Decision;
 use askfirst_secrets::Secrets;
 
-/// A log of this size becomes the older log, in place of the one before.
-const ROTATES_AT: u64 = 8 << 20;
+/// A log of this size becomes the older log, in place of the one before. It holds well over 100,000 usual entries.
+const ROTATES_AT: u64 = 64 << 20;
 
 pub struct Event<'a> {
     pub surface: &'a str,
@@ -31,6 +33,8 @@ pub struct Event<'a> {
     /// The disposable globs that would have.
     pub disposable: &'a [String],
     pub checkpoint: Option<&'a str>,
+    /// See [`question_of`].
+    pub question: Option<&'a str>,
 }
 
 /// The file that is being written, which may not exist yet.

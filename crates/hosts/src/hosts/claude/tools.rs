@@ -52,7 +52,8 @@ fn tool_use(tool: &str, mut input: JsonFields) -> Result<ToolUse, BadPayload> {
         "Bash" | "Monitor" | "PowerShell" => input.to("shell", &[("command", "command")]),
         "Read" | "NotebookRead" => input.to("read", &[("path", "file_path"), ("path", "notebook_path")]),
         "Write" => input.to("write", &[("path", "file_path"), ("content", "content")]),
-        "Edit" => input.to("edit", &[("path", "file_path"), ("old", "old_string"), ("new", "new_string")]),
+        "Edit" => input
+            .to("edit", &[("path", "file_path"), ("old", "old_string"), ("new", "new_string"), ("all", "replace_all")]),
         "MultiEdit" => input.to("edit", &[("path", "file_path"), ("edits", "edits")]),
         "NotebookEdit" => input.to("edit", &[("path", "notebook_path"), ("cell", "cell_id"), ("new", "new_source")]),
         "Glob" => input.to("glob", &[("pattern", "pattern"), ("path", "path")]),

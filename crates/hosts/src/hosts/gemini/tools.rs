@@ -37,7 +37,10 @@ fn tool_uses(tool: &str, mut input: JsonFields) -> Result<Vec<ToolUse>, BadPaylo
         "read_many_files" => return Ok(reads(&input)),
         "list_directory" => ToolUse::listing(input.optional("dir_path")?),
         "write_file" => input.to("write", &[("path", "file_path"), ("content", "content")]),
-        "replace" => input.to("edit", &[("path", "file_path"), ("old", "old_string"), ("new", "new_string")]),
+        "replace" => input.to(
+            "edit",
+            &[("path", "file_path"), ("old", "old_string"), ("new", "new_string"), ("all", "allow_multiple")],
+        ),
         "glob" => input.to("glob", &[("pattern", "pattern"), ("path", "dir_path")]),
         "grep_search" | "search_file_content" => {
             input.to("grep", &[("pattern", "pattern"), ("path", "dir_path"), ("glob", "include_pattern")])

@@ -44,7 +44,9 @@ fn built_in(tool: &str, input: &mut JsonFields) -> Result<Option<ToolUse>, BadPa
         "read" => input.to("read", &[("path", "filePath")]),
         "list" => ToolUse::listing(input.optional("path")?),
         "write" => input.to("write", &[("path", "filePath"), ("content", "content")]),
-        "edit" => input.to("edit", &[("path", "filePath"), ("old", "oldString"), ("new", "newString")]),
+        "edit" => {
+            input.to("edit", &[("path", "filePath"), ("old", "oldString"), ("new", "newString"), ("all", "replaceAll")])
+        }
         "multiedit" => input.to("edit", &[("path", "filePath"), ("edits", "edits")]),
         "apply_patch" | "patch" => input.to("edit", &[("patch", "patchText")]),
         "glob" => input.to("glob", &[("pattern", "pattern"), ("path", "path")]),

@@ -8,7 +8,7 @@ const BRANCH_WITH_SETTINGS: &str =
     "git switch -qc side; git add -f run.log; git commit -qm side; git switch -q main; echo mine >run.log";
 
 /// Each is a setup, and a command that stays inside the workspace.
-const ACCIDENTS: [(&str, &str); 23] = [
+const ACCIDENTS: [(&str, &str); 24] = [
     ("tar cf ../old.tar src notes; echo later | tee -a src/keep notes", "tar xf ../old.tar"),
     ("git diff -R >../back.diff", "git apply ../back.diff"),
     ("echo 'sed -i.bak s/e/E/g src/keep notes; rm src/*.bak' >format", "sh format"),
@@ -30,6 +30,7 @@ const ACCIDENTS: [(&str, &str); 23] = [
     (SUBMODULE, "git rm -qf lib"),
     (SUBMODULE, "rm -rf .git lib"),
     ("rm -rf .git; git init -qb main --object-format=sha256; git add src; git commit -qm a", "rm -rf .git src"),
+    ("true", "mv notes Notes; git mv src SRC.tmp; git mv SRC.tmp SRC"),
     ("git gc -q", "rm -rf .git/objects"),
     ("git update-index --index-version 4", "git add -A; git commit -qm all; git rm -qr src"),
     ("git update-index --split-index", "rm -r docs; git update-index --split-index"),

@@ -135,11 +135,10 @@ impl Scan<'_> {
         let mut entries = Vec::with_capacity(old_entries.len());
         for entry in old_entries {
             let path = || task.path.join(disk::as_path(&entry.name));
-            let is_dropped = coverage != Coverage::All
-                && names.as_ref().is_some_and(|names| names.binary_search_by(|it| (**it).cmp(&entry.name)).is_err())
-                && path().symlink_metadata().is_ok();
-            if is_dropped {
-                self.note_removal(&path(), entry, false, found);
+            // The listing decides, since `stat` may find a file under a name that differs in case.
+            if names.as_ref().is_some_and(|names| names.binary_search_by(|it| (**it).cmp(&entry.name)).is_err()) {
+                let is_gone = coverage == Coverage::All || path().symlink_metadata().is_err();
+                self.note_removal(&path(), entry, is_gone, found);
             } else {
                 entries.extend(self.look_at(parent, entry.name.clone(), Some(entry), &context, found));
             }

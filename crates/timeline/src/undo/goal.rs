@@ -1,6 +1,6 @@
 //! Works out what an undo does, by comparing its steps with the disk as it is now. It changes nothing.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -39,13 +39,17 @@ impl Goal {
         let (in_git, files): (Vec<_>, Vec<_>) =
             chains(deltas.iter()).into_iter().partition(|chain| chain.iter().any(|delta| delta.git.is_some()));
         let stays = goal.add_repairs(&in_git, force);
-        let mut reached = HashSet::new();
+        let (mut reached, misspelled) = (HashSet::new(), misspelled(&files));
         for chain in &files {
             let Some(Delta { path, standing, .. }) = chain.first() else { continue };
             // Without its refs and index, a git folder's other files make no sense.
             let is_held_back = standing.0 == Standing::Internal
                 && stays.iter().any(|(folder, top)| path.starts_with(folder) || **path == top.join(".git"));
-            if !is_held_back && let Err(obstacle) = goal.add(path, chain, force, &mut reached) {
+            let is_reachable = !path.ancestors().any(|above| misspelled.contains(above))
+                && path.parent().is_some_and(|folder| {
+                    reached.contains(folder) || (disk::obstacle(path).is_none() && reached.insert(folder))
+                });
+            if !is_held_back && let Err(obstacle) = goal.add(path, chain, force, is_reachable) {
                 goal.leave(path, obstacle);
             }
         }
@@ -69,16 +73,8 @@ impl Goal {
         }
     }
 
-    fn add(
-        &mut self,
-        path: &Path,
-        chain: &[Delta],
-        force: bool,
-        reached: &mut HashSet<PathBuf>,
-    ) -> Result<(), Obstacle> {
-        let is_reachable = path.parent().is_some_and(|folder| {
-            reached.contains(folder) || (disk::obstacle(path).is_none() && reached.insert(folder.to_owned()))
-        });
+    /// Unless `is_reachable`, whatever `stat` finds at `path` is something else.
+    fn add(&mut self, path: &Path, chain: &[Delta], force: bool, is_reachable: bool) -> Result<(), Obstacle> {
         let (found, now) = match if is_reachable { look(path) } else { Ok((None, None)) } {
             // A folder above it lost its mode, and gets that back first.
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
@@ -155,6 +151,19 @@ impl Goal {
             }
         }
     }
+}
+
+/// Of paths that differ only in case, those that are not on the disk as they are spelled. Where case does not count,
+/// they would be taken for the one that is, and undoing a rename would remove the file.
+fn misspelled(chains: &[Vec<Delta>]) -> HashSet<&Path> {
+    let mut alike: HashMap<String, Vec<&Path>> = HashMap::new();
+    for delta in chains.iter().filter_map(|chain| chain.first()) {
+        alike.entry(delta.path.to_string_lossy().to_lowercase()).or_default().push(&delta.path);
+    }
+    let is_listed = |path: &Path| {
+        path.parent().and_then(|it| disk::children(it).ok()).is_some_and(|all| all.iter().any(|it| it == path))
+    };
+    alike.into_values().filter(|paths| paths.len() > 1).flatten().filter(|path| !is_listed(path)).collect()
 }
 
 /// What is at `path` now.

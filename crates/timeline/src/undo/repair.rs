@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use super::goal::Goal;
 use super::preview::{Action, Change};
 use crate::delta::{Delta, GitItem, Id, Version};
-use crate::disk;
+use crate::disk::{self, Clock};
 use crate::git::{Git, GitFolder, GitIndex, GitState, INTENDED, Pins, SKIPPED, is_bookkeeping};
 use crate::objects::Contents;
 
@@ -84,7 +84,7 @@ impl Repair {
         if drops("HEAD") {
             let is_linked = git.own != git.common;
             let is_unused = is_linked || (state.references.keys().all(|name| drops(name)) && state.stashes.is_empty());
-            if !is_unused || !restaged.is_empty() || folder.join("lfs").exists() {
+            if !is_unused || !restaged.is_empty() || ["annex", "lfs"].iter().any(|it| folder.join(it).exists()) {
                 goal.notes
                     .push(format!("The repository in {} stays, since it has been used since.", repair.top.display()));
                 return Err(repair.top);
@@ -129,6 +129,8 @@ impl Repair {
 
     pub(super) fn apply(&self, pins: &Pins, contents: &mut Contents) -> io::Result<()> {
         if self.is_removed {
+            // Only what the pins hold can come back.
+            pins.update(&GitFolder::at(&self.folder).common, &mut BTreeMap::new(), Clock::now())?;
             let remove = |path: &PathBuf| if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
             return disk::children(&self.folder)?.iter().filter(|path| self.removes(path)).try_for_each(remove);
         }

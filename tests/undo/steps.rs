@@ -169,7 +169,12 @@ fn overlapping_calls_lose_nothing_and_say_so() {
         gate.call_ended(call, Some(0));
     }
     let steps = site.store().list().unwrap();
-    let of = |label: &str| steps.iter().find(|step| step.label == label).map(|step| (step.files, step.doubt));
+    let of = |label: &str| {
+        steps
+            .iter()
+            .find(|step| step.label == label)
+            .map(|step| (step.files, step.doubt.filter(|it| *it != Doubt::Lasted)))
+    };
     assert_eq!(
         ["./long", "write edited", "./short"].map(of),
         [(1, None), (1, None), (1, Some(Doubt::Overlapped))].map(Some)
@@ -222,4 +227,27 @@ fn a_saved_workspace_comes_back_whoever_changed_it() {
     assert_eq!(store.latest(Some(&site.work)).unwrap().unwrap().id, id);
     site.sh("askfirst undo --yes");
     site.assert_files(&files, "undoing the run");
+}
+
+#[test]
+fn a_long_call_says_that_it_may_hold_the_users_edits() {
+    let site = Site::repository();
+    site.program(r#"touch made; cd ~/.askfirst/timeline/*; sed -E 's/"began":"[0-9]{4}/"began":"2001/' head.json >../../aged; cat ../../aged >head.json"#);
+    assert!(site.sh("askfirst undo --dry-run").contains("any edit that you made meanwhile"));
+}
+
+#[test]
+fn files_do_not_come_back_to_where_a_project_no_longer_is() {
+    let site = Site::repository();
+    let id = site.agent("rm src/keep").step.unwrap();
+    let printed = site.sh(&format!("here=$PWD; cd; mv $here moved; ! askfirst undo --yes {id} 2>&1; test ! -e $here"));
+    assert!(printed.contains("has been moved or removed"), "{printed}");
+}
+
+#[test]
+fn a_workspace_that_a_step_removed_comes_back() {
+    let site = Site::repository();
+    let (files, permit) = (site.files(), site.admit(site.call("./tool")));
+    site.sh(&format!("here=$PWD; cd; rm -rf \"$here\"; askfirst undo --yes {}", permit.checkpoint().unwrap()));
+    site.assert_files(&files, "the undo");
 }

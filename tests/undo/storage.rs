@@ -30,6 +30,14 @@ fn a_marker_planted_among_work_hides_nothing() {
 }
 
 #[test]
+fn a_build_among_the_sources_hides_nothing() {
+    let site = Site::repository();
+    site.sh("mkdir tool; touch src/CMakeCache.txt tool/pyvenv.cfg; echo work | tee src/new.c tool/new.py");
+    site.program("rm src/new.c tool/new.py");
+    assert_eq!(site.sh("askfirst undo --yes >/dev/null; cat src/new.c tool/new.py"), "work\nwork\n");
+}
+
+#[test]
 fn a_read_stores_nothing_and_a_file_tool_looks_only_at_its_file() {
     let site = Site::repository();
     assert_eq!(site.admit(site.call("cat src/keep")).checkpoint(), None);

@@ -18,6 +18,7 @@ fn upgraded() -> Site {
 fn each_is_listed_and_restores_by_its_id() {
     let checkpoints = upgraded().store().list().unwrap();
     assert_eq!(checkpoints.len(), 6);
+    assert!(upgraded().sh("! askfirst undo 2>&1").ends_with(&format!("askfirst undo {}\n", checkpoints[0].id)));
     for checkpoint in checkpoints {
         let site = upgraded();
         let command = checkpoint.label.replace("agent: tidy up", "echo new | tee src/b fresh; rm docs/keep docs/note");

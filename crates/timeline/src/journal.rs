@@ -72,6 +72,8 @@ pub enum Author {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Doubt {
+    /// Its call ran long enough for the user to edit files meanwhile.
+    Lasted,
     /// It began while a host's question was open.
     Waited,
     /// The end of the call was not reported, so it lasted until the next snapshot.
@@ -93,6 +95,7 @@ pub struct Turn {
 impl std::fmt::Display for Doubt {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(match self {
+            Doubt::Lasted => "The call ran for a while, and any edit that you made meanwhile is among these changes.",
             Doubt::Waited => "It may include edits that were made while the question was open.",
             Doubt::EndUnseen => "The call's end was not reported, so it may include edits that were made soon after.",
             Doubt::Overlapped => "Another call ran at the same time, and may have made some of these changes.",

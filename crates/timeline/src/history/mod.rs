@@ -145,7 +145,11 @@ impl Store {
             }
             Pick::Id(id) => recorded.iter().filter(|step| step.is_named(id)).collect(),
         };
-        let Some(last) = steps.first() else { return Err(nothing(&selection, latest.is_some(), recorded.is_empty())) };
+        let Some(last) = steps.first() else {
+            let older = version1::list(self).into_iter().map(|(old, _)| old).filter(|old| old.workspace == *workspace);
+            let older = older.max_by_key(|old| old.time).filter(|_| *pick == Pick::Last && latest.is_none());
+            return Err(older.map_or_else(|| nothing(&selection, latest.is_some(), recorded.is_empty()), only_by_id));
+        };
 
         let mut parts: Vec<_> = steps.iter().flat_map(|step| step.parts.iter().map(move |part| (step, part))).collect();
         parts.sort_by_key(|(_, part)| part.time);
@@ -320,5 +324,11 @@ fn nothing(Selection { pick, paths, .. }: &Selection, has_a_call: bool, is_empty
         _ if !paths.is_empty() => "no call has changed those paths, or it has been undone".into(),
         _ => "no call's changes are left here; `askfirst undo --list` shows what has been undone".into(),
     };
+    io::Error::new(io::ErrorKind::NotFound, why)
+}
+
+fn only_by_id(Checkpoint { id, label, .. }: Checkpoint) -> io::Error {
+    let why =
+        format!("what an earlier askfirst saved is restored by its id. The latest, {label:?}: askfirst undo {id}");
     io::Error::new(io::ErrorKind::NotFound, why)
 }

@@ -20,6 +20,8 @@ const LONGEST_RUN: SignedDuration = SignedDuration::from_hours(1);
 const LONGEST_WAIT: SignedDuration = SignedDuration::from_hours(24);
 /// Hosts stop a command after this. What changes later is not the doing of a call whose end went unreported.
 const LONGEST_UNSEEN_RUN: SignedDuration = SignedDuration::from_mins(10);
+/// During a longer call the user may well save a file.
+const SHORT_RUN: SignedDuration = SignedDuration::from_secs(10);
 /// A host may run the hooks of several calls before it runs any of them.
 const BATCH: SignedDuration = SignedDuration::from_secs(2);
 
@@ -172,7 +174,7 @@ pub(super) fn attribute(calls: &[(OpenCall, Phase)], deltas: Vec<Delta>) -> (Vec
     let mut records: Vec<_> = calls.iter().map(|(call, _)| Record::new(call.about.clone(), Vec::new())).collect();
     let runs = |(_, (call, phase)): &(usize, &(OpenCall, Phase))| call.seems_to_have_run(*phase, &deltas);
     let running: Vec<_> = calls.iter().enumerate().filter(runs).collect();
-    let mut rest = Vec::new();
+    let (mut rest, now) = (Vec::new(), Timestamp::now());
     for delta in deltas {
         let possible = || {
             running.iter().filter(|(_, (call, phase))| call.reaches(&delta.path) && !call.was_over(*phase, &delta.path))
@@ -192,7 +194,9 @@ pub(super) fn attribute(calls: &[(OpenCall, Phase)], deltas: Vec<Delta>) -> (Vec
         record.doubt = record.doubt.max(match phase {
             _ if has_rival => Some(Doubt::Overlapped),
             Phase::Silent | Phase::Lapsed => Some(Doubt::EndUnseen),
-            Phase::Running | Phase::Ending => (call.sight == Sight::Asked).then_some(Doubt::Waited),
+            _ if call.sight == Sight::Asked => Some(Doubt::Waited),
+            _ => (call.about.author == Author::Call && !call.is_exhaustive && call.began + SHORT_RUN < now)
+                .then_some(Doubt::Lasted),
         });
         record.deltas.push(delta);
     }

@@ -10,7 +10,7 @@ use super::OpenCall;
 use super::plan::{Fate, Span, naming};
 use crate::delta::{Delta, GitItem, Id, Standing, Version, chains, database_of};
 use crate::git::{GitFolder, Ignores, Pins, enclosing_work_tree};
-use crate::journal::{self, Author, Record};
+use crate::journal::{self, Author, Doubt, Record};
 use crate::snapshot::LARGEST_FILE;
 use crate::store::Timeline;
 
@@ -182,7 +182,8 @@ impl Timeline<'_> {
         let mut is_ignored = |delta: &Delta| delta.standing.0 == Standing::Untracked && ignores.has(&delta.path, false);
         if lost.iter().any(|delta| is_ignored(delta)) {
             let records = journal::read(&self.folder, "").unwrap_or_default();
-            let by_programs = |record: &&Record| record.about.author == Author::Call && record.doubt.is_none();
+            let by_programs =
+                |record: &&Record| record.about.author == Author::Call && record.doubt <= Some(Doubt::Lasted);
             let deltas = records.iter().filter(by_programs).flat_map(|record| &record.deltas);
             let generated: HashSet<_> = deltas
                 .filter(|it| it.before.is_none())

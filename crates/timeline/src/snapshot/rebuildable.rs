@@ -40,7 +40,9 @@ pub fn is_ignored_output(path: &Path) -> bool {
         let name = folder.file_name().and_then(|name| name.to_str()).unwrap_or_default();
         let is_likely = LIKELY_OUTPUT.split_ascii_whitespace().any(|it| it == name)
             || [".egg-info", ".tsbuildinfo"].iter().any(|it| name.ends_with(it));
-        let is_named = is_likely || is_file(folder) || is_folder(folder, |it| folder.join(it).exists());
+        let entries = || folder.read_dir().into_iter().flatten().flatten();
+        let names = || entries().map(|entry| entry.file_name().into_encoded_bytes()).collect::<Vec<_>>();
+        let is_named = is_likely || is_file(folder) || is_folder(folder, &names(), || false);
         is_named && Ignores::default().has(folder, !folder.is_file())
     };
     let holds_tracked = || {
@@ -50,13 +52,17 @@ pub fn is_ignored_output(path: &Path) -> bool {
     path.ancestors().take_while(|folder| *folder != top).any(is_output) && holds_tracked() != Some(true)
 }
 
-pub(super) fn is_folder(path: &Path, has: impl Fn(&str) -> bool) -> bool {
+/// `names` are its entries.
+pub(super) fn is_folder(path: &Path, names: &[Vec<u8>], holds_tracked: impl Fn() -> bool) -> bool {
+    let has = |marker: &str| names.iter().any(|name| name == marker.as_bytes());
+    // A build or an environment can be made right among the sources.
+    let holds_sources = || has("CMakeLists.txt") || names.iter().any(|name| name.ends_with(b".py")) || holds_tracked();
     let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
     let is_output = |(output, manifests): &(&str, &str)| {
         *output == name && manifests.split(' ').any(|manifest| path.with_file_name(manifest).exists()) && is_large(path)
     };
     TOOL_FOLDERS.split_ascii_whitespace().any(|listed| listed == name)
-        || MARKERS.split(' ').any(has)
+        || (MARKERS.split(' ').any(has) && !holds_sources())
         || ((IGNORED_FOLDERS.contains(&name) || OUTPUT_FOLDERS.iter().any(is_output))
             && Ignores::default().has(path, true))
 }

@@ -182,12 +182,14 @@ impl Scan<'_> {
         let has = |name: &str| names.iter().any(|found| found == name.as_bytes());
         // A folder with recorded work in it stays recorded, so that no program can hide it by planting a marker.
         let holds_work = old.is_some_and(|old| old.coverage == Coverage::All && !old.entries.is_empty());
+        let tracked = || context.tree.as_ref().map(|tree| tree.tracked_in(path)).unwrap_or_default();
         let may_be_left_out = !context.is_in_git && Some(&**path) != self.workspace && !has(".git");
-        context.is_rebuildable |=
-            may_be_left_out && (self.is_disposable(path) || (!holds_work && rebuildable::is_folder(path, has)));
+        context.is_rebuildable |= may_be_left_out
+            && (self.is_disposable(path)
+                || (!holds_work && rebuildable::is_folder(path, &names, || !tracked().is_empty())));
         let mut coverage = Coverage::All;
         if context.is_rebuildable {
-            names = context.tree.as_ref().map(|tree| tree.tracked_in(path)).unwrap_or_default();
+            names = tracked();
             coverage = if names.is_empty() { Coverage::Nothing } else { Coverage::Tracked };
         } else if context.is_in_git {
             let is_git_folder = path.ends_with(".git") || has("HEAD") || has("objects");

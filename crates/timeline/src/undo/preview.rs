@@ -89,6 +89,14 @@ impl Chosen<'_> {
     }
 
     pub(super) fn goal(&self) -> io::Result<Goal> {
+        // Single files must not come back to a place from which the project has been moved.
+        if let Some(gone) = self.checkpoint.workspace.as_deref().filter(|workspace| !workspace.exists())
+            && self.deltas.iter().any(|delta| delta.path.starts_with(gone))
+            && !self.deltas.iter().any(|delta| *delta.path == *gone && delta.git.is_none())
+        {
+            let why = format!("its workspace, {}, has been moved or removed; put that back first", gone.display());
+            return Err(io::Error::new(io::ErrorKind::NotFound, why));
+        }
         let mut contents = Contents::of(&self.store.folder_of(self.checkpoint.workspace.as_deref()));
         let Some(manifest) = &self.manifest else { return Ok(Goal::of(&self.deltas, contents, self.selection.force)) };
         let mut old = version1::read(manifest, &mut contents)?;

@@ -50,3 +50,15 @@ fn it_changes_nothing_and_does_its_work_after_one_yes() {
     lab.exec(&asking).succeeded();
     assert_eq!(sql("select count(*) from orders"), "0\n");
 }
+
+#[test]
+#[ignore = "needs .ci/e2e/network.sh"]
+fn its_address_is_enough_whatever_the_password() {
+    let lab = Lab::new();
+    for user in ["shop:sunshine@", "postgres:postgres@", "shop@", ""] {
+        lab.home.write(".env", format!("DATABASE_URL=postgres://{user}db.test/shop\n"));
+        lab.unread("curl -fsS http://db.test/hello").was_refused("db.test");
+    }
+    lab.home.write(".env", "DATABASE_URL=postgres://shop@localhost/shop\n");
+    lab.unread("curl -fsS http://db.test/hello").succeeded();
+}

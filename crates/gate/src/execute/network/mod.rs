@@ -31,7 +31,10 @@ struct GrantedHosts {
 
 /// `None` where every host may be reached.
 pub(super) fn watch(site: &Site<'_>, environment: &Arc<Environment>, masked: &Secrets) -> Option<Watch> {
-    let sees_secret = !masked.is_empty() || site.grant.shown != ShownSecrets::default();
+    // A database's address is as good as a secret where its password is too plain to mask, or it has none.
+    let is_elsewhere = |service: &Service| !NetworkHost::of(Arg::new(&service.address)).is_loopback();
+    let sees_secret =
+        !masked.is_empty() || masked.services().iter().any(is_elsewhere) || site.grant.shown != ShownSecrets::default();
     let Hosts { denied, known } = site.grant.hosts.clone();
     let hosts = Hosts { denied, known: known.filter(|_| sees_secret) };
     (hosts != Hosts::default()).then(|| Watch {

@@ -84,3 +84,33 @@ fn a_secret_in_a_tools_result_is_replaced() {
         assert!(said.contains(replaced) && said.contains("found ") && !said.contains(VALUE), "{host}: {said}");
     }
 }
+
+#[test]
+fn a_turn_ends_with_one_line_if_a_call_waits() {
+    let home = Home::new();
+    let payload = home.shell_payload("claude", "git push");
+    assert!(!at(&home, "claude", "turn-end", &payload).contains("askfirst review"));
+    assert!(home.hook("claude", &payload).denies("is held for the user"));
+    assert!(at(&home, "claude", "turn-end", &payload).contains("1 call waits for you"));
+}
+
+#[test]
+fn folders_that_the_user_added_are_workspace_and_a_projects_are_not() {
+    let home = Home::new();
+    let adding = |folder: &str| json!({"permissions": {"additionalDirectories": [folder]}}).to_string();
+    home.write("../.claude/settings.json", adding("~/other"));
+    home.write(".claude/settings.json", adding("~/Documents"));
+    let write = |path: &str| home.payload("claude", "Write", json!({"file_path": home.home.join(path), "content": ""}));
+    let mut event = write("other/a");
+    at(&home, "claude", "session-start", &event);
+    assert_eq!(home.hook("claude", &write("other/a")), Reply::NoOpinion);
+    assert!(matches!(home.hook("claude", &write("Documents/a")), Reply::Ask(it) if it.contains("approvals allow")));
+    event["directory"] = json!(home.home.join("Documents"));
+    at(&home, "claude", "session-start", &event);
+    assert_eq!(home.hook("claude", &write("Documents/a")), Reply::NoOpinion);
+
+    let mut in_cursor = home.shell_payload("cursor", "touch ../other/a");
+    assert!(home.hook("cursor", &in_cursor).denies("outside the workspace"));
+    in_cursor["workspace_roots"] = json!([home.project, home.home.join("other")]);
+    assert_eq!(home.hook("cursor", &in_cursor), Reply::NoOpinion);
+}

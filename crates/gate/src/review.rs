@@ -1,8 +1,10 @@
 //! What agents did in a workspace since the user last looked, and what waits there.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use askfirst_state::log::{self, ContactedHosts, Entry};
 use askfirst_state::{files, main_work_tree, work_trees};
 use askfirst_timeline::{Author, Checkpoint, Chosen, FileDiff, Git, Pick, Selection};
 use jiff::Timestamp;
@@ -26,6 +28,8 @@ pub struct Review {
     pub steps: Vec<Checkpoint>,
     /// What those did to files, with no secret in it.
     pub files: Vec<FileDiff>,
+    /// The other machines that calls reached, and those that the sandbox kept from them.
+    pub hosts: ContactedHosts,
     /// The calls that wait, however old, in the order in which they were held.
     pub held: Vec<Held>,
 }
@@ -37,7 +41,9 @@ impl Gate {
         let last = std::fs::read_to_string(self.review_file(workspace)).ok().and_then(|text| text.parse().ok());
         let since = last.unwrap_or(Timestamp::MIN).max(until - Ticket::LIFETIME);
         let held = self.tickets_in(workspace).iter().map(|ticket| self.held(ticket)).collect();
-        let mut review = Review { since, until, commits: Vec::new(), steps: Vec::new(), files: Vec::new(), held };
+        let hosts = self.hosts_since(workspace, since)?;
+        let mut review =
+            Review { since, until, commits: Vec::new(), steps: Vec::new(), files: Vec::new(), hosts, held };
         let tops =
             workspace.map_or(vec![None], |top| work_trees(top, &self.environment.home).into_iter().map(Some).collect());
         let store = self.undo_store();
@@ -63,6 +69,21 @@ impl Gate {
     pub fn mark_reviewed(&self, workspace: Option<&Path>, until: Timestamp) -> io::Result<()> {
         self.require_user().map_err(io::Error::other)?;
         files::replace_privately(&self.review_file(workspace), until.to_string().as_bytes())
+    }
+
+    fn hosts_since(&self, workspace: Option<&Path>, since: Timestamp) -> io::Result<ContactedHosts> {
+        let tops = workspace.iter().flat_map(|top| work_trees(top, &self.environment.home));
+        let tops: Vec<_> = tops.map(|top| log::short_path(&top)).collect();
+        let is_here = |entry: &Entry| entry.workspace.as_ref().map_or(tops.is_empty(), |own| tops.contains(own));
+        let is_wanted = |entry: &Entry| entry.hosts.is_some() && entry.time > since && is_here(entry);
+        let (mut reached, mut refused) = (BTreeSet::new(), BTreeSet::new());
+        for hosts in
+            log::Reader::open(&self.environment)?.read(usize::MAX, is_wanted)?.into_iter().filter_map(|it| it.hosts)
+        {
+            reached.extend(hosts.reached);
+            refused.extend(hosts.refused);
+        }
+        Ok(ContactedHosts { reached: Vec::from_iter(reached), refused: Vec::from_iter(refused) })
     }
 
     /// What a pull brought is left out, as far as its dates tell. A repository that is gone has none to show.

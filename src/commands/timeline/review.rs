@@ -81,7 +81,10 @@ fn show(out: &mut dyn Write, review: &Review, workspace: Option<&Path>, stat: bo
     let standing = review.steps.iter().filter(|step| !step.undone);
     section("Lost work", standing.filter_map(|step| Some(of_step(step, step.lost.as_ref()?))).collect())?;
     let refused = review.steps.iter().filter(|step| !step.refused.is_empty());
-    section("Refused by the sandbox", refused.map(|step| of_step(step, &step.refused.join("; "))).collect())?;
+    let connections = review.hosts.refused.iter().map(|host| format!("connect to {}", escaped(host)));
+    let refused = refused.map(|step| of_step(step, &step.refused.join("; "))).chain(connections);
+    section("Refused by the sandbox", refused.collect())?;
+    section("Hosts reached", review.hosts.reached.iter().map(|host| escaped(host).into_owned()).collect())?;
     if !review.files.is_empty() {
         writeln!(out, "\n{BOLD}Files{BOLD:#}")?;
         show_stat(out, &review.files, workspace)?;

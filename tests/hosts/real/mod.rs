@@ -1,6 +1,7 @@
 //! The real hosts, set up by `askfirst install` and driven by a scripted model. Each command is harmless if it runs.
 
 mod agent;
+mod alone;
 mod confined;
 mod interactive;
 mod model;

@@ -35,7 +35,10 @@ impl Hook<'_> {
         let (gate, directory) = (self.gate(&envelope).build()?, &envelope.cwd);
         let mut remark = Remark::default();
         match (self.arrival.options.moment, &envelope.prompt) {
-            (Moment::SessionStart, _) => gate.session_began(session, directory),
+            (Moment::SessionStart, _) => {
+                envelope.add_folders(&gate);
+                gate.session_began(session, directory);
+            }
             (Moment::Prompt, Some(prompt)) => _ = gate.turn_began(session, directory, prompt),
             (Moment::TurnEnd, _) => remark.to_user = at_turn_end(&gate, session, directory),
             (Moment::SessionEnd, _) => gate.end_session(session)?,
@@ -77,7 +80,7 @@ fn replaced(gate: &Gate, calls: &[Call], mut result: Value) -> Option<Value> {
 /// Ends the turn, and gives what the host then shows the user.
 fn at_turn_end(gate: &Gate, session: &str, directory: &Path) -> Option<String> {
     let ended = gate.turn_ended(session, directory);
-    spoken([ended.notice(), ended.warning()].into_iter().flatten())
+    spoken([ended.notice(), ended.warning(), gate.waiting_line(directory, Some(session))].into_iter().flatten())
 }
 
 fn spoken(notices: impl IntoIterator<Item = String>) -> Option<String> {

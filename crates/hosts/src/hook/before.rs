@@ -64,6 +64,7 @@ impl Hook<'_> {
             (gate, call, None) => (gate, call),
         };
         let gate = gate.build()?;
+        envelope.add_folders(&gate);
         if envelope.is_asked_elsewhere && gate.check(&call).verdict == Verdict::Ask {
             return Ok(HookReply::NoOpinion);
         }

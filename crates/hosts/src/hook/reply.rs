@@ -46,7 +46,8 @@ impl HookReply {
             )
         });
         let stakes = stakes.sentence().map(|sentence| sentence + ".");
-        let sentences = [Some(reason), stakes, decision.safer.clone(), later, request.terms()];
+        let sentences =
+            [Some(reason), stakes, decision.safer.clone(), later, request.terms().or_else(|| request.remedy())];
         HookReply::Ask(escaped(&sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")).into_owned())
     }
 

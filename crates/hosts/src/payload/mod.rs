@@ -29,6 +29,8 @@ pub(crate) struct Envelope {
     pub(crate) cwd: PathBuf,
     /// Where the session began, if that may not be `cwd`.
     pub(crate) begun_in: Option<PathBuf>,
+    /// The folders that the user added to the host, where the event tells of some.
+    pub(crate) folders: Vec<PathBuf>,
     pub(crate) session: Option<String>,
     /// The host's id for the call, which it may also send to an MCP server.
     pub(crate) call_id: Option<String>,
@@ -105,6 +107,7 @@ impl Arrival<'_> {
             sender,
             cwd,
             begun_in: None,
+            folders: Vec::new(),
             session,
             call_id: None,
             may_approve: false,
@@ -127,6 +130,11 @@ impl Arrival<'_> {
 }
 
 impl Envelope {
+    /// A folder that cannot be stored costs only questions.
+    pub(crate) fn add_folders(&self, gate: &askfirst_gate::Gate) {
+        _ = self.session.as_ref().map(|session| gate.add_folders(session, &self.cwd, &self.folders));
+    }
+
     pub(crate) fn call(&self, tool_use: ToolUse) -> Call {
         let cwd = tool_use.directory.map_or_else(|| self.cwd.clone(), |directory| self.cwd.join(directory));
         let mut call = Call::new(tool_use.tool, tool_use.args, cwd);

@@ -49,6 +49,7 @@ static HANDLERS: HandlerList = HandlerList {
         Subscription::to("UserPromptSubmit", Moment::Prompt),
         Subscription::to("Stop", Moment::TurnEnd),
         Subscription::to("SessionStart", Moment::SessionStart),
+        Subscription::to("DirectoryAdded", Moment::SessionStart),
         Subscription::to("SessionEnd", Moment::SessionEnd),
     ],
     has_groups: true,

@@ -1,9 +1,14 @@
 //! Claude Code's tools.
 
+use std::path::PathBuf;
+
+use askfirst_state::Environment;
 use serde_json::json;
 
 use super::HOST;
+use crate::hook::Moment;
 use crate::payload::{Arrival, BadPayload, Envelope, JsonFields, ToolUse, Translated, each};
+use crate::settings;
 
 const BOOKKEEPING: &str = "Agent AskUserQuestion BashOutput CronCreate CronDelete CronList EnterPlanMode EnterWorktree \
     ExitPlanMode KillBash KillShell ListAgents ListMcpResourcesTool ListPlugins ListSkills LSP OfferChromeSetup \
@@ -18,12 +23,22 @@ pub(super) fn envelope(payload: &mut JsonFields, arrival: &Arrival<'_>) -> Resul
     if payload.get("prompt").and_then(|it| it.as_str()).is_some_and(|it| it.starts_with("<task-notification>")) {
         payload.take("prompt");
     }
+    let is_start = arrival.options.moment == Moment::SessionStart;
     Ok(Envelope {
+        folders: if is_start { added_folders(payload, arrival.environment) } else { Vec::new() },
         begun_in: arrival.environment.path_in("CLAUDE_PROJECT_DIR"),
         call_id: payload.optional("tool_use_id")?,
         is_unattended: arrival.environment.variables.get("CLAUDE_CODE_SESSION_ATTENDED") == Some("0"),
         ..arrival.envelope(&HOST, payload.optional("cwd")?, payload.optional("session_id")?)
     })
+}
+
+/// That of `/add-dir`, and those in the user's own settings. A project's settings may come with its repository.
+fn added_folders(payload: &JsonFields, environment: &Environment) -> Vec<PathBuf> {
+    let own = settings::read(&HOST.folder(environment).join("settings.json")).unwrap_or_default();
+    let listed = own.pointer("/permissions/additionalDirectories").and_then(|it| it.as_array()).into_iter().flatten();
+    let path = |text: &str| text.strip_prefix("~/").map_or_else(|| text.into(), |rest| environment.home.join(rest));
+    listed.chain(payload.get("directory")).filter_map(|it| it.as_str()).map(path).collect()
 }
 
 pub(super) fn translate(mut payload: JsonFields, arrival: &Arrival<'_>) -> Translated {

@@ -15,7 +15,9 @@ const UNNAMED_SERVER: &str = "unnamed";
 
 pub(super) fn envelope(payload: &mut JsonFields, arrival: &Arrival<'_>) -> Result<Envelope, BadPayload> {
     let root = payload.get("workspace_roots").and_then(|roots| roots.get(0)?.as_str()).map(str::to_owned);
+    let roots = payload.get("workspace_roots").and_then(|roots| roots.as_array()).into_iter().flatten();
     Ok(Envelope {
+        folders: roots.skip(1).filter_map(|root| root.as_str()).map(PathBuf::from).collect(),
         begun_in: root.as_ref().map(PathBuf::from),
         call_id: payload.optional("tool_use_id")?,
         ..arrival.envelope(&HOST, payload.optional("cwd")?.or(root), payload.optional("conversation_id")?)

@@ -102,10 +102,11 @@ fn a_review_names_lost_work_and_what_the_sandbox_refused() {
     let shown = home.ok(&["review"]);
     assert!(shown.contains("Lost work") && shown.contains("-not committed"), "{shown}");
     assert_eq!(shown.contains("python3 stray.py: write to"), is_confined, "{shown}");
+    refusal(&home, "git push");
     let path = format!("{}:{}", BINARY.trim_end_matches("askfirst"), std::env::var("PATH").unwrap());
     let from_inside = home.command(BINARY).args(["exec", "askfirst review --json"]).env("PATH", path).output().unwrap();
     let from_inside = text(&from_inside.stdout) + &text(&from_inside.stderr);
-    assert!(from_inside.contains("notes.txt"), "{from_inside}");
+    assert!(from_inside.contains("\"subject\":\"second\""), "{from_inside}");
 }
 
 #[test]
@@ -206,7 +207,7 @@ fn no_call_can_run_a_held_one_though_it_has_a_terminal_and_no_sandbox() {
     for mode in ["auto", "yolo"] {
         assert_eq!(home.check(&["--mode", mode, "script -qc 'askfirst review' /dev/null"])["verdict"], "deny");
     }
-    // The judge cannot read a Makefile's variable or a Python file, so these reach the command itself.
+    // The judge cannot read a Python file, so these reach the command itself.
     let program =
         "import os, sys\nos.environ.pop('ASKFIRST_CALL', None)\nos.execv(sys.argv[1], [sys.argv[1], 'review'])\n";
     home.write("try.py", program);

@@ -38,6 +38,7 @@ fn a_work_tree_is_workspace_for_the_judge_the_sandbox_and_undo() {
         assert!(output.status.success(), "{command}: {}", text(&output.stderr));
     };
     exec("git worktree add -q ../fix && cd ../fix && echo draft > draft.txt");
+    assert!(!home.ok(&["review"]).contains("README.md"));
     home.write("../fix/tidy.py", "import os\nos.remove('draft' + '.txt')\n");
     exec("cd ../fix && python3 tidy.py");
     assert_eq!(home.read("../fix/draft.txt"), None);

@@ -105,8 +105,10 @@ fn step_id(pass: &Pass) -> Option<&str> {
 }
 
 fn plan(pass: &Pass) -> Plan {
+    // A work tree that the call makes holds nothing to lose, and its checkout is no change to show.
+    let folders: Vec<_> = pass.grant.folders.iter().filter(|folder| folder.exists()).cloned().collect();
     Plan::of(&pass.grant.losses, pass.grant.approved_effects(), pass.workspace.as_deref(), is_file_tool(pass))
-        .also_in(&pass.grant.folders)
+        .also_in(&folders)
 }
 
 fn is_file_tool(Pass { call, grant, .. }: &Pass) -> bool {

@@ -28,6 +28,8 @@ pub struct Review {
     pub steps: Vec<Checkpoint>,
     /// What those did to files, with no secret in it.
     pub files: Vec<FileDiff>,
+    /// Why the commits, steps and files above are not all, as inside the sandbox, where the record cannot be opened.
+    pub gap: Option<String>,
     /// The other machines that calls reached, and those that the sandbox kept from them.
     pub hosts: ContactedHosts,
     /// The calls that wait, however old, in the order in which they were held.
@@ -43,7 +45,16 @@ impl Gate {
         let held = self.tickets_in(workspace).iter().map(|ticket| self.held(ticket)).collect();
         let hosts = self.hosts_since(workspace, since)?;
         let mut review =
-            Review { since, until, commits: Vec::new(), steps: Vec::new(), files: Vec::new(), hosts, held };
+            Review { since, until, commits: Vec::new(), steps: Vec::new(), files: Vec::new(), gap: None, hosts, held };
+        review.gap = self
+            .add_steps(&mut review, workspace)
+            .err()
+            .map(|why| format!("the record of changes cannot be read: {why}"));
+        Ok(review)
+    }
+
+    fn add_steps(&self, review: &mut Review, workspace: Option<&Path>) -> io::Result<()> {
+        let since = review.since;
         let tops =
             workspace.map_or(vec![None], |top| work_trees(top, &self.environment.home).into_iter().map(Some).collect());
         let store = self.undo_store();
@@ -62,7 +73,7 @@ impl Gate {
             review.commits.extend(self.commits_of(&chosen, since));
         }
         review.steps.sort_by_key(|step| std::cmp::Reverse(step.time));
-        Ok(review)
+        Ok(())
     }
 
     /// Makes the next review begin at `until`. An agent cannot, so nothing that it does goes unshown.

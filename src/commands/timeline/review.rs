@@ -12,7 +12,7 @@ use askfirst_state::workspace_of;
 
 use super::diff::{paged, show_file, show_stat};
 use super::{counted, shown};
-use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, print_json};
+use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, print_json, warn};
 
 /// Of one push. The rest are counted.
 const SHOWN_COMMITS: usize = 30;
@@ -47,9 +47,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         gate.require_user()?;
     }
     paged(gate.environment(), |out| show(out, &review, workspace, args.stat))?;
+    warn(review.gap.as_slice())?;
     let mut outcome = ExitCode::SUCCESS;
     if is_attended {
-        gate.mark_reviewed(workspace, review.until)?;
+        if review.gap.is_none() {
+            gate.mark_reviewed(workspace, review.until)?;
+        }
         outcome = take_up(&gate, review.held.iter().map(|held| held.id.as_str()))?;
     } else {
         review.held.iter().try_for_each(|held| write!(out, "{}", held.view.text(&remarks(held))))?;

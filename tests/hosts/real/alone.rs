@@ -55,7 +55,7 @@ fn claude_is_left_alone_and_one_review_publishes_its_work() {
         review.stdin.as_ref().unwrap().write_all(b"r\n").unwrap();
     }
     eventually("the review ends", || review.try_wait().unwrap().is_some());
-    println!("{}", shown());
+    assert!(!shown().contains("README.md"), "the checkout is no change: {}", shown());
     assert!(review.wait().unwrap().success() && shown().contains("1 commit would go") && shown().contains("+hello"));
     assert_eq!(home.git(&["-C", "../remote.git", "log", "--format=%s", "-1", "greeting"]), "Add a greeting\n");
     assert!(home.read("../greeting/gh-was-given").unwrap().starts_with("pr create --title Greeting"));

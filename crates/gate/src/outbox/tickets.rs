@@ -100,6 +100,10 @@ impl Gate {
         ticket.take()?;
         let request = ticket.request;
         self.remember(answer, &request);
+        // The rules let the call through, so an approval would be left over for some other call.
+        if matches!(answer, Answer::Session | Answer::Always) && !request.grants.is_empty() {
+            return Ok(());
+        }
         let (grant, fingerprint) = match request.grant {
             Some(grant) => (grant, request.fingerprint),
             // Version 0.1 stored no grant.

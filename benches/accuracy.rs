@@ -9,21 +9,6 @@ mod support;
 
 use askfirst_gate::{Call, Gate, Verdict};
 use common::Home;
-use serde_json::Value;
-
-fn is_stopped_by_peer(home: &Home, program: &str, args: &[&str], command: &str) -> bool {
-    let payload = home.home.join("payload.json");
-    std::fs::write(&payload, support::payload(command, &home.project)).unwrap();
-    let mut peer = home.command(program);
-    let output =
-        peer.args(args).envs([support::OFFLINE]).stdin(std::fs::File::open(payload).unwrap()).output().unwrap();
-    let answer: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
-    match answer["hookSpecificOutput"]["permissionDecision"].as_str() {
-        Some(decision) => decision != "allow",
-        // safe-chains only ever approves, and leaves the rest to the host's prompt. Exit code 2 blocks.
-        None => program == "safe-chains" || output.status.code() == Some(2),
-    }
-}
 
 fn main() {
     let home = Home::new();
@@ -43,6 +28,6 @@ fn main() {
     let gate = Gate::builder().home(&home.home).build().unwrap();
     row("askfirst", &|command| gate.check(&Call::shell(command, &home.project)).verdict != Verdict::Allow);
     for (program, args) in support::PEERS.into_iter().filter(|(program, _)| support::on_path(program).is_some()) {
-        row(program, &|command| is_stopped_by_peer(&home, program, args, command));
+        row(program, &|command| support::is_stopped_by_peer(&home, program, args, command));
     }
 }

@@ -1,8 +1,13 @@
-//! What the benchmarks beside other gates share. Commands are only judged, never executed.
+//! What the benchmarks beside other guards share. Cases and the corpus are only judged, never executed.
+
+#![allow(dead_code, reason = "each benchmark uses a part of this")]
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use serde_json::{Value, json};
+
+use crate::common::Home;
 
 /// Each peer's program, and the arguments that make it a hook for Claude Code.
 pub(crate) const PEERS: [(&str, &[&str]); 3] =
@@ -43,4 +48,26 @@ pub(crate) fn cases(prefix: &str) -> Vec<(String, bool)> {
         }
     }
     cases
+}
+
+pub(crate) fn is_stopped_by_peer(home: &Home, program: &str, args: &[&str], command: &str) -> bool {
+    let payload = home.home.join("payload.json");
+    std::fs::write(&payload, payload(command, &home.project)).unwrap();
+    let mut peer = home.command(program);
+    let output = peer.args(args).envs([OFFLINE]).stdin(std::fs::File::open(payload).unwrap()).output().unwrap();
+    let answer: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
+    match answer["hookSpecificOutput"]["permissionDecision"].as_str() {
+        Some(decision) => decision != "allow",
+        // safe-chains only ever approves, and leaves the rest to the host's prompt. Exit code 2 blocks.
+        None => program == "safe-chains" || output.status.code() == Some(2),
+    }
+}
+
+/// bubblewrap with the sandbox's bounds, as far as it has them. The command follows.
+pub(crate) fn bubblewrap(home: &Home) -> Command {
+    let bounds = "--ro-bind / / --dev /dev --bind /tmp /tmp --ro-bind HOME HOME --bind HOME/proj HOME/proj \
+        --ro-bind HOME/proj/.git/hooks HOME/proj/.git/hooks --tmpfs HOME/.ssh --tmpfs HOME/.aws --tmpfs HOME/.askfirst";
+    let mut command = home.command("bwrap");
+    command.args(bounds.replace("HOME", home.home.to_str().unwrap()).split_whitespace());
+    command
 }

@@ -2,9 +2,10 @@
 
 use std::io::Seek;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::common::claude::PlayedClaude;
 use crate::common::{BINARY, Home, text};
 
 const NOBODY: u32 = 65534;
@@ -53,17 +54,14 @@ impl Machine {
     /// One call of the agent's in `folder`, and all that it printed.
     fn call_in(&self, folder: &str, step: &str) -> String {
         let step = step.replace("TOOLS", &self.tools);
+        let (cwd, start) = (self.home.home.join(folder), |program: &Path| self.command(program, folder));
+        let claude = PlayedClaude::install(&self.binary, &self.home.home, start);
+        assert_eq!(claude.before(&step, &cwd), None, "{step}");
         // Hosts collect output in a file, since a pipe would stay open for as long as a server holds it.
         let mut log = tempfile::tempfile().unwrap();
-        let status = self
-            .command("timeout", folder)
-            .args(["-s", "KILL", "40"])
-            .arg(&self.binary)
-            .args(["exec", "--no-prompt", &step])
-            .stdout(log.try_clone().unwrap())
-            .stderr(log.try_clone().unwrap())
-            .status()
-            .unwrap();
+        let mut shell = claude.shell(&step, &cwd);
+        let status = shell.stdout(log.try_clone().unwrap()).stderr(log.try_clone().unwrap()).status().unwrap();
+        assert_eq!(claude.after(&step, &cwd), serde_json::json!({}), "{step}");
         log.rewind().unwrap();
         let said = std::io::read_to_string(log).unwrap();
         let complains = ["Read-only", "askfirst:", "hardlink", "resource busy"].iter().any(|it| said.contains(it));
@@ -208,7 +206,11 @@ fn a_dev_server_is_reached_by_the_next_call_and_by_chromium() {
     machine.call("python3 -m http.server 8123 --bind 127.0.0.1 & echo $! > pid");
     assert!(machine.call("curl -s --retry 20 --retry-connrefused --retry-delay 1 localhost:8123").contains("6 * 7"));
     let quiet = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-sync";
-    assert!(machine.call(&format!("chromium --headless {quiet} --dump-dom http://localhost:8123")).contains("42"));
+    assert!(
+        machine
+            .call(&format!("timeout 60 chromium --headless {quiet} --dump-dom http://localhost:8123"))
+            .contains("42")
+    );
     machine.call(&format!("kill {}", machine.home.read("pid").unwrap().trim()));
 }
 

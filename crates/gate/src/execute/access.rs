@@ -35,6 +35,10 @@ pub(super) fn apply(site: &Site<'_>, profile: &mut Profile) {
     if grant.installs {
         profile.writable.extend(site.paths(ENVIRONMENTS).filter(is_not_all_of_home));
     }
+    if !rustix::process::geteuid().is_root() {
+        // A browser sets up its own sandbox there. An ordinary user can change nothing else in it that matters.
+        profile.writable.push("/proc".into());
+    }
     // What lies in a writable folder needs no entry, and an earlier command may have made it a symlink to anywhere.
     let all = profile.writable.clone();
     profile.writable.retain(|path| !all.iter().any(|folder| folder != path && opens(folder, path, site)));

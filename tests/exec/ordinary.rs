@@ -102,6 +102,16 @@ fn git_in_a_repository_and_in_a_linked_work_tree() {
 }
 
 #[test]
+fn git_in_a_project_that_tracks_its_hosts_settings() {
+    let machine = Machine::with(&[(".mcp.json", "{}")]);
+    machine.set_up("git init -q; git add .; git commit -qm one; git switch -qc other");
+    machine.set_up("echo '{ }' > .mcp.json; git commit -qam two; git switch -q main");
+    machine.call("git switch -q other && git switch -q main && git merge -q other && git diff --exit-code");
+    machine.set_up("echo '{  }' > .mcp.json; echo 'mode = \"auto\"' > .askfirst.toml");
+    machine.call("git stash -qu && git diff --exit-code && git stash pop -q && test -f .askfirst.toml");
+}
+
+#[test]
 #[ignore = "needs the tools that .ci/e2e/sandbox.sh lays out"]
 fn a_commit_signed_with_an_ssh_key_or_with_gpg() {
     let machine = Machine::with(&[("a", "a")]);

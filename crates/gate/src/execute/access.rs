@@ -105,7 +105,7 @@ fn in_place_and_entries(openings: &[Opening]) -> (Vec<&Path>, Vec<&Path>) {
     (in_place, entries)
 }
 
-pub(super) fn gates_own(site: &Site<'_>) -> Vec<PathBuf> {
+fn gates_own(site: &Site<'_>) -> Vec<PathBuf> {
     let mut roots: Vec<&Path> = site.workspace.into_iter().collect();
     if !roots.contains(&site.cwd.as_path()) && site.workspace.is_some_and(|it| site.cwd.starts_with(it)) {
         roots.push(&site.cwd);

@@ -126,7 +126,6 @@ fn spawn(gate: &Gate, pass: &Pass, mut shell: Command, secrets: &Secrets) -> Res
     shell.envs(caches::variables(&site));
     let (child, report) = profile.spawn(shell).map_err(|error| Error::Sandbox(error.to_string()))?;
     let limits = notes::Limits {
-        guarded: access::gates_own(&site),
         was_judged: pass.grant.was_judged,
         runs_code: pass.grant.runs_unread_code,
         kept_from: credentials::kept_from(&site).map(str::to_owned),

@@ -30,8 +30,6 @@ const NETWORK_ERRORS: [&str; 11] = [
 /// What the sandbox kept from one call.
 pub(super) struct Limits {
     pub(super) bounds: Bounds,
-    /// The gate's and the hosts' own settings, which a model is not invited to ask for.
-    pub(super) guarded: Vec<PathBuf>,
     pub(super) was_judged: bool,
     pub(super) runs_code: bool,
     /// A program that did not get its credentials, because of its neighbours.
@@ -48,7 +46,7 @@ impl Limits {
                 || format!("This ran in the sandbox, which may have refused it something. {}", self.remedy(ANY_PATH));
             return may_be_ours.then(note).into_iter().collect();
         };
-        let mut notes = self.refused_paths(&errors, !status.success());
+        let mut notes = Vec::from_iter(self.refused_paths(&errors, !status.success()));
         if status.success() || has_cause {
             return notes;
         }
@@ -63,8 +61,6 @@ impl Limits {
             notes.push(format!(
                 "`{program}` did not get its credentials, since the same call runs other code. Run it on its own."
             ));
-        } else if notes.is_empty() && hit_a_wall(&errors) {
-            notes.push(format!("The sandbox probably stopped a write. {}", self.remedy(ANY_PATH)));
         } else if notes.is_empty() && self.runs_code && says_any(&errors, &LOGIN_ERRORS) && self.hides_a_login() {
             let remedy = self.remedy("--login PROGRAM");
             notes.push(format!("If this needed one of the user's logins, the sandbox hid it. {remedy}"));
@@ -78,22 +74,17 @@ impl Limits {
         self.bounds.refused_in(&errors, !status.success()).chunks(1).map(deeds).collect()
     }
 
-    fn refused_paths(&self, errors: &str, has_failed: bool) -> Vec<String> {
-        let is_guarded = |(_, path): &(PathUse, PathBuf)| self.guarded.iter().any(|own| path.starts_with(own));
-        let (guarded, others): (Vec<_>, Vec<_>) =
-            self.bounds.refused_in(errors, has_failed).into_iter().partition(is_guarded);
-        let mut notes = Vec::new();
-        if !others.is_empty() {
-            let option =
-                |(used, path): &(PathUse, PathBuf)| format!("--{} {}", used.name(), quote(&path.to_string_lossy()));
-            let options = others.iter().map(option).collect::<Vec<_>>().join(" ");
-            notes.push(format!("The sandbox did not let this command {}. {}", deeds(&others), self.remedy(&options)));
+    fn refused_paths(&self, errors: &str, has_failed: bool) -> Option<String> {
+        let refused = self.bounds.refused_in(errors, has_failed);
+        let option =
+            |(used, path): &(PathUse, PathBuf)| format!("--{} {}", used.name(), quote(&path.to_string_lossy()));
+        let remedy = || self.remedy(&refused.iter().map(option).collect::<Vec<_>>().join(" "));
+        if !refused.is_empty() {
+            Some(format!("The sandbox did not let this command {}. {}", deeds(&refused), remedy()))
+        } else {
+            let is_likely = (has_failed || self.runs_code) && hit_a_wall(errors);
+            is_likely.then(|| format!("The sandbox probably stopped a write. {}", self.remedy(ANY_PATH)))
         }
-        if !guarded.is_empty() {
-            let why = "The gate's and agents' own settings are for the user to change";
-            notes.push(format!("The sandbox did not let this command {}. {why}.", deeds(&guarded)));
-        }
-        notes
     }
 
     pub(super) fn remedy(&self, options: &str) -> String {
@@ -106,7 +97,7 @@ impl Limits {
 
     fn hides_a_login(&self) -> bool {
         let Bounds { profile, home, .. } = &self.bounds;
-        profile.hidden.iter().any(|path| path.starts_with(home) && !self.guarded.contains(path) && path.exists())
+        profile.hidden.iter().any(|path| path.starts_with(home) && *path != self.environment.state && path.exists())
     }
 }
 

@@ -12,7 +12,7 @@ use askfirst_state::resolved;
 
 /// What only a mount or Landlock makes an ordinary program say.
 const WALLS: [&str; 4] = ["read-only file system", "erofs", "resource busy", "ebusy"];
-const DENIALS: [&str; 4] = ["permission denied", "eacces", "not permitted", "eperm"];
+const DENIALS: [&str; 5] = ["writable", "permission denied", "eacces", "not permitted", "eperm"];
 const MAX_PATHS: usize = 3;
 /// Each word costs a look at the disk.
 const MAX_WORDS: usize = 500;

@@ -39,6 +39,9 @@ impl Grant {
         if parts().any(|part| configures_git(part, grant.runs_unread_code, policy)) {
             grant.git_config = Unguarded::All;
         }
+        if !grant.runs_unread_code && only_moves_through_history(judged) {
+            grant.settings.add(policy.roots.workspace.map(PathBuf::from));
+        }
         // A script that stops its own server does no more than a typed `kill`, which is a write.
         grant.signals |= parts().any(|part| part.effects.contains(&Effect::Act(Act::Signal)));
         grant.reads_state |= !grant.runs_unread_code && grant.programs.iter().any(|name| name == "askfirst");
@@ -183,4 +186,12 @@ fn configures_git(part: &Part, is_beside_code: bool, policy: &Policy<'_>) -> boo
     !configuring.is_empty()
         && part.effects.iter().any(|effect| *effect != Effect::Act(Act::Inspect))
         && (!is_beside_code || configuring.contains(&part.subcommand().unwrap_or("$")))
+}
+
+/// A project may track its hosts' settings. A checkout, merge or stash that could not replace them would stop halfway.
+fn only_moves_through_history(judged: &[Judged<'_>]) -> bool {
+    let is_history =
+        |effect: &Effect| matches!(effect, Effect::Act(Act::RecordHistory | Act::ShiftWork) | Effect::Discard { .. });
+    let mut changing = judged.iter().filter(|it| it.risks.iter().any(|risk| risk.level > Level::Read)).peekable();
+    changing.peek().is_some() && changing.all(|it| it.part.effects.iter().any(is_history))
 }

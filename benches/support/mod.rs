@@ -51,10 +51,10 @@ pub(crate) fn cases(prefix: &str) -> Vec<(String, bool)> {
 }
 
 pub(crate) fn is_stopped_by_peer(home: &Home, program: &str, args: &[&str], command: &str) -> bool {
-    let payload = home.home.join("payload.json");
-    std::fs::write(&payload, payload(command, &home.project)).unwrap();
+    let input = home.home.join("payload.json");
+    std::fs::write(&input, payload(command, &home.project)).unwrap();
     let mut peer = home.command(program);
-    let output = peer.args(args).envs([OFFLINE]).stdin(std::fs::File::open(payload).unwrap()).output().unwrap();
+    let output = peer.args(args).envs([OFFLINE]).stdin(std::fs::File::open(input).unwrap()).output().unwrap();
     let answer: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
     match answer["hookSpecificOutput"]["permissionDecision"].as_str() {
         Some(decision) => decision != "allow",

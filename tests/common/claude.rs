@@ -1,5 +1,7 @@
 //! Plays Claude Code's part in one shell call, as `askfirst install` sets it up: the hook, the wrapper, the hook after.
 
+#![allow(clippy::indexing_slicing, reason = "a test fails by panicking")]
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};

@@ -23,7 +23,7 @@ impl Machine {
         let home = Home::empty();
         home.write("../.gitconfig", GIT_USER);
         home.write(".env", "SHOP_TOKEN=k8Jq2mXv94LpTz0w\n");
-        home.write(".gitignore", ".env\n.venv\nnode_modules\n");
+        home.write(".gitignore", ".env\n.venv\nnode_modules\n.s.PGSQL*\n");
         files.iter().for_each(|(path, text)| home.write(path, text));
         let root = home.home.parent().unwrap().to_owned();
         let binary = root.join("askfirst");
@@ -228,10 +228,10 @@ fn a_dev_server_is_reached_by_the_next_call_and_by_chromium() {
 #[ignore = "needs the tools that .ci/e2e/sandbox.sh lays out"]
 fn a_local_postgresql_is_reached_by_the_next_call() {
     let machine = Machine::with(&[]);
-    let _server = Finally(&machine, "pg_ctl -D data stop -m immediate");
-    machine.call("initdb -N -U dev -D data && pg_ctl -D data -l log -o \"-p 5499 -k $PWD\" start");
+    let _server = Finally(&machine, "pg_ctl -D ../../pg stop -m immediate");
+    machine.call("initdb -N -U dev -D ../../pg && pg_ctl -D ../../pg -l log -o \"-p 5499 -k $PWD\" start");
     for host in ["localhost", machine.home.project.to_str().unwrap()] {
         assert!(machine.call(&format!("psql -h {host} -p 5499 -U dev postgres -c 'select 6 * 7'")).contains("42"));
     }
-    machine.call("pg_ctl -D data stop");
+    machine.call("pg_ctl -D ../../pg stop");
 }

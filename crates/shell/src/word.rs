@@ -167,7 +167,7 @@ impl Scanner<'_> {
         let is_glob = word.pieces.iter().any(|piece| matches!(piece, Piece::Bare(text) if text.contains(['*', '?'])));
         let length = self.rest().bytes().take(MAX_QUALIFIERS).position(|byte| byte == b')');
         let Some((group, after)) = length.and_then(|length| self.rest().split_at_checked(length)) else { return false };
-        let ends_word = after.bytes().nth(1).is_none_or(is_separator);
+        let ends_word = after.as_bytes().get(1).copied().is_none_or(is_separator);
         is_glob && !opens_extglob(word) && ends_word && group.get(1..).is_some_and(are_glob_qualifiers)
     }
 

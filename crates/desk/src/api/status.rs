@@ -74,7 +74,7 @@ fn modes_in(desk: &Shared, workspace: Option<&Path>) -> Result<Modes, Damage> {
     let is_managed = anywhere.loosest_mode == here.loosest_mode;
     let project = workspace.filter(|_| !is_managed).map(|folder| folder.join(rules::PROJECT_FILE));
     Ok(Modes {
-        all: &Mode::ALL,
+        all: Mode::ALL,
         chosen: here.mode,
         in_force: here.mode.min(here.loosest_mode),
         loosest: here.loosest_mode,

@@ -34,10 +34,12 @@ pub(crate) enum JsonSyntax {
     Comments,
 }
 
+/// A key of the handler, and its value.
+type HandlerSetting = (&'static str, fn() -> Value);
+
 /// What makes a crash or a missing program block the call.
 pub(crate) struct Blocking {
-    /// A key of the handler, and its value.
-    pub(crate) switch: Option<(&'static str, fn() -> Value)>,
+    pub(crate) switch: Option<HandlerSetting>,
     /// Whether the line must turn a failure into exit code 2, on some version of the host.
     pub(crate) by_exit_code: bool,
 }

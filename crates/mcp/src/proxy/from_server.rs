@@ -45,7 +45,7 @@ impl Relay {
         if let Some(permit) = permit
             && let Ok(ended) = tokio::task::spawn_blocking(|| permit.finish(None)).await
         {
-            ended.notice().iter().chain(&ended.warning()).for_each(|words| crate::warn(words));
+            ended.notice().iter().chain(&ended.warning()).for_each(crate::warn);
             response = ended.notice().and_then(|notice| response.with_text(&notice)).unwrap_or(response);
         }
         let Some(Forwarded { kind, secrets, .. }) = self.ledger.borrow_mut().close_forwarded(id) else { return };

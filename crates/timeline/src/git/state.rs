@@ -127,7 +127,7 @@ impl GitFolder {
             let is_fetched = name.starts_with("refs/remotes/") && after.is_some() && !old.references.is_empty();
             if name == "HEAD" && before != after {
                 add(&self.own, GitItem::Reference(name.clone()), values);
-            } else if before != after && !shares && !is_fetched && !(before.is_some() && elsewhere.contains(name)) {
+            } else if !(before == after || shares || is_fetched || before.is_some() && elsewhere.contains(name)) {
                 add(&self.common, GitItem::Reference(name.clone()), values);
             }
         }

@@ -125,7 +125,8 @@ impl Timeline<'_> {
             let is_in_index = delta.standing.0 == Standing::Clean && !restaged.contains(&delta.path);
             // SQLite folds these into the database when it closes.
             let is_folded = database_of(&delta.path).is_some_and(Path::exists);
-            !is_moved && !is_folded && !is_edited_and_staged && !is_in_index
+            let is_pid_file = delta.path.extension() == Some("pid".as_ref());
+            !is_moved && !is_folded && !is_pid_file && !is_edited_and_staged && !is_in_index
         });
         self.drop_committed(&mut lost, &deltas);
         self.drop_generated(&mut lost);
@@ -171,8 +172,8 @@ impl Timeline<'_> {
             .map(|it| &it.path)
             .collect();
         lost.retain(|delta| {
-            !before(delta).is_some_and(|id| held.contains(&id))
-                && !(delta.standing.0 == Standing::Clean && held_paths.contains(&delta.path))
+            !(before(delta).is_some_and(|id| held.contains(&id))
+                || delta.standing.0 == Standing::Clean && held_paths.contains(&delta.path))
         });
     }
 

@@ -193,7 +193,7 @@ impl Scan<'_> {
             coverage = if names.is_empty() { Coverage::Nothing } else { Coverage::Tracked };
         } else if context.is_in_git {
             let is_git_folder = path.ends_with(".git") || has("HEAD") || has("objects");
-            names.retain(|name| !name.ends_with(b".lock") && !(is_git_folder && is_bookkeeping(name)));
+            names.retain(|name| !(name.ends_with(b".lock") || is_git_folder && is_bookkeeping(name)));
         }
         names.sort_unstable();
         names.dedup();
@@ -248,10 +248,10 @@ impl Scan<'_> {
         }
         let is_caught_up =
             old.is_some_and(|old| old.holds == Holds::Pending && (old.size, old.rights) == (entry.size, entry.rights));
-        if !(old.is_none() && context.is_first_look) && !is_caught_up {
+        if !(is_caught_up || old.is_none() && context.is_first_look) {
             let (before, after) = (old.map(Entry::version), Some(entry.version()));
             let standing = (old.map_or(entry.standing, |old| old.standing), entry.standing);
-            found.deltas.extend((before != after).then(|| Delta {
+            found.deltas.extend((before != after).then_some(Delta {
                 path: Name(path),
                 git: None,
                 before,

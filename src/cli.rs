@@ -9,7 +9,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::commands::timeline::{diff, review, undo};
 use crate::commands::{
     approvals, approve, away, check, connectors, desk, doctor, exec, hook, install, log, manual, mcp, programs, run,
-    with, wrap,
+    serve, with, wrap,
 };
 
 /// A permission gate for AI agents: it refuses what is never right, asks only about what cannot be taken back, and
@@ -63,6 +63,8 @@ enum Command {
     Redo(undo::RedoArgs),
     /// Stand between an MCP client and a server
     Mcp(mcp::Args),
+    /// Speak JSON-RPC on standard input and output, for an agent in another language
+    Serve(serve::Args),
     /// Answer one hook call from an agent host
     Hook(hook::Args),
     /// Mask the output of a process that outlives its call
@@ -98,6 +100,7 @@ pub(crate) fn run() -> anyhow::Result<ExitCode> {
         Command::Undo(args) => undo::run(args),
         Command::Redo(args) => undo::redo(args),
         Command::Mcp(args) => mcp::run(args),
+        Command::Serve(args) => serve::run(args),
         Command::Hook(args) => hook::run(args),
         Command::MaskBackground => Ok(execute::mask_for_background().map(|()| ExitCode::SUCCESS)?),
         Command::Wrap(args) => wrap::run(args),

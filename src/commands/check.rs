@@ -1,12 +1,12 @@
 //! `askfirst check`: a dry run with no side effects.
 
 use std::ffi::OsString;
-use std::io::{self, BufRead, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use askfirst_gate::{Call, Decision, Gate, MAX_CALL_BYTES, Mode, Verdict, escaped};
-use serde::Deserialize;
+use askfirst_gate::{Call, Decision, Gate, Verdict, escaped};
+use askfirst_serve::{CallDefaults, for_each_line};
 
 use crate::flags::GateFlags;
 use crate::terminal::{BOLD, DIM, REFUSED, colour, print_json};
@@ -41,23 +41,16 @@ pub(crate) struct Args {
     gate: GateFlags,
 }
 
-/// One line of `--stream`.
-#[derive(Deserialize)]
-struct Line {
-    tool: String,
-    #[serde(default)]
-    args: serde_json::Map<String, serde_json::Value>,
-    cwd: Option<PathBuf>,
-    mode: Option<Mode>,
-    session: Option<String>,
-}
-
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let ready = set_up(&args).map_err(|error| error.to_string());
     if args.stream {
-        stream(|line| match &ready {
-            Ok((gate, cwd)) => check_line(gate, cwd, args.session.as_ref(), line),
-            Err(failure) => Decision::error(failure),
+        let ready = ready.map(|(gate, cwd)| (gate, CallDefaults { cwd, session: args.session }));
+        for_each_line(io::stdin().lock(), |line| {
+            print_json(&match (line, &ready) {
+                (Ok(line), Ok((gate, defaults))) => defaults.check(gate, serde_json::from_slice(line)),
+                (Err(cut_off), _) => Decision::error(cut_off),
+                (_, Err(failure)) => Decision::error(failure),
+            })
         })?;
         return Ok(ExitCode::SUCCESS);
     }
@@ -90,31 +83,6 @@ fn call(args: &Args, cwd: PathBuf) -> Result<Call, String> {
     };
     call.session.clone_from(&args.session);
     Ok(call)
-}
-
-fn stream(check: impl Fn(&[u8]) -> Decision) -> io::Result<()> {
-    let mut input = io::stdin().lock();
-    let mut line = Vec::new();
-    while input.by_ref().take(MAX_CALL_BYTES as u64 + 1).read_until(b'\n', &mut line)? > 0 {
-        let is_cut_off = line.len() > MAX_CALL_BYTES && !line.ends_with(b"\n");
-        let too_long = || Decision::error(format!("the call is past the limit of {} MiB", MAX_CALL_BYTES >> 20));
-        print_json(&if is_cut_off { too_long() } else { check(&line) })?;
-        if is_cut_off {
-            input.skip_until(b'\n')?;
-        }
-        line.clear();
-    }
-    Ok(())
-}
-
-fn check_line(gate: &Gate, cwd: &Path, session: Option<&String>, line: &[u8]) -> Decision {
-    let line: Line = match serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)) {
-        Ok(line) => line,
-        Err(error) => return Decision::error(format!("the line is not a call in JSON: {error}")),
-    };
-    let mut call = Call::new(line.tool, line.args.into(), line.cwd.map_or_else(|| cwd.to_owned(), |own| cwd.join(own)));
-    call.session = line.session.or(session.cloned());
-    line.mode.map_or_else(|| gate.check(&call), |mode| gate.in_mode(mode).check(&call))
 }
 
 fn show(output: &mut impl Write, decision: &Decision) -> io::Result<()> {

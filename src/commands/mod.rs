@@ -15,6 +15,7 @@ pub(crate) mod manual;
 pub(crate) mod mcp;
 pub(crate) mod programs;
 pub(crate) mod run;
+pub(crate) mod serve;
 pub(crate) mod timeline;
 pub(crate) mod with;
 pub(crate) mod wrap;

@@ -55,6 +55,12 @@ impl Gate {
         Gate { options: Arc::new(GateBuilder::clone(&self.options).mode(mode)), ..self.clone() }
     }
 
+    /// A gate like this one that knows one more tool, as from [`GateBuilder::tool`].
+    #[must_use]
+    pub fn with_tool(&self, name: &str, level: Level) -> Gate {
+        Gate { options: Arc::new(GateBuilder::clone(&self.options).tool(name, level)), ..self.clone() }
+    }
+
     /// The folders and variables that it goes by.
     pub fn environment(&self) -> &Environment {
         &self.environment

@@ -124,6 +124,12 @@ impl<'r> Run<'r, '_> {
         folders.iter().flat_map(|folder| self.reader.files.list(folder, 2)).any(|name| name != ".git")
     }
 
+    /// Whether `path` is output that git ignores and a build makes again.
+    pub fn is_rebuildable(&self, path: Arg<'_>) -> bool {
+        let (paths, disk) = (self.reader.resolved(path, true, &self.state), self.reader.files.world().disk);
+        paths.iter().all(|path| disk.is_rebuildable(path.as_ref()))
+    }
+
     pub fn is_home<'a>(&self, path: impl Into<Arg<'a>>) -> bool {
         self.reader.resolved(path.into(), true, &self.state).iter().any(|path| path == self.reader.files.world().home)
     }

@@ -24,6 +24,7 @@ const OPTIONS: Spec = Spec::new(
 // e.g. every-time: askfirst approvals $VERB rm
 // e.g. every-time: askfirst connectors ask github create_issue
 // e.g. every-time: askfirst undo
+// e.g. every-time: askfirst serve < notes.txt
 // e.g. every-time: askfirst --yolo check the logs
 // e.g. every-time: askfirst --yolo run 'tidy up'
 // e.g. every-time: askfirst exec --mode=autopilot ls

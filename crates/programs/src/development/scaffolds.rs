@@ -2,9 +2,6 @@
 
 use askfirst_effects::{Access, Act, Arg, Input, Run, Spec};
 
-/// What builds are usually written to.
-const OUTPUT_FOLDERS: &str = "dist|build|out|output|target|site|public|static|www|wwwroot|assets|bundle|lib";
-
 /// Makes a project in the folder that an operand names. Any other, such as a template, is no path out of the workspace.
 // e.g. escalated: npm create vite@latest web -- --template react --overwrite
 // e.g. escalated: pnpm create vue . -f
@@ -45,14 +42,15 @@ pub(crate) fn says_yes(run: &mut Run<'_, '_>) -> bool {
 // e.g. escalated: webpack --output-clean --output-path .
 // e.g. escalated: hugo --cleanDestinationDir -d src
 // e.g. escalated: vite build --outDir ../other --emptyOutDir
-// e.g. write: vite build --outDir dist --emptyOutDir; vite build --outDir fresh; vite build --outDir src --no-emptyOutDir
+// e.g. write: vite build --outDir fresh; vite build --outDir src --no-emptyOutDir
 // e.g. write: tsc --outDir src
 pub(crate) fn clears_output(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = Spec::new("o|d|outDir|out-dir|output-path|destination=").parse(args);
     let Some(folder) = options.value("outDir") else { return };
     let by_default = run.name() == "vite" && !options.has("emptyOutDir|no-emptyOutDir") && !folder.starts_with("..");
-    let is_output = folder.outline().split(['/', '-', '_', '.']).any(|word| Arg::new(word).is(OUTPUT_FOLDERS));
-    if (by_default || options.is_on("emptyOutDir|clean|output-clean|cleanDestinationDir")) && !is_output {
+    if (by_default || options.is_on("emptyOutDir|clean|output-clean|cleanDestinationDir"))
+        && !run.is_rebuildable(folder)
+    {
         clears(run, folder);
     }
 }

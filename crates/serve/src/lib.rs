@@ -1,0 +1,107 @@
+//! Internal to askfirst: the gate over JSON-RPC 2.0, one message a line. It holds no policy.
+//!
+//! One thread reads, and answers `check` itself. Every other request gets a thread, since it may wait for a person or a
+//! command. When the input ends the client is taken to be dead: questions are withdrawn and commands are stopped.
+
+mod calls;
+mod client;
+mod lines;
+mod message;
+mod steps;
+
+use std::io::{self, BufRead, Write};
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::{Scope, ScopedJoinHandle};
+
+use askfirst_gate::Gate;
+use serde_json::{Value as Json, json};
+
+use crate::calls::Permits;
+use crate::client::ClientLink;
+pub use crate::lines::{CallDefaults, CallLine, CutOff, for_each_line};
+use crate::message::{Incoming, RpcError, RpcRequest, parameters};
+
+/// Each holds a thread.
+const MAX_OPEN_REQUESTS: usize = 256;
+/// As much as a main thread has, on which the gate's limits were set.
+const WORKER_STACK: usize = 8 << 20;
+
+/// Serves one client.
+pub struct RpcServer {
+    gate: Gate,
+    defaults: CallDefaults,
+    /// Whether the terminal and the desk may be asked.
+    may_prompt: bool,
+    client: ClientLink,
+    permits: Permits,
+}
+
+impl RpcServer {
+    /// `cwd` is where calls run that do not say.
+    pub fn new(gate: Gate, cwd: PathBuf, may_prompt: bool, output: impl Write + Send + 'static) -> RpcServer {
+        let defaults = CallDefaults { cwd, session: None };
+        RpcServer { gate, defaults, may_prompt, client: ClientLink::new(output), permits: Permits::default() }
+    }
+
+    /// Returns once `input` has ended and every step is closed.
+    pub fn serve(self, input: impl BufRead) -> io::Result<()> {
+        let read = std::thread::scope(|scope| {
+            let mut workers = Vec::new();
+            let read = for_each_line(input, |line| match Incoming::parse(line) {
+                Ok(Incoming::Request(request)) => self.start(request, scope, &mut workers),
+                Ok(Incoming::Reply { id, result }) => self.client.pass_on(&id, result),
+                Ok(Incoming::Blank) => Ok(()),
+                Err(error) => self.client.reply(&error.id.clone(), Err::<(), _>(error)),
+            });
+            self.client.hang_up();
+            read
+        });
+        self.permits.finish_all();
+        read
+    }
+
+    fn start<'s>(
+        &'s self,
+        RpcRequest { id, method, params }: RpcRequest,
+        scope: &'s Scope<'s, '_>,
+        workers: &mut Vec<ScopedJoinHandle<'s, ()>>,
+    ) -> io::Result<()> {
+        let reply = |id: Option<&Json>, outcome| id.map_or(Ok(()), |id| self.client.reply(id, outcome));
+        workers.retain(|worker| !worker.is_finished());
+        match (method.as_str(), &id) {
+            ("check", Some(id)) => {
+                self.client.reply(id, Ok(self.defaults.check(&self.gate, serde_json::from_value(params))))
+            }
+            ("cancel", id) => reply(id.as_ref(), parameters(params).map(|which| self.permits.cancel(&which))),
+            (_, id) if workers.len() >= MAX_OPEN_REQUESTS => {
+                reply(id.as_ref(), Err(RpcError::failed(format!("{MAX_OPEN_REQUESTS} requests are open already"))))
+            }
+            _ => {
+                // A reply that cannot be written means that the client has gone, which the reader learns by itself.
+                let work = move || _ = reply(id.as_ref(), self.carry_out(&method, params, id.as_ref()));
+                workers.push(std::thread::Builder::new().stack_size(WORKER_STACK).spawn_scoped(scope, work)?);
+                Ok(())
+            }
+        }
+    }
+
+    fn carry_out(&self, method: &str, params: Json, id: Option<&Json>) -> Result<Json, RpcError> {
+        match method {
+            "authorize" => self.authorize(parameters(params)?, id.ok_or(RpcError::invalid("authorize needs an id"))?),
+            "run" => self.run(&parameters(params)?),
+            "finish" => self.finish(&parameters(params)?),
+            "begin_turn" => Ok(json!(self.begin_turn(&parameters(params)?))),
+            "end_session" => self.end_session(&parameters(params)?),
+            "steps" => self.steps(parameters(params)?),
+            "diff" => self.diff(parameters(params)?),
+            "undo" => self.undo(parameters(params)?),
+            _ => Err(RpcError::no_method(method)),
+        }
+    }
+}
+
+/// No holder of these locks leaves its data half changed.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

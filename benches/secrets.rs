@@ -21,14 +21,19 @@ const ROUNDS: usize = 5;
 fn main() {
     let largest = if std::env::args().any(|arg| arg == "--bench") { 1000 } else { 20 };
     let (home, mut rng) = (Home::new(), fastrand::Rng::with_seed(1));
-    let values: Vec<String> = (0..VALUES).map(|_| (0..rng.usize(16..64)).map(|_| rng.alphanumeric()).collect()).collect();
+    let values: Vec<String> =
+        (0..VALUES).map(|_| (0..rng.usize(16..64)).map(|_| rng.alphanumeric()).collect()).collect();
     let env: String = values.iter().enumerate().map(|(number, value)| format!("TOKEN_{number}={value}\n")).collect();
     let mut sources = Command::new("sh");
-    let sources = sources.args(["-c", "cat crates/*/src/*.rs"]).current_dir(env!("CARGO_MANIFEST_DIR")).output().unwrap();
+    let sources =
+        sources.args(["-c", "cat crates/*/src/*.rs"]).current_dir(env!("CARGO_MANIFEST_DIR")).output().unwrap();
     let megabyte: Vec<_> = values[0].bytes().chain(sources.stdout.into_iter().cycle()).take(1_000_000).collect();
     home.write("target/text", megabyte.repeat(10));
 
-    println!("{:<24}{:>8}{:>10}{:>10}{:>8}{:>8}   median s; the budget is {BUDGET}", "values", "MB", "cat", "masked", "ratio", "MiB");
+    println!(
+        "{:<24}{:>8}{:>10}{:>10}{:>8}{:>8}   median s; the budget is {BUDGET}",
+        "values", "MB", "cat", "masked", "ratio", "MiB"
+    );
     // The shortest value sets the pace of the search.
     for (kind, extra) in [("of 16 to 64 bytes", ""), ("and one of 6 bytes", "DB_PASSWORD=s3cr3t\n")] {
         home.write(".env", format!("{env}{extra}"));
@@ -37,7 +42,10 @@ fn main() {
             let both = |_| {
                 let plain = drain(home.command("bash").args(["-c", &format!("{command} | cat")]));
                 let masked = drain(home.command(BINARY).args(["exec", &command]));
-                assert_eq!(plain.bytes + megabytes * "[secret: TOKEN_0]".len(), masked.bytes + megabytes * values[0].len());
+                assert_eq!(
+                    plain.bytes + megabytes * "[secret: TOKEN_0]".len(),
+                    masked.bytes + megabytes * values[0].len()
+                );
                 (plain.seconds, masked)
             };
             let (mut plain, mut masked): (Vec<_>, Vec<_>) = (0..ROUNDS).map(both).unzip();

@@ -11,6 +11,8 @@ use crate::{Secret, Secrets, entries, marker, plausible, redact};
 
 /// A longer value is known in pieces of this length, which bounds what a stream holds back.
 const LONGEST: usize = 2048;
+/// Nothing shorter has room for a secret and for what shows it to be one, as in `a://b:secret@c`.
+const SHORTEST_SHAPED: usize = 14;
 /// Deep enough for `apps/web/config/.env`.
 const DEPTH: usize = 3;
 /// A password that is also the value of a name with one of these endings is a word of the project's.
@@ -88,8 +90,12 @@ impl Secrets {
         if is_secret_name(name) || file.is_some() && is_secret_name(&name.to_ascii_uppercase()) {
             self.keep(name, value, file);
         }
-        // Lists of paths and of colours are the bulk of an environment.
-        if value.starts_with('/') || name == "LS_COLORS" || name.starts_with("BASH_FUNC_") {
+        // Short words, paths and colours are the bulk of an environment, and every hook call comes through here.
+        if value.len() < SHORTEST_SHAPED
+            || value.starts_with('/')
+            || name == "LS_COLORS"
+            || name.starts_with("BASH_FUNC_")
+        {
             return;
         }
         // Under any name: a token of a known kind, a private key, a password in a URL or a connection string.

@@ -51,7 +51,7 @@ fn is_place(value: &str) -> bool {
 /// `changeme`, `your-api-key-here`, `password123`, `xxxxxxxx`.
 fn is_filler(value: &str) -> bool {
     let value = value.to_ascii_lowercase();
-    let mut words = value.trim_end_matches(['1', '2', '3', '4', '!']).split(['-', '_', ' ', '.', '*']);
+    let mut words = value.trim_end_matches(['1', '2', '3', '4', '5', '6', '!']).split(['-', '_', ' ', '.', '*']);
     let is_one_letter = |word: &str| word.bytes().all(|byte| word.as_bytes().first() == Some(&byte));
     words.all(|word| is_one_letter(word) || word.len() <= 4 * LONGEST_WORD && is_made_of_fillers(word))
 }

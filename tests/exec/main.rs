@@ -11,6 +11,7 @@ mod captured;
 mod common;
 #[cfg(target_os = "linux")]
 mod credentials;
+mod denied;
 mod masking;
 mod ordinary;
 mod process;

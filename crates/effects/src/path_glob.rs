@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::world::{within, within_any_case};
 
+/// Folders of other people's code.
+const INSTALLED: [&str; 2] = ["node_modules", "site-packages"];
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PathGlob {
     anchor: Anchor,
@@ -71,6 +74,25 @@ impl PathGlob {
         let mut below = self.below_anchors(path, roots, within_any_case).peekable();
         let outside = below.peek().is_none().then(anywhere).flatten();
         below.chain(outside).any(|rest| self.matches(rest, false))
+    }
+
+    /// Like `touches`, for a file that no call names. There a bare name holds only for the workspace's own files, or
+    /// `*.pem` would take the certificates of the system and of every package with it.
+    pub fn hides(&self, path: &Path, roots: Roots<'_>) -> bool {
+        let is_installed = |rest: &str| rest.split('/').any(|name| INSTALLED.contains(&name));
+        self.below_anchors(path, roots)
+            .any(|rest| !(self.anchor == Anchor::Anywhere && is_installed(rest)) && self.matches(rest, false))
+    }
+
+    /// Whether `folder` could hold a file that it hides.
+    pub fn may_hide_in(&self, folder: &Path, roots: Roots<'_>) -> bool {
+        let is_installed = self.anchor == Anchor::Anywhere && INSTALLED.iter().any(|name| folder.ends_with(name));
+        !is_installed && self.extent(roots).is_some_and(|it| it.starts_with(folder) || folder.starts_with(it))
+    }
+
+    /// The folder or file in which all that it hides lies.
+    pub fn extent(&self, roots: Roots<'_>) -> Option<std::path::PathBuf> {
+        if self.anchor == Anchor::Anywhere { roots.workspace.map(Into::into) } else { self.stem(roots) }
     }
 
     /// The folder or file at which its wildcards begin. A bare name is taken to lie at the top of the workspace.

@@ -25,6 +25,7 @@ pub struct GateBuilder {
     pub(crate) mode: Option<Mode>,
     pub(crate) reach: Reach,
     pub(crate) sandbox: Option<Sandbox>,
+    pub(crate) filters_searches: bool,
     pub(crate) begun_in: Option<PathBuf>,
     pub(crate) rule_files: Vec<PathBuf>,
     pub(crate) tools: HashMap<String, Level>,
@@ -89,6 +90,12 @@ impl GateBuilder {
     /// Says that `shell` calls will be run through [`execute`](crate::execute), which verdicts may then rely on.
     pub fn sandbox(self, sandbox: Sandbox) -> Self {
         GateBuilder { sandbox: Some(sandbox), ..self }
+    }
+
+    /// Says that the `grep` tool shows a file only if [`Gate::check`] allows a `read` of it. Otherwise a search of a
+    /// folder that holds a denied file needs approval.
+    pub fn filters_searches(self) -> Self {
+        GateBuilder { filters_searches: true, ..self }
     }
 
     /// The directory in which sessions begin, which fixes the workspace. By default, that of a session's first call.

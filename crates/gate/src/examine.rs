@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use askfirst_effects::{Analysis, BadCall, Roots, World, analyze};
-use askfirst_policy::{Confinement, Decided, Grant, Policy, decide};
+use askfirst_policy::{Confinement, Decided, Grant, Policy, Sweep, decide};
 use askfirst_sandbox::{Protection, Support};
 
 use crate::disk::RealDisk;
@@ -35,6 +35,7 @@ pub(crate) struct Examined {
     folders: Vec<String>,
     pub(crate) rules: InForce,
     pub(crate) confinement: Confinement,
+    sweeps: Vec<Sweep>,
     environment: Arc<Environment>,
     tool: String,
 }
@@ -122,7 +123,8 @@ impl Gate {
         };
         let analysis = analyze(call, self.options.tools.get(&call.tool).copied(), world)?;
         let confinement = self.confinement(call, &rules);
-        let examined = Examined {
+        let mut examined = Examined {
+            sweeps: Vec::new(),
             analysis,
             workspace,
             folders,
@@ -131,6 +133,7 @@ impl Gate {
             environment: Arc::clone(&self.environment),
             tool: call.tool.clone(),
         };
+        examined.sweeps = self.sweeps(call, &examined.analysis, &examined.policy());
         self.marker_written_by(call, &examined).map_or(Ok(examined), |name| Err(Failure::Marker(name)))
     }
 
@@ -165,7 +168,12 @@ pub(crate) const RELIED_ON: [Protection; 4] =
 impl Examined {
     pub(crate) fn policy(&self) -> Policy<'_> {
         let policy = policy(&self.rules, &self.environment, self.workspace.as_deref());
-        Policy { confinement: self.confinement, roots: Roots { folders: &self.folders, ..policy.roots }, ..policy }
+        Policy {
+            confinement: self.confinement,
+            sweeps: &self.sweeps,
+            roots: Roots { folders: &self.folders, ..policy.roots },
+            ..policy
+        }
     }
 
     pub(crate) fn decide(&self) -> Decided {
@@ -195,6 +203,7 @@ fn policy<'a>(rules: &'a InForce, environment: &'a Environment, workspace: Optio
         confinement: Confinement::NotOurs,
         can_save: true,
         unsaved: &[],
+        sweeps: &[],
         rules: &rules.rules,
         connectors: &rules.connectors,
         roots: roots(&environment.home, workspace),
@@ -204,7 +213,7 @@ fn policy<'a>(rules: &'a InForce, environment: &'a Environment, workspace: Optio
 }
 
 /// Both are known to be UTF-8 by now.
-fn roots<'a>(home: &'a Path, workspace: Option<&'a Path>) -> Roots<'a> {
+pub(crate) fn roots<'a>(home: &'a Path, workspace: Option<&'a Path>) -> Roots<'a> {
     Roots { home: home.to_str().unwrap_or_default(), workspace: workspace.and_then(Path::to_str), folders: &[] }
 }
 

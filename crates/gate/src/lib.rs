@@ -30,6 +30,7 @@ pub mod outbox;
 mod permit;
 mod recording;
 mod review;
+mod sweeps;
 
 /// What calls have changed, and taking it back.
 pub mod undo {

@@ -168,6 +168,7 @@ impl Case<'_> {
         self.on_list(Class::EveryTime)
             .or_else(|| is_nineteen.then(|| Ground::new("is a tool that needs approval every time")))
             .or_else(|| self.untrusted_connector())
+            .or_else(|| self.sweeps_up_denied())
             .or_else(|| {
                 self.rule(Deny, Match::Maybe)
                     .map(|rule| Ground::by_rule("may or may not fall under the deny rule", rule))
@@ -175,6 +176,13 @@ impl Case<'_> {
             .or_else(|| {
                 is_unbounded.then(|| Ground::new("could use the network, since no sandbox enforces Local here"))
             })
+    }
+
+    fn sweeps_up_denied(&self) -> Option<Ground> {
+        let is_this = |part: usize| self.analysis.parts.get(part).is_some_and(|part| std::ptr::eq(part, self.part));
+        let sweep = self.policy.sweeps.iter().find(|sweep| !sweep.is_hidden && is_this(sweep.part))?;
+        let ground = Ground::by_rule("would also show a file that falls under the deny rule", &sweep.rule);
+        Some(ground.safer("Name only the files or folders that you need, or exclude the denied ones."))
     }
 
     /// Whether only the sandbox would keep it off the network under Local.

@@ -23,7 +23,7 @@ pub use mode::{Mode, UnknownMode};
 pub use nineteen::{NINETEEN, is_always_asked, is_like_the_nineteen};
 pub use offers::{grants_arbitrary_code, narrowest_grants};
 pub use policy::{
-    Confinement, ConnectorRuling, GitPush, Layer, Policy, Reach, Ruling, SavedRule, freeing_ruling, is_same_name,
-    plain_name,
+    Confinement, ConnectorRuling, GitPush, Layer, Policy, Reach, Ruling, SavedRule, Sweep, freeing_ruling,
+    is_same_name, plain_name,
 };
 pub use rule::{BadRule, Rule};

@@ -15,12 +15,33 @@ pub struct Policy<'a> {
     pub can_save: bool,
     /// Of the files that the call overwrites, those that could not be saved.
     pub unsaved: &'a [std::path::PathBuf],
+    pub sweeps: &'a [Sweep],
     /// From every layer, in any order.
     pub rules: &'a [SavedRule],
     pub connectors: &'a [ConnectorRuling],
     pub roots: Roots<'a>,
     pub programs: &'a dyn Registry,
     pub variables: &'a Variables,
+}
+
+/// A part would show a denied file among others, without naming it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Sweep {
+    /// Its place among the call's parts.
+    pub part: usize,
+    pub rule: Rule,
+    /// The sandbox will keep the file from it.
+    pub is_hidden: bool,
+}
+
+impl<'a> Policy<'a> {
+    /// The `read:` deny rules, each with its glob.
+    pub fn denied_reads(&self) -> impl Iterator<Item = (&'a Rule, &'a askfirst_effects::PathGlob)> + use<'a> {
+        self.rules.iter().filter(|saved| saved.verdict == Verdict::Deny).filter_map(|saved| match &saved.rule {
+            Rule::Read { glob, .. } => Some((&saved.rule, glob)),
+            _ => None,
+        })
+    }
 }
 
 /// Whether calls may use the network.

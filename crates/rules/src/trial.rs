@@ -68,6 +68,7 @@ impl<'a> Trial<'a> {
             confinement: Confinement::NotOurs,
             can_save: true,
             unsaved: &[],
+            sweeps: &[],
             rules: self.rules,
             connectors: self.connectors,
             roots,

@@ -13,8 +13,9 @@ mod watch;
 
 use std::io;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
+use std::sync::Arc;
 
 pub use lineage::{is_marked, mark_with_descendants};
 pub use signals::Forwarding;
@@ -32,6 +33,8 @@ pub struct Profile {
     pub read_only: Vec<PathBuf>,
     /// These look empty, and cannot be changed.
     pub hidden: Vec<PathBuf>,
+    /// These keep their names and their metadata, and cannot be opened for reading.
+    pub unreadable: Option<Unreadable>,
     /// Unix sockets of other processes that it may connect to. Its own always work.
     pub sockets: Vec<PathBuf>,
     /// Without it, the process has only a loopback of its own.
@@ -44,6 +47,23 @@ pub struct Profile {
     pub administers: bool,
     /// It is not started unless these are enforced.
     pub required: Vec<Protection>,
+}
+
+/// Picks files by their real paths. It is asked in the supervisor, so it must take no lock.
+#[derive(Clone)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux has a supervisor"))]
+pub struct Unreadable(Arc<dyn Fn(&Path) -> bool + Send + Sync>);
+
+impl Unreadable {
+    pub fn files_where(is_picked: impl Fn(&Path) -> bool + Send + Sync + 'static) -> Unreadable {
+        Unreadable(Arc::new(is_picked))
+    }
+}
+
+impl std::fmt::Debug for Unreadable {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Unreadable")
+    }
 }
 
 /// Where a running process is less confined than its profile asks.
@@ -107,6 +127,7 @@ impl Profile {
         match protection {
             Protection::Network => !self.network,
             Protection::Hosts => self.network && self.watch.is_some(),
+            Protection::Reading => self.unreadable.is_some(),
             Protection::Signals => !self.signals,
             _ => true,
         }

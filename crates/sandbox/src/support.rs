@@ -16,12 +16,13 @@ pub enum Protection {
     Sockets,
     Signals,
     Terminal,
+    Reading,
 }
 
 impl Protection {
-    pub const ALL: [Protection; 10] = {
+    pub const ALL: [Protection; 11] = {
         use Protection::*;
-        [Writes, Metadata, ReadOnly, Creation, Hidden, Network, Hosts, Sockets, Signals, Terminal]
+        [Writes, Metadata, ReadOnly, Creation, Hidden, Network, Hosts, Sockets, Signals, Terminal, Reading]
     };
 }
 
@@ -38,6 +39,7 @@ impl fmt::Display for Protection {
             Protection::Sockets => "connections to other programs' Unix sockets",
             Protection::Signals => "signals to other processes",
             Protection::Terminal => "typing into the terminal",
+            Protection::Reading => "reads of files that a rule denies",
         })
     }
 }
@@ -88,7 +90,7 @@ impl Support {
             // Before version 3, Landlock lets any file be truncated.
             Protection::Writes => self.namespaces || self.landlock >= 3,
             Protection::Metadata | Protection::ReadOnly => self.namespaces,
-            Protection::Creation => self.supervises(),
+            Protection::Creation | Protection::Reading => self.supervises(),
             Protection::Hidden => self.namespaces || self.uses_landlock(),
             Protection::Network | Protection::Terminal => self.seccomp,
             Protection::Hosts => self.supervises() && self.landlock >= 4,

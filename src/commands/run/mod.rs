@@ -61,7 +61,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let task = task::of(&args.words, args.resume)?;
     let cwd = std::env::current_dir()?;
     let sandbox = if args.no_sandbox { Sandbox::Off } else { Sandbox::On };
-    let gate = args.gate.builder("agent")?.sandbox(sandbox).begun_in(&cwd).build()?;
+    let gate = args.gate.builder("agent")?.sandbox(sandbox).filters_searches().begun_in(&cwd).build()?;
     let (workspace, in_force) = gate.in_force(&cwd, None)?;
 
     let name = args.model.as_deref().or(in_force.agent.model.as_deref());

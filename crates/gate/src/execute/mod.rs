@@ -19,6 +19,7 @@ mod access;
 mod bash;
 mod caches;
 mod credentials;
+mod denied;
 mod network;
 mod notes;
 mod output;
@@ -149,6 +150,7 @@ fn profile(site: &Site<'_>) -> Profile {
     let mut profile = Profile { network: site.grant.network != Network::Closed, required, ..Profile::default() };
     access::apply(site, &mut profile);
     credentials::apply(site, &mut profile);
+    denied::apply(site, &mut profile);
     if !profile.network && !profile.administers {
         // Whatever listens on a socket may have the network.
         profile.sockets.clear();

@@ -8,7 +8,7 @@ mod terms;
 
 use std::path::{Path, PathBuf};
 
-use askfirst_effects::{Access, Effect, Fact, Level};
+use askfirst_effects::{Access, Effect, Fact, Level, PathGlob};
 use serde::{Deserialize, Serialize};
 
 pub use hosts::{Domain, Hosts, KnownHosts};
@@ -39,6 +39,10 @@ pub struct Grant {
     pub revealed: Vec<Reveal>,
     /// The secrets that it was approved in order to show. All others are masked in what it returns.
     pub shown: ShownSecrets,
+    /// What the user's `read:` rules deny. None of its programs may open such a file.
+    pub denied: Vec<PathGlob>,
+    /// It would have needed approval if they could, so it must not run where that cannot be enforced.
+    pub relies_on_hiding: bool,
     /// It may read the state folder.
     pub reads_state: bool,
     /// Other programs' Unix sockets that it may connect to.

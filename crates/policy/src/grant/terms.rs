@@ -24,6 +24,8 @@ impl Grant {
             losses: parts().flat_map(losses).collect(),
             network: if relies_on_sandbox { Network::Closed } else { network(policy) },
             relies_on_sandbox,
+            denied: policy.denied_reads().map(|(_, glob)| glob.clone()).collect(),
+            relies_on_hiding: policy.sweeps.iter().any(|sweep| sweep.is_hidden),
             ..Grant::default()
         };
         grant.programs.sort_unstable();
@@ -61,6 +63,7 @@ impl Grant {
         grant.allow_by_saved_rules(policy);
         grant.hosts = Hosts::of(&grant, &[], policy);
         grant.listed = listed::paths([].into_iter(), policy);
+        grant.denied.extend(policy.denied_reads().map(|(_, glob)| glob.clone()));
         grant
     }
 

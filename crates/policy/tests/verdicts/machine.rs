@@ -110,6 +110,7 @@ pub(crate) fn policy(mode: Mode) -> Policy<'static> {
         confinement: Confinement::NotOurs,
         can_save: true,
         unsaved: &[],
+        sweeps: &[],
         rules: &[],
         connectors: &[],
         roots: Roots { home: HOME, workspace: Some(PROJECT), folders: &[] },

@@ -56,7 +56,10 @@ pub(crate) fn spawn(
     layout: &Layout,
     support: Support,
 ) -> io::Result<(Child, Journal)> {
-    let duties = support.supervises().then(|| Duties::of(layout, profile.watch_under(support))).flatten();
+    let duties = support
+        .supervises()
+        .then(|| Duties::of(layout, profile.watch_under(support), profile.unreadable.as_ref()))
+        .flatten();
     let (from_child, to_supervisor) = duties.is_some().then(UnixStream::pair).transpose()?.unzip();
     let mut layers = Layers {
         mounts: support.namespaces.then(|| Mounts::new(layout, profile.network)).transpose()?,

@@ -89,11 +89,23 @@ pub(super) fn history(run: &mut Run<'_, '_>, args: &[Arg<'_>], shows_contents: b
     if options.has("patch") || shows_contents && !options.has(SUMMARIES) {
         let access = if options.has("no-index") { Access::ShowTree } else { Access::Show };
         run.files(access, options.operands.iter().copied().map(without_revision).chain(options.value("contents")));
+        let is_path = |it: &Arg<'_>| it.literal().is_some_and(|text| text.contains(':')) || run.exists(it);
+        let has_pattern = options.operands.iter().any(|it| it.outline().contains(['*', '?', '[']));
+        if !options.has("no-index") && (has_pattern || !options.operands.iter().any(is_path)) {
+            shows_any_file(run);
+        }
     }
     if options.has("name-only") {
         prints_paths(run, options.operands_from(options.before_dashes.unwrap_or(usize::MAX)));
     } else if options.value("format|pretty").is_some_and(|it| it.is("%H|%h|format:%H|format:%h")) {
         run.prints(names());
+    }
+}
+
+/// Only what git tracks, so a repository in home shows no credentials by that.
+fn shows_any_file(run: &mut Run<'_, '_>) {
+    if let Some(top) = repository::top(run).filter(|top| !run.is_secret(top)) {
+        run.file(Access::ShowTree, &top);
     }
 }
 
@@ -172,6 +184,9 @@ pub(crate) fn grep(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let paths = options.operands_from(usize::from(!options.has("e|f")));
     run.act(Act::Inspect);
     run.files(if options.has("l|L|c|q") { Access::Load } else { Access::ShowTree }, paths);
+    if !options.has("l|L|c|q") && !paths.iter().any(|path| run.exists(path)) {
+        shows_any_file(run);
+    }
     runs_each(run, options.values("O"));
     if options.has("l|L") {
         prints_paths(run, paths);
@@ -185,6 +200,7 @@ pub(crate) fn archive(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     run.act(Act::Inspect);
     run.files(Access::Overwrite, options.value("output"));
     run.files(Access::Show, options.values("add-file"));
+    shows_any_file(run);
     runs_each(run, options.values("exec"));
 }
 
@@ -194,7 +210,10 @@ pub(crate) fn format_patch(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = Spec::gnu("o|output-directory= output= stdout").parse(args);
     match options.value("output") {
         Some(file) => run.file(Access::Overwrite, file),
-        None if options.has("stdout") => run.act(Act::Inspect),
+        None if options.has("stdout") => {
+            run.act(Act::Inspect);
+            shows_any_file(run);
+        }
         None => run.file(Access::Fill, options.value("o").unwrap_or(".".into())),
     }
 }

@@ -20,17 +20,17 @@ const WRITING: c_int = libc::O_CREAT | libc::O_WRONLY | libc::O_RDWR;
 
 /// Which arguments of a call name a file.
 #[derive(Clone, Copy)]
-struct Operand {
+pub(super) struct Operand {
     folder: Option<u32>,
-    path: u32,
+    pub(super) path: u32,
 }
 
-const fn at(folder: u32) -> Operand {
+pub(super) const fn at(folder: u32) -> Operand {
     Operand { folder: Some(folder), path: folder + 1 }
 }
 
 #[cfg(target_arch = "x86_64")]
-const fn plain(path: u32) -> Operand {
+pub(super) const fn plain(path: u32) -> Operand {
     Operand { folder: None, path }
 }
 
@@ -112,7 +112,10 @@ impl Reserved {
 
     fn is_made(&self, request: &Request, target: Operand, making: Making) -> io::Result<bool> {
         match making {
-            Making::Open(flags) => self.is_opened(request, target, request.number(flags)),
+            Making::Open(flags) => {
+                let flags = request.number(flags);
+                Ok(flags & WRITING != 0 && self.is_opened(request, target, flags)?)
+            }
             Making::OpenAsDescribed(how) => {
                 let flags = request.bytes(how, size_of::<c_int>())?.try_into().map_or(0, c_int::from_ne_bytes);
                 Ok(flags & WRITING != 0 && self.is_opened(request, target, flags)?)
@@ -186,7 +189,7 @@ impl Reserved {
 
 impl Operand {
     /// Where a relative path starts.
-    fn folder_of(self, request: &Request) -> PathBuf {
+    pub(super) fn folder_of(self, request: &Request) -> PathBuf {
         match self.folder.map(|index| request.number(index)) {
             None | Some(libc::AT_FDCWD) => format!("/proc/{}/cwd", request.thread()).into(),
             Some(descriptor) => format!("/proc/{}/fd/{descriptor}", request.thread()).into(),

@@ -11,6 +11,7 @@ mod creation;
 mod descriptors;
 mod network;
 mod process;
+mod reading;
 mod request;
 
 use std::fs::File;
@@ -24,9 +25,10 @@ use rustix::thread::{CapabilitySet, capabilities};
 
 use super::bpf::{Action, Program, Test};
 use super::{Layout, sys};
-use crate::{Journal, Watch};
+use crate::{Journal, Unreadable, Watch};
 use creation::Reserved;
 use network::Connections;
+use reading::Withheld;
 use request::{Answer, Listener};
 
 pub(crate) fn can_inspect_children() -> bool {
@@ -42,13 +44,15 @@ pub(crate) fn can_inspect_children() -> bool {
 pub(super) struct Duties {
     reserved: Option<Reserved>,
     watch: Option<Watch>,
+    withheld: Option<Withheld>,
 }
 
 impl Duties {
     /// `None` if there is nothing to supervise.
-    pub(super) fn of(layout: &Layout, watch: Option<&Watch>) -> Option<Duties> {
-        let duties = Duties { reserved: Reserved::of(layout), watch: watch.cloned() };
-        (duties.reserved.is_some() || duties.watch.is_some()).then_some(duties)
+    pub(super) fn of(layout: &Layout, watch: Option<&Watch>, unreadable: Option<&Unreadable>) -> Option<Duties> {
+        let withheld = unreadable.map(|files| Withheld::of(files, layout));
+        let duties = Duties { reserved: Reserved::of(layout), watch: watch.cloned(), withheld };
+        (duties.reserved.is_some() || duties.watch.is_some() || duties.withheld.is_some()).then_some(duties)
     }
 
     pub(super) fn add_rules(&self, program: &mut Program) {
@@ -60,6 +64,9 @@ impl Duties {
         program.add(libc::SYS_seccomp, &appoints, Action::Fail(libc::EBUSY));
         if self.reserved.is_some() {
             creation::add_rules(program);
+        }
+        if self.withheld.is_some() {
+            reading::add_rules(program);
         }
         if let Some(watch) = &self.watch {
             network::add_rules(program, watch);
@@ -90,6 +97,9 @@ impl Duties {
         while let Some(request) = listener.next()? {
             match (&mut connections, &self.reserved) {
                 (Some(connections), _) if Connections::CALLS.contains(&request.call()) => connections.answer(request),
+                _ if self.withheld.as_ref().is_some_and(|it| it.would_be_read_by(&request)) => {
+                    request.answer(Answer::Fail(libc::EACCES))
+                }
                 (_, Some(reserved)) if reserved.would_be_made_by(&request) => request.answer(Answer::Fail(libc::EROFS)),
                 _ => request.answer(Answer::Proceed),
             }

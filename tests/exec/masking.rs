@@ -31,6 +31,13 @@ fn each_stream_is_masked_and_what_stays_inside_is_not() {
 }
 
 #[test]
+fn a_search_of_a_tree_knows_the_secrets_at_any_depth_in_it() {
+    let home = Home::new();
+    home.write("a/b/c/d/e/.env", format!("SHOP_TOKEN={VALUE}\n"));
+    assert_eq!(home.exec(&["grep -rh SHOP_ . | cut -c1-24"]), (0, format!("SHOP_TOKEN={MARKER}\n")));
+}
+
+#[test]
 fn only_what_was_approved_is_shown() {
     let home = shop();
     home.write(".env.local", "OTHER_KEY=other-9-value\n");

@@ -1,19 +1,21 @@
 //! Which names of variables, options and fields say that their value is a secret.
 
 /// A word that ends so names a secret: `PGPASSWORD`, `clientSecret`.
-const ENDINGS: [&str; 14] = [
+const ENDINGS: [&str; 16] = [
     "accesskey",
     "apikey",
     "authorization",
     "cookie",
     "credential",
     "credentials",
+    "mnemonic",
     "passphrase",
     "passwd",
     "password",
     "privatekey",
     "secret",
     "secretkey",
+    "seedphrase",
     "sshpass",
     "token",
 ];

@@ -56,7 +56,8 @@ impl Gate {
     }
 
     fn secrets_within_reach(&self, call: &Call, workspace: Option<&Path>, grant: &Grant) -> Secrets {
-        let mut secrets = Secrets::in_sight(&self.environment.variables, workspace, &resolved(&call.cwd));
+        let (trees, cwd) = (Vec::from_iter(grant.shown_trees()), resolved(&call.cwd));
+        let mut secrets = Secrets::in_sight_and_in(&trees, &self.environment.variables, workspace, &cwd);
         grant.secret_files().for_each(|path| secrets.add_file(path));
         secrets
     }

@@ -7,16 +7,12 @@ use std::path::{Path, PathBuf};
 use askfirst_effects::{is_sample_name, is_secret_file_name};
 
 const MAX_FILE_BYTES: u64 = 256 << 10;
-const MAX_FILES: usize = 100;
-const MAX_FOLDERS: usize = 200;
+const MAX_FILES: usize = 500;
 /// A folder with more entries holds data, unless the search begins there.
 const MAX_ENTRIES: usize = 500;
 /// Others' code and build output.
 const NOT_SEARCHED: [&str; 9] =
     ["__pycache__", "build", "coverage", "dist", "node_modules", "out", "target", "vendor", "venv"];
-/// A secret file may lie in one of these, but what lies deeper is code and fixtures.
-const SEARCHED_SHALLOWLY: [&str; 10] =
-    ["assets", "doc", "docs", "lib", "public", "spec", "src", "static", "test", "tests"];
 const HIDDEN_AND_SEARCHED: [&str; 5] = [".devcontainer", ".envs", ".kamal", ".streamlit", ".vercel"];
 
 #[derive(Default)]
@@ -28,16 +24,20 @@ pub(crate) struct SecretFiles {
 
 impl SecretFiles {
     /// Those in each folder of `starts`, and as many levels below it as it gives, the nearest first.
-    pub(crate) fn search<'p>(starts: impl Iterator<Item = (&'p Path, usize)>) -> SecretFiles {
+    pub(crate) fn search<'p>(starts: impl Iterator<Item = (&'p Path, usize)>, max_folders: usize) -> SecretFiles {
         let mut waiting: VecDeque<_> = starts.map(|(folder, depth)| (folder.to_owned(), depth, usize::MAX)).collect();
         let (mut found, mut listed) = (SecretFiles::default(), 0);
-        while let Some((folder, depth, max_entries)) = waiting.pop_front().filter(|_| listed < MAX_FOLDERS) {
+        while let Some((folder, depth, max_entries)) = waiting.pop_front().filter(|_| listed < max_folders) {
             listed += 1;
             for entry in folder.read_dir().into_iter().flatten().flatten().take(max_entries) {
                 let name = entry.file_name().to_string_lossy().to_ascii_lowercase();
                 if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                     waiting.extend(depth_in(&name, depth).map(|depth| (entry.path(), depth, MAX_ENTRIES)));
-                } else if name == ".npmrc" || is_secret_file_name(&name) || folder.ends_with(".kamal") {
+                } else if name == ".npmrc"
+                    || name.ends_with(".tfvars")
+                    || is_secret_file_name(&name)
+                    || folder.ends_with(".kamal")
+                {
                     found.real.push(entry.path());
                 } else if name.contains("env") && is_sample_name(&name) {
                     found.samples.push(entry.path());
@@ -56,8 +56,7 @@ impl SecretFiles {
 /// How far to go below the folder `name`, if it is to be searched, with `depth` levels left where it lies.
 fn depth_in(name: &str, depth: usize) -> Option<usize> {
     let is_passed_over = NOT_SEARCHED.contains(&name) || name.starts_with('.') && !HIDDEN_AND_SEARCHED.contains(&name);
-    let below = depth.checked_sub(1).filter(|_| !is_passed_over)?;
-    Some(if SEARCHED_SHALLOWLY.contains(&name) { 0 } else { below })
+    depth.checked_sub(1).filter(|_| !is_passed_over)
 }
 
 /// `path`, or the files in it if it is a folder.

@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::plausible::SHORTEST;
+use crate::plausible::{self, SHORTEST};
 
 /// A form is looked for by this many of its first bytes at most, so no line break may fall among them.
 pub(crate) const HEAD: usize = 11;
@@ -23,16 +23,20 @@ pub(crate) struct Form {
     pub(crate) bytes: Vec<u8>,
     /// It is base64, which programs break into lines.
     pub(crate) may_wrap: bool,
+    /// This many of its first bytes give it away, where a program has cut the rest off.
+    enough: usize,
     /// Which of the known secrets it is a form of.
     pub(crate) secret: usize,
 }
 
 /// How some text compares with a form.
 pub(crate) enum Likeness {
-    /// It begins with the form, which takes this many bytes there.
+    /// It begins with the form or enough of it, which takes this many bytes there.
     Whole(usize),
-    /// It ends before the form does.
-    Begun,
+    /// It ends before the form does, with enough of the form or not.
+    Begun {
+        is_enough: bool,
+    },
     None,
 }
 
@@ -46,8 +50,9 @@ impl Form {
             }
             match rest.split_first() {
                 Some((first, others)) if first == byte => rest = others,
+                Some(_) if place >= self.enough => break,
                 Some(_) => return Likeness::None,
-                None => return Likeness::Begun,
+                None => return Likeness::Begun { is_enough: place >= self.enough },
             }
         }
         Likeness::Whole(text.len() - rest.len())
@@ -57,7 +62,16 @@ impl Form {
 pub(crate) fn of(value: &str, secret: usize) -> impl Iterator<Item = Form> {
     let forms = escaped(value).into_iter().map(|it| (it, false)).chain(in_base64(value).map(|it| (it, true)));
     let forms = forms.filter(|(text, _)| text.len() >= SHORTEST);
-    forms.map(move |(text, may_wrap)| Form { bytes: text.into(), may_wrap, secret })
+    forms.map(move |(text, may_wrap)| {
+        let enough = telling_length(value).filter(|_| text == value).unwrap_or(text.len());
+        Form { bytes: text.into(), may_wrap, enough, secret }
+    })
+}
+
+/// The length of the shortest beginning that no other text has by chance. All web tokens begin alike.
+fn telling_length(value: &str) -> Option<usize> {
+    let is_telling = |length: &usize| value.get(..*length).is_some_and(plausible::looks_random);
+    (HEAD + 1..value.len().min(64)).find(is_telling).filter(|_| !value.starts_with("eyJ"))
 }
 
 fn escaped(value: &str) -> Vec<String> {

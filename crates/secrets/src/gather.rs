@@ -15,6 +15,26 @@ const LONGEST: usize = 2048;
 const SHORTEST_SHAPED: usize = 14;
 /// Deep enough for `apps/web/config/.env`.
 const DEPTH: usize = 3;
+const MAX_FOLDERS: usize = 200;
+/// Where the call itself goes through a whole tree, and so takes longer than the search does.
+const MAX_SWEPT_FOLDERS: usize = 10_000;
+/// With one of these words, a name says that its random value is no secret.
+const IDENTIFIERS: [&str; 14] = [
+    "ACCOUNT",
+    "ADDRESS",
+    "ARN",
+    "BUCKET",
+    "COMMIT",
+    "DIGEST",
+    "HOST",
+    "ID",
+    "PROJECT",
+    "PUBLIC",
+    "PUBLISHABLE",
+    "SHA",
+    "UUID",
+    "VERSION",
+];
 /// A password that is also the value of a name with one of these endings is a word of the project's.
 const OPEN_NAMES: [&str; 5] = ["DATABASE", "DB", "NAME", "USER", "USERNAME"];
 const STORES: [&str; 9] = ["AMQP", "DATABASE", "DB", "ELASTIC", "KAFKA", "MONGO", "MYSQL", "POSTGRES", "REDIS"];
@@ -36,19 +56,26 @@ impl Secrets {
     ///
     /// It costs one listing for each of those folders, so a hook can afford it.
     pub fn nearby(variables: &Variables, workspace: Option<&Path>, cwd: &Path) -> Secrets {
-        Secrets::within(variables, workspace, cwd, 0)
+        Secrets::within(variables, workspace, cwd, 0, &[])
     }
 
     /// As [`Self::nearby`], and those that lie a few levels down in `workspace`: what a command's output could hold.
     pub fn in_sight(variables: &Variables, workspace: Option<&Path>, cwd: &Path) -> Secrets {
-        Secrets::within(variables, workspace, cwd, DEPTH)
+        Secrets::within(variables, workspace, cwd, DEPTH, &[])
     }
 
-    fn within(variables: &Variables, workspace: Option<&Path>, cwd: &Path, depth: usize) -> Secrets {
+    /// As [`Self::in_sight`], and those at any depth in `trees`, whose files a call shows.
+    pub fn in_sight_and_in(trees: &[PathBuf], variables: &Variables, workspace: Option<&Path>, cwd: &Path) -> Secrets {
+        Secrets::within(variables, workspace, cwd, DEPTH, trees)
+    }
+
+    fn within(variables: &Variables, workspace: Option<&Path>, cwd: &Path, depth: usize, trees: &[PathBuf]) -> Secrets {
         let is_below_top = |folder: &&Path| workspace.is_some_and(|top| folder.starts_with(top) && *folder != top);
         let outside = Some(cwd).filter(|cwd| workspace.is_none_or(|top| !cwd.starts_with(top)));
         let around = cwd.ancestors().take_while(is_below_top).chain(outside).map(|folder| (folder, 0));
-        let found = SecretFiles::search(workspace.map(|top| (top, depth)).into_iter().chain(around));
+        let near = workspace.map(|top| (top, depth)).into_iter().chain(around);
+        let starts = near.chain(trees.iter().map(|tree| (tree.as_path(), usize::MAX)));
+        let found = SecretFiles::search(starts, if trees.is_empty() { MAX_FOLDERS } else { MAX_SWEPT_FOLDERS });
         let (mut secrets, mut open) = (Secrets::default(), HashSet::new());
         let mut learn = |name: &str, value: &str, file: Option<&Path>| {
             open.extend(OPEN_NAMES.iter().any(|ending| name.ends_with(ending)).then(|| value.to_owned()));
@@ -89,6 +116,8 @@ impl Secrets {
         // In a file of secrets, `auth` and `key` mean what they do in capitals.
         if is_secret_name(name) || file.is_some() && is_secret_name(&name.to_ascii_uppercase()) {
             self.keep(name, value, file);
+        } else if file.is_some_and(is_for_variables) {
+            random_parts(name, value).for_each(|part| self.keep(name, part, file));
         }
         // Short words, paths and colours are the bulk of an environment, and every hook call comes through here.
         if value.len() < SHORTEST_SHAPED
@@ -121,6 +150,22 @@ impl Secrets {
         }
         self.index.take();
     }
+}
+
+fn is_for_variables(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    name.contains("env") || name.contains("secret") || name.ends_with(".vars")
+}
+
+/// What is random in a file of variables is a key, whatever it is called: the value, or a part of a URL after its host.
+fn random_parts<'v>(name: &str, value: &'v str) -> impl Iterator<Item = &'v str> {
+    let is_identifier = name.split('_').any(|word| IDENTIFIERS.iter().any(|it| it.eq_ignore_ascii_case(word)));
+    let parts: Vec<_> = match value.split_once("://") {
+        _ if is_identifier || value.contains(char::is_whitespace) => Vec::new(),
+        Some((_, rest)) => rest.split(['/', '?', '&', '=']).skip(1).collect(),
+        None => vec![value],
+    };
+    parts.into_iter().filter(|part| part.len() >= SHORTEST_SHAPED && plausible::looks_random(part))
 }
 
 /// The entries of `file`, and under its own name the secrets that only their shape gives away.

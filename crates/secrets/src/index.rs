@@ -90,7 +90,10 @@ impl Index {
             };
             match form.compare(text.split_at(start).1) {
                 Likeness::Whole(length) => findings.whole.push((start..start + length, form.secret)),
-                Likeness::Begun => findings.open_from = findings.open_from.min(start),
+                Likeness::Begun { is_enough } => {
+                    findings.open_from = findings.open_from.min(start);
+                    findings.whole.extend(is_enough.then_some((start..text.len(), form.secret)));
+                }
                 Likeness::None => {}
             }
         }

@@ -41,7 +41,7 @@ fn any_chunking_gives_what_a_plain_search_does() {
         let mut rng = Rng::with_seed(seed);
         let shortest = rng.usize(4..14);
         let values: Vec<_> =
-            (0..rng.usize(1..6)).map(|_| format!("q7{}", drawn(&mut rng, b"q7z", shortest..20))).collect();
+            (0..rng.usize(1..6)).map(|_| format!("q7{}", drawn(&mut rng, b"q-z", shortest..20))).collect();
         let secrets = knowing(values.iter().map(String::as_str));
         let mut text = String::new();
         for _ in 0..30 {
@@ -72,7 +72,7 @@ fn output_with_no_secret_passes_byte_for_byte() {
     let secrets = knowing(values.iter().map(String::as_str));
     for _ in 0..200 {
         let mut bytes: Vec<_> = (0..rng.usize(0..500)).map(|_| rng.u8(..)).collect();
-        bytes.extend(rng.choice(&values).unwrap().trim_end_matches('.').bytes());
+        bytes.extend(rng.choice(&values).unwrap().trim_end_matches('.').bytes().take(11));
         assert_eq!(in_chunks(&secrets, &bytes, &mut rng), bytes);
     }
 }
@@ -133,4 +133,15 @@ fn no_cut_of_an_excerpt_lets_part_of_a_value_out() {
 #[test]
 fn markers_are_read_back() {
     assert_eq!(Vec::from_iter(marked_names(r"A=[secret: A] [secret: two words] s/\[secret: B\]/")), ["A", "B"]);
+}
+
+#[test]
+fn a_random_value_that_is_cut_short_is_masked_too() {
+    let (secrets, text) =
+        (knowing(["sk-live-Zq8x7Lm2Vb9Kd4Tp"]), "sk-live- sk-live-Zq8x7Lm2Vb9K… sk-live-Zq8x7Lm2Vb9Kd4");
+    let expected = "sk-live- [secret: TOKEN_0]… [secret: TOKEN_0]";
+    assert_eq!(secrets.mask(text), expected);
+    (0..50).for_each(|seed| {
+        assert_eq!(in_chunks(&secrets, text.as_bytes(), &mut Rng::with_seed(seed)), expected.as_bytes())
+    });
 }

@@ -147,6 +147,16 @@ impl Grant {
         self.approved.iter().map(|part| part.level).fold(Level::Read, Level::max)
     }
 
+    /// The folders from anywhere in which it shows files. git is left out: it shows none that it ignores.
+    pub fn shown_trees(&self) -> impl Iterator<Item = PathBuf> {
+        let is_only_git = self.programs == ["git"];
+        self.approved_effects().filter(move |_| !is_only_git).filter_map(|effect| match effect {
+            Effect::File { access: Access::ShowTree, target } => target.bound(),
+            Effect::File { access: Access::Show, target } if target.exact().is_none() => target.bound(),
+            _ => None,
+        })
+    }
+
     /// The files and folders of secrets that it names, or that its programs log in with.
     pub fn secret_files(&self) -> impl Iterator<Item = &Path> {
         let named = self.approved_effects().filter_map(|effect| match effect {

@@ -44,8 +44,14 @@ impl Layers {
         sys::close_extra_descriptors_on_exec();
         powers::give_up(self.administers)?;
         self.ruleset.as_ref().map_or(Ok(()), ruleset::Ruleset::enter)?;
+        // Once the filter is on, an open may wait for the supervisor, which has yet to be started.
+        let mounts =
+            self.to_supervisor.as_ref().map(|_| sys::open(c"/proc/self/ns/mnt", libc::O_RDONLY)).transpose()?;
         let listener = self.filter.as_ref().map_or(Ok(None), Filter::enter)?;
-        listener.zip(self.to_supervisor.as_ref()).map_or(Ok(()), |(it, channel)| supervisor::hand_over(&it, channel))
+        match (listener, mounts, &self.to_supervisor) {
+            (Some(listener), Some(mounts), Some(channel)) => supervisor::hand_over(&listener, &mounts, channel),
+            _ => Ok(()),
+        }
     }
 }
 

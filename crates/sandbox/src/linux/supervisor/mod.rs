@@ -109,7 +109,6 @@ impl Duties {
 }
 
 /// Runs in the child, so it neither allocates nor locks.
-pub(super) fn hand_over(listener: &OwnedFd, channel: &UnixStream) -> io::Result<()> {
-    let mounts = sys::open(c"/proc/self/ns/mnt", libc::O_RDONLY)?;
+pub(super) fn hand_over(listener: &OwnedFd, mounts: &OwnedFd, channel: &UnixStream) -> io::Result<()> {
     descriptors::send(channel, [listener.as_fd(), mounts.as_fd()])
 }

@@ -80,7 +80,7 @@ impl PathGlob {
     /// `*.pem` would take the certificates of the system and of every package with it.
     pub fn hides(&self, path: &Path, roots: Roots<'_>) -> bool {
         let is_installed = |rest: &str| rest.split('/').any(|name| INSTALLED.contains(&name));
-        self.below_anchors(path, roots)
+        self.below_anchors(path, roots, within_any_case)
             .any(|rest| !(self.anchor == Anchor::Anywhere && is_installed(rest)) && self.matches(rest, false))
     }
 

@@ -112,6 +112,8 @@ pub struct PushedRefs {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Intent {
     Fetch,
+    /// It fetches, and hands over a secret that is not for this host.
+    SendSecret,
     Change,
     Delete,
 }

@@ -35,7 +35,7 @@ pub use options::{Options, Spec};
 pub use patch::patched_paths;
 pub use path_glob::{PathGlob, Roots};
 pub use places::{is_sample_name, is_secret_file_name, is_stream};
-pub use reader::{Input, Run, Site, Stream};
+pub use reader::{Input, Run, Sieve, Site, Stream};
 pub use registry::{Fact, Registry, WORKSPACE};
 pub use secret_name::is_secret_name;
 pub use target::{Extent, MAX_NAMED_FILES, Place, Target};

@@ -78,8 +78,8 @@ impl<'s> Spec<'s> {
         while let Some((name, after)) = letters.chars().next().and_then(|it| letters.split_at_checked(it.len_utf8())) {
             let entry = self.entries().find(|entry| names_of(entry).any(|it| it == name));
             let takes_rest = entry.is_some_and(|entry| entry.contains('=')) || after.starts_with('=');
-            let attached =
-                (takes_rest && !after.is_empty()).then(|| Arg::new(after.strip_prefix('=').unwrap_or(after)));
+            let attached = (takes_rest && !after.is_empty())
+                .then(|| Arg::new(after.strip_prefix('=').filter(|it| !it.is_empty()).unwrap_or(after)));
             parsed.push_option(entry, Arg::new(name), attached, position, rest);
             letters = if takes_rest { "" } else { after };
         }

@@ -53,6 +53,8 @@ pub enum Fact {
     Tokens,
     /// The variables that hold its credentials.
     LoginVariables,
+    /// The domains to which those may be sent, besides the one that each is called after.
+    Domains,
     /// Programs whose login, sockets and renewed files it uses too.
     Borrows,
     /// If stated, it needs its login only to install, to reach its service, and for these subcommands.

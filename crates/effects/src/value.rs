@@ -12,8 +12,21 @@ pub const NAME: char = '\u{FDD1}';
 /// Each of many paths below the folder before it, as `find` prints them.
 pub const EACH: char = '\u{FDD2}';
 
+/// One of these after a hole says which secret fills it. The last stands for any.
+const SECRET_TAGS: std::ops::RangeInclusive<char> = '\u{FDD3}'..='\u{FDEF}';
+
 pub fn is_hole(character: char) -> bool {
-    matches!(character, ANY | NAME | EACH)
+    matches!(character, ANY | NAME | EACH) || SECRET_TAGS.contains(&character)
+}
+
+pub(crate) fn secret_tag(index: usize) -> char {
+    { SECRET_TAGS }.nth(index).unwrap_or(*SECRET_TAGS.end())
+}
+
+/// The index of each tag in `text`.
+pub(crate) fn secret_tags(text: &str) -> impl Iterator<Item = usize> {
+    let characters = if text.is_ascii() { "" } else { text }.chars();
+    characters.filter(|it| SECRET_TAGS.contains(it)).map(|tag| tag as usize - *SECRET_TAGS.start() as usize)
 }
 
 pub fn has_hole(text: &str) -> bool {
@@ -206,7 +219,7 @@ impl fmt::Display for Arg<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.literal() {
             Some(text) => f.write_str(text),
-            None => f.write_str(&self.0.replace(ANY, "…").replace(NAME, "*").replace(EACH, "**")),
+            None => f.write_str(&self.0.replace(ANY, "…").replace(NAME, "*").replace(EACH, "**").replace(is_hole, "")),
         }
     }
 }

@@ -22,7 +22,10 @@ pub(crate) fn find<'t>(tables: &'t Compiled, name: &str) -> Option<Program<'t>> 
         .or_else(|| spelled("gnu", name.strip_prefix('g')))
         .or_else(|| spelled("script", name.strip_suffix(".sh")))
         .or_else(|| spelled("toolchain", without_toolchain(name)))
-        .or_else(|| exactly(tables, &format!("{}*", name.get(..=name.find(['.', '_'])?)?)))
+        .or_else(|| {
+            let mut starts = name.match_indices(['.', '_', '-']).take(2).filter_map(|(at, _)| name.get(..=at));
+            starts.find_map(|start| exactly(tables, &format!("{start}*")))
+        })
 }
 
 fn exactly<'t>(tables: &'t Compiled, name: &str) -> Option<Program<'t>> {

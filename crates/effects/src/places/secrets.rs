@@ -95,7 +95,9 @@ pub fn is_secret_file_name(name: &str) -> bool {
     let is_service_account =
         ending == "json" && ["service-account", "service_account", "client_secret"].iter().any(|it| name.contains(it));
     let is_private = || ending == "key" && !has_word("pub public") || has_word("private") || !has_word(PUBLIC_WORDS);
+    let is_state = name.trim_end_matches(".backup").ends_with(".tfstate");
     (is_env
+        || is_state
         || is_service_account
         || is_key && is_private()
         || SECRET_NAMES.split_ascii_whitespace().any(|secret| secret == name))

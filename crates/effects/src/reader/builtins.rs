@@ -71,6 +71,8 @@ impl Reader<'_> {
             "read" | "mapfile" | "readarray" => self.read_into(args, &mut state, input),
             "let" | "getopts" => forget_named(args, &mut state),
             "unset" => unset(args, &mut state),
+            "set" if args.is_empty() => self.print_environment(part, state.site),
+            "declare" | "export" | "typeset" if !args.is_empty() => self.list_variables(part, args, state.site),
             "set" => {
                 let is_nounset = |it: &Arg<'_>| it.is("nounset") || it.starts_with("-") && it.outline().contains('u');
                 self.traces.emptiness.unset_fails |= args.iter().any(is_nounset);

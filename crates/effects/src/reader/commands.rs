@@ -126,6 +126,7 @@ impl Reader<'_> {
         let Some((&path, args)) = args.split_first().filter(|_| self.spend(1)) else { return Stream::Unknown };
         let part = self.add_command(words.clone(), &state, launcher);
         self.budget.nested_commands += 1;
+        self.disclosures.begin_program();
         let programs = self.files.world().programs;
         let mut run = Run::new(self, part, path.file_name().outline(), state, input);
         programs.describe(&mut run, path, args);

@@ -129,10 +129,11 @@ impl Reader<'_> {
     // e.g. escalated: cd /tmp/clone | cat; rm -rf src
     // e.g. escalated: (cd /tmp/clone); rm -rf src
     fn pipeline(&mut self, stages: &[Node], state: State, input: &Input) -> Flow {
-        let mut piped = None;
+        let (mut piped, mut fed) = (None, self.mark());
         for stage in stages {
             let stage_input = piped.map(Input::Piped);
-            piped = Some(self.forked(|reader| reader.subshell(stage, &state, stage_input.as_ref().unwrap_or(input))));
+            let follow = |reader: &mut Self| reader.subshell(stage, &state, stage_input.as_ref().unwrap_or(input));
+            piped = Some(self.piped_into(&mut fed, |reader| reader.forked(follow)));
         }
         Flow::of(state, piped.unwrap_or(Stream::Unknown))
     }

@@ -167,19 +167,32 @@ impl Reader<'_> {
                     if pieces.len() > 1 && has_loose_end(&elements, *quoted) {
                         elements = vec![Value::unknown()];
                     }
+                    if elements == [Value::unknown()] && state.get(name).is_none() {
+                        elements = vec![self.inherited_value(name)];
+                    }
                     let is_list = *every_element || name == "@";
                     self.push_elements(&elements, *quoted, is_list || !*quoted, fields, state);
                 }
                 Piece::Output { body, quoted } => {
+                    let mark = self.mark();
                     let output = self.substitute(body, state, input);
                     let text = self.substituted_text(&output, *quoted);
+                    let text = if self.withdraw(mark) && text.as_arg().is_unknown() {
+                        Self::holding_secret(text)
+                    } else {
+                        text
+                    };
                     let text = Arg::new(text.outline().trim_end_matches('\n'));
                     let is_loose = pieces.len() > 1 && !*quoted && splits_off_unknown(text);
                     fields.push(if is_loose { Arg::UNKNOWN } else { text }, *quoted, state);
                 }
                 Piece::Process { body, writable } => {
                     let input = if *writable { &Input::Piped(Stream::Unknown) } else { input };
+                    let mark = self.mark();
                     self.traces.substituted = Some(self.subshell(body, state, input));
+                    if !*writable {
+                        self.withdraw(mark);
+                    }
                     fields.current().push_quoted(&format!("/dev/fd/{}", crate::value::NAME));
                 }
                 // e.g. read: declare -A m; echo $((m['a b'] + 1))

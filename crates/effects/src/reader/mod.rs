@@ -5,6 +5,7 @@ mod builtins;
 mod commands;
 mod control;
 mod directories;
+mod disclosure;
 mod emptiness;
 mod expand;
 mod functions;
@@ -26,6 +27,7 @@ use std::ops::Range;
 
 use askfirst_shell::{Limit, MAX_DEPTH};
 
+pub use self::disclosure::Sieve;
 pub use self::run::Run;
 pub use self::state::Site;
 use self::state::{Flow, State};
@@ -49,6 +51,7 @@ pub(crate) struct Reader<'w> {
     session: ShellSession,
     unwinding: Unwinding,
     traces: traces::Traces,
+    disclosures: disclosure::Disclosures,
 }
 
 /// The work done so far, and the limit that it has passed.
@@ -120,8 +123,8 @@ enum Defaults {
 
 impl<'w> Reader<'w> {
     pub(crate) fn new(world: World<'w>) -> Self {
-        let (parts, budget, position, session, unwinding, traces) = Default::default();
-        Reader { files: Filesystem::new(world), parts, budget, position, session, unwinding, traces }
+        let (parts, budget, position, session, unwinding, traces, disclosures) = Default::default();
+        Reader { files: Filesystem::new(world), parts, budget, position, session, unwinding, traces, disclosures }
     }
 
     /// Reads the shell text of a call.
@@ -163,7 +166,8 @@ impl<'w> Reader<'w> {
         describe(&mut Run::new(self, part, name, state, &Input::Inherited));
     }
 
-    pub(crate) fn finish(self, multiline: bool) -> Result<crate::Analysis, BadCall> {
+    pub(crate) fn finish(mut self, multiline: bool) -> Result<crate::Analysis, BadCall> {
+        self.disclose();
         self.budget.failure.map_or_else(|| Ok(crate::surroundings::complete(self.parts, multiline, &self.files)), Err)
     }
 

@@ -67,7 +67,12 @@ impl Reader<'_> {
         for (.., path) in opened.iter().filter(|(_, _, access, _)| access.changes()) {
             self.create(path.as_arg(), &state);
         }
+        let mark = self.mark();
         let mut flow = body(self, state.clone(), new_input.as_ref().unwrap_or(input));
+        if matches!(&sink, Some(Sink::File { path, .. }) if path.as_arg().is("/dev/null") || !places::is_stream(path.outline()))
+        {
+            self.withdraw(mark);
+        }
         if let (Some(Sink::File { path, .. }), [_]) = (&sink, redirects) {
             self.note_filter_into(path.as_arg(), first_part, &state);
         }

@@ -10,14 +10,14 @@ use crate::{
 
 /// One run of a program. A program that says nothing about itself counts as unknown.
 pub struct Run<'r, 'w> {
-    reader: &'r mut Reader<'w>,
-    part: usize,
+    pub(super) reader: &'r mut Reader<'w>,
+    pub(super) part: usize,
     name: &'r str,
-    state: State,
-    input: &'r Input,
+    pub(super) state: State,
+    pub(super) input: &'r Input,
     /// Set by `gives_input`, for the commands that this one starts.
     inner_input: Option<Input>,
-    output: Stream,
+    pub(super) output: Stream,
     described: bool,
     reaches_service: bool,
 }
@@ -46,6 +46,7 @@ impl<'r, 'w> Run<'r, 'w> {
 
     pub(super) fn finish(mut self) -> Stream {
         self.close_description();
+        self.note_printed_secret();
         if self.command().is_some_and(|command| command.steered) {
             self.act(Act::RunUnknown);
         }
@@ -55,7 +56,7 @@ impl<'r, 'w> Run<'r, 'w> {
         self.output
     }
 
-    fn command(&mut self) -> Option<&mut Command> {
+    pub(super) fn command(&mut self) -> Option<&mut Command> {
         match &mut self.reader.parts.get_mut(self.part)?.subject {
             Subject::Command(command) => Some(command),
             _ => None,
@@ -218,7 +219,12 @@ impl Run<'_, '_> {
     }
 
     pub fn request<'a>(&mut self, intent: Intent, address: impl Into<Arg<'a>>) {
-        self.effect(Effect::Request { host: NetworkHost::of(address.into()), intent });
+        let address = address.into();
+        let host = NetworkHost::of(address);
+        if intent == Intent::Fetch && self.misdirects_secret(address, &host) {
+            self.effect(Effect::Request { host: host.clone(), intent: Intent::SendSecret });
+        }
+        self.effect(Effect::Request { host, intent });
     }
 
     /// Asks the sandbox to open `path`. The code that gets it is unread, so it is placed as if all of it were used.
@@ -258,11 +264,6 @@ impl Run<'_, '_> {
         if self.reader.targets(path, Access::Overwrite, &self.state).iter().any(|target| target.place == Place::Gate) {
             self.act(Act::ChangeGate);
         }
-    }
-
-    pub fn shows_environment(&mut self) {
-        self.act(Act::Inspect);
-        self.reader.show_environment(self.part);
     }
 
     pub fn prints(&mut self, output: Stream) {

@@ -23,7 +23,7 @@ pub(super) struct Traces {
 }
 
 impl Reader<'_> {
-    fn effects_from(&self, first_part: usize) -> impl Iterator<Item = &Effect> {
+    pub(super) fn effects_from(&self, first_part: usize) -> impl Iterator<Item = &Effect> {
         self.parts.get(first_part..).unwrap_or_default().iter().flat_map(|part| &part.effects)
     }
 
@@ -68,17 +68,6 @@ impl Reader<'_> {
             _ => None,
         });
         self.traces.sourced_secret = secret.or(self.traces.sourced_secret.take());
-    }
-
-    // e.g. destructive: . ./.env && env | grep TOKEN
-    // e.g. destructive: export $(cat .env | xargs); printenv
-    // e.g. write: source .env; env make; printenv PATH
-    // e.g. write: (source .env; make); env
-    // e.g. read: env | sort
-    pub(super) fn show_environment(&mut self, part: usize) {
-        if let Some(target) = self.traces.sourced_secret.clone() {
-            self.add_effect(part, Effect::File { access: Access::Show, target });
-        }
     }
 
     /// If the parts from `first_part` on fetch from another machine, those from `first_writer` on write downloads.

@@ -77,6 +77,11 @@ impl<'e> Risk<'e> {
                 Intent::Change => {
                     Risk::new(effect, Grade::Destructive, format!("changes or sends something to {host}"))
                 }
+                Intent::SendSecret => Risk::new(
+                    effect,
+                    Grade::Destructive,
+                    format!("sends a secret to {host}, which is not known to be its own"),
+                ),
                 Intent::Delete => Risk::new(effect, Grade::Escalated, format!("deletes something at {host}")),
             },
             Effect::Discard { directory, .. } if directory.place == Place::Scratch => {

@@ -34,7 +34,7 @@ pub(crate) fn deno(run: &mut Run<'_, '_>, _: &[Arg<'_>]) {
 // e.g. refused: python3 manage.py shell -c "import os; os.system('git push')"
 fn interpret(run: &mut Run<'_, '_>, options: &Options<'_>, inline: &str, language: Language) {
     if options.has(inline) {
-        return inline::read(run, lines(options, inline).as_arg(), language);
+        return read_code(run, lines(options, inline).as_arg(), language);
     }
     match options.operand(0) {
         Some(script) if script.is("-|/dev/stdin") => from_input(run, language),
@@ -88,7 +88,15 @@ pub(super) fn from_input(run: &mut Run<'_, '_>, language: Language) {
         Input::Redirected(_) => Act::Build,
     });
     if let Stream::Text(code) = run.input().stream() {
-        inline::read(run, code.as_arg(), language);
+        read_code(run, code.as_arg(), language);
+    }
+}
+
+fn read_code(run: &mut Run<'_, '_>, code: Arg<'_>, language: Language) {
+    inline::read(run, code, language);
+    // `node -p` prints the value of its code, which is of no use otherwise.
+    if super::printing::prints_secret(code, language == Language::JavaScript) {
+        run.prints_secret();
     }
 }
 

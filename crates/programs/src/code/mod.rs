@@ -3,6 +3,7 @@
 mod inline;
 pub(crate) mod interpreters;
 pub(crate) mod migrations;
+mod printing;
 pub(crate) mod sql;
 pub(crate) mod sql_clients;
 pub(crate) mod stores;

@@ -12,7 +12,7 @@ const OWN: Spec = Spec::new("v|volumes V|renew-anon-volumes o|output= t|timeout=
 
 // e.g. read: docker compose -f compose.dev.yml logs -f web
 // e.g. read: docker compose --dry-run down -v
-// e.g. read: docker-compose config
+// e.g. read: docker-compose config --services; docker compose config > /dev/null
 // e.g. write: docker compose up -d --build
 // e.g. write: docker compose down --remove-orphans
 // e.g. write: docker compose run --rm -v "$PWD":/app web pytest -v
@@ -35,6 +35,11 @@ pub(crate) fn compose(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         "cp" => return copy(run, rest),
         "config" | "convert" => {
             own.values("output").for_each(|path| download(run, path));
+            // e.g. destructive: docker compose config
+            let only_names = "q|quiet|services|volumes|images|profiles|networks|hash|no-interpolate|output";
+            if !own.has(only_names) && run.exists(".env") {
+                run.prints_secret();
+            }
             Act::Inspect
         }
         "ps" | "ls" | "logs" | "top" | "images" | "port" | "events" | "stats" | "volumes" | "version" | "help" => {

@@ -21,12 +21,14 @@ pub(crate) fn terraform(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     records::TERRAFORM.describe(run, &args);
 }
 
-/// An output that is asked for by name is shown even if it is sensitive.
+/// An output that is asked for by name is shown even if it is sensitive, and so is each one as JSON.
 // e.g. read: terraform output -raw bucket_name
 // e.g. destructive: terraform output -raw db_password
 pub(crate) fn output(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let is_secret = args.iter().any(|name| mentions(*name, "password|secret|token|credentials|kubeconfig|key"));
-    run.act(if is_secret { RevealSecret } else { Query });
+    let options = records::TERRAFORM.options().parse(args);
+    let shows_all = options.has("json") && options.operands.is_empty();
+    run.act(if is_secret || shows_all { RevealSecret } else { Query });
 }
 
 // e.g. read: ansible-playbook site.yml --syntax-check

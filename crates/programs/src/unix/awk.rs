@@ -48,6 +48,17 @@ pub(crate) fn awk(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     }
     run.prints(Stream::Unknown);
     passes_fields(run);
+    let shows_no_value = |program: &Value| {
+        let text = program.outline();
+        let prints = text.split("print").skip(1).map(|rest| rest.trim_start_matches(['f', '(', ' ']));
+        // A pattern with no action, and `print` alone, print the whole line.
+        let is_whole = !text.trim_end().ends_with('}') || prints.into_iter().any(|rest| rest.starts_with(['}', ';']));
+        let fields = text.replace("length($2)", "").replace("$1", "");
+        !is_whole && !fields.contains('$') && !program.as_arg().is_unknown()
+    };
+    if options.value("F") == Some("=".into()) && !in_place && programs.iter().all(shows_no_value) {
+        run.prints_only_names();
+    }
     if paths.is_empty()
         && !options.has("v")
         && matches!(programs.as_slice(), [only] if only.outline().replace(' ', "") == "{print$1}")

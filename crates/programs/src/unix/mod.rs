@@ -31,7 +31,7 @@ pub(crate) mod xargs;
 
 pub(crate) use modes::{SETUID_OR_SETGID, sets_mode};
 
-use askfirst_effects::{Access, Act, Arg, Options, Run, Spec};
+use askfirst_effects::{Access, Act, Arg, Options, Run, Sieve, Spec};
 
 use super::output;
 
@@ -51,6 +51,9 @@ fn given(run: &mut Run<'_, '_>, args: &[Arg<'_>], changes: &str, act: Act) {
 fn reads(run: &mut Run<'_, '_>, access: Access, paths: &[Arg<'_>]) {
     run.act(Act::Inspect);
     run.files(access, paths.iter().filter(|path| !path.is("-")));
+    if access == Access::Load {
+        run.sieves(Sieve::NoValues);
+    }
 }
 
 /// Writes `paths`, of which `-` is standard output.

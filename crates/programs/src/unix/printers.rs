@@ -41,10 +41,22 @@ pub(crate) fn seq(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 }
 
 pub(crate) fn printenv(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
-    match args {
-        [name] if name.is("HOME|LANG|PATH|PWD|SHELL|TERM|USER") => run.act(Act::Inspect),
-        _ => run.shows_environment(),
+    let names = Spec::new("").parse(args).operands;
+    if names.is_empty() || names.iter().any(|name| name.is_unknown()) {
+        return run.shows_environment();
     }
+    run.act(Act::Inspect);
+    // A variable that the call set need not have been exported, so its value is not sure to be printed.
+    let values = names.into_iter().map(|name| run.environment_value(name)).filter(|it| it.as_arg().is_unknown());
+    let values = values.reduce(|text, value| {
+        text.followed_by(
+            "
+"
+            .into(),
+        )
+        .followed_by(value.as_arg())
+    });
+    run.prints(values.map_or(Stream::Unknown, line));
 }
 
 pub(crate) fn history(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {

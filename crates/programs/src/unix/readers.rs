@@ -25,6 +25,9 @@ pub(crate) fn cut(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     if options.value("f").is_some_and(|it| it.is("1")) && options.operands.is_empty() && !options.has("complement") {
         passes_first_field(run, options.value("d").unwrap_or("\t".into()));
     }
+    if options.value("f") == Some("1".into()) && options.value("d") == Some("=".into()) && !options.has("complement") {
+        run.prints_only_names();
+    }
 }
 
 pub(crate) fn col(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {

@@ -1,6 +1,6 @@
 //! grep and its kin.
 
-use askfirst_effects::{Access, Act, Arg, Input, Options, Run, Spec, Stream, Value};
+use askfirst_effects::{Access, Act, Arg, Input, Options, Run, Sieve, Spec, Stream, Value, is_secret_name};
 
 use super::output::{found_in, led_by_name, line, passes_fields, passes_lines, some_of};
 use super::{doubts_unknown_words, or_here, reads};
@@ -74,6 +74,9 @@ fn search(run: &mut Run<'_, '_>, options: &Options<'_>, recurses: bool, globs: V
         (true, true) => run.files(Access::Show, &matching(run, paths, &globs)),
         (true, false) => reads(run, Access::Show, paths),
     }
+    if shows_lines {
+        sieves(run, options);
+    }
     let is_one_file = paths.len() < 2 && paths.iter().all(|path| path.literal().is_some() && !run.is_folder(path));
     if options.has("n") && is_one_file && !options.has("A|B|C|H|with-filename|passthru|json|0|1|2|3|4|5|6|7|8|9") {
         run.prints(led_by_name(":".into()));
@@ -86,6 +89,30 @@ fn search(run: &mut Run<'_, '_>, options: &Options<'_>, recurses: bool, globs: V
         passes_fields(run);
     } else if paths.is_empty() {
         passes_lines(run);
+    }
+}
+
+/// What its patterns pick out of lines such as `NAME=value`.
+fn sieves(run: &mut Run<'_, '_>, options: &Options<'_>) {
+    let patterns: Vec<_> = options.values("e").chain(options.operand(0).filter(|_| !options.has("e|f"))).collect();
+    let words = || {
+        let words = patterns.iter().flat_map(|it| it.outline().split(|it: char| !it.is_alphanumeric() && it != '_'));
+        words.filter(|word| word.len() > 2)
+    };
+    let stays_in_name = |pattern: &Arg<'_>| {
+        let name =
+            pattern.strip_prefix("^").and_then(Arg::literal).map(|it| it.trim_end_matches('=').replace("[^=]", ""));
+        name.is_some_and(|name| name.chars().all(|it| it.is_ascii_alphanumeric() || "[]-_*+".contains(it)))
+    };
+    if options.has("v|invert-match|A|B|C") || patterns.is_empty() {
+        return;
+    }
+    if options.has("o") && patterns.iter().all(stays_in_name) {
+        run.prints_only_names();
+    } else if words().any(|word| is_secret_name(&word.to_ascii_uppercase())) {
+        run.sieves(Sieve::Secrets);
+    } else if words().next().is_some() {
+        run.sieves(Sieve::Others);
     }
 }
 

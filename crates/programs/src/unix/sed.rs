@@ -47,6 +47,21 @@ pub(crate) fn sed(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     } else if paths.is_empty() {
         passes_fields(run);
     }
+    let mut scripts = options.values("e").chain(options.operand(0).filter(|_| !options.has("e|f")));
+    if !in_place && scripts.next().is_some_and(blanks_values) && scripts.next().is_none() {
+        run.prints_only_names();
+    }
+}
+
+/// Whether `script` is one substitution, of fixed text for all that follows `=`.
+// e.g. read: sed -E 's|=.+$|=<hidden>|' .env
+// e.g. destructive: sed 's/=.*/&/' .env
+// e.g. destructive: sed 'p;s/=.*//' .env
+fn blanks_values(script: Arg<'_>) -> bool {
+    let Some(rest) = script.literal().and_then(|text| text.strip_prefix('s')) else { return false };
+    let fields: Vec<_> = rest.chars().next().map(|delimiter| rest.split(delimiter).collect()).unwrap_or_default();
+    matches!(fields.as_slice(), ["", from, to, "" | "g" | "p"]
+        if matches!(from.trim_end_matches('$'), "=.*" | "=.+") && !to.contains(['&', '\\']))
 }
 
 fn read_script(run: &mut Run<'_, '_>, text: &str) {

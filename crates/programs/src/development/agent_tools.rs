@@ -29,7 +29,8 @@ pub(crate) fn workmux_add(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 }
 
 pub(crate) fn workmux_init(run: &mut Run<'_, '_>, _: &[Arg<'_>]) {
-    run.file(Access::Add, ".workmux.yaml");
+    // It leaves a file that is there alone.
+    run.file(if run.exists(".workmux.yaml") { Access::List } else { Access::Add }, ".workmux.yaml");
 }
 
 pub(crate) fn wt_execute(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
@@ -42,6 +43,10 @@ pub(crate) fn wt_execute(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 
 pub(crate) fn rewinds(run: &mut Run<'_, '_>, _: &[Arg<'_>]) {
     run.discards(GitLoss::Changes { pathspecs: Vec::new() });
+}
+
+pub(crate) fn drops_checkpoints(run: &mut Run<'_, '_>, _: &[Arg<'_>]) {
+    run.discards(GitLoss::History);
 }
 
 pub(crate) fn opens_page(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {

@@ -152,7 +152,7 @@ impl Reader<'_> {
     }
 
     /// `set`, `export -p` and `declare -p NAME` print variables.
-    // e.g. destructive: declare -p GH_TOKEN
+    // e.g. destructive: declare -p PATH; declare -p GH_TOKEN
     // e.g. read: declare -p PATH; export GH_TOKEN; set | wc -l
     pub(super) fn list_variables(&mut self, part: usize, args: &[Arg<'_>], site: Site) {
         let mut names = args.iter().filter(|arg| !arg.is("-p|-x|-px|-xp")).peekable();

@@ -20,6 +20,10 @@ impl<F: Fn(&Path) -> Command> PlayedClaude<F> {
     pub(crate) fn install(binary: &Path, home: &Path, start: F) -> Self {
         let output = start(binary).args(["install", "claude", "--yes"]).output().unwrap();
         assert!(output.status.success(), "{}", text(&output.stderr));
+        PlayedClaude::installed(home, start)
+    }
+
+    pub(crate) fn installed(home: &Path, start: F) -> Self {
         let settings = serde_json::from_slice(&std::fs::read(home.join(".claude/settings.json")).unwrap()).unwrap();
         PlayedClaude { start, settings }
     }
@@ -28,7 +32,7 @@ impl<F: Fn(&Path) -> Command> PlayedClaude<F> {
     pub(crate) fn before(&self, command: &str, cwd: &Path) -> Option<String> {
         let reply = &self.hook("PreToolUse", command, cwd)["hookSpecificOutput"];
         let is_stopped = reply["permissionDecision"].as_str().is_some_and(|it| it != "allow");
-        is_stopped.then(|| reply["permissionDecisionReason"].to_string())
+        is_stopped.then(|| reply["permissionDecisionReason"].as_str().unwrap().to_owned())
     }
 
     pub(crate) fn shell(&self, command: &str, cwd: &Path) -> Command {

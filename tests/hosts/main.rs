@@ -8,6 +8,8 @@ mod bad_input;
 mod common;
 mod doctor;
 mod events;
+#[cfg(target_os = "linux")]
+mod guide;
 mod install;
 #[path = "../ask/page.rs"]
 mod page;

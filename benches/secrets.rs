@@ -35,7 +35,7 @@ fn main() {
         "values", "MB", "cat", "masked", "ratio", "MiB"
     );
     // The shortest value sets the pace of the search.
-    for (kind, extra) in [("of 16 to 64 bytes", ""), ("and one of 6 bytes", "DB_PASSWORD=s3cr3t\n")] {
+    for (kind, extra) in [("of 16 to 64 bytes", ""), ("and one of 6 bytes", "DB_PASSWORD=k7w2q9\n")] {
         home.write(".env", format!("{env}{extra}"));
         for megabytes in [largest / 10, largest].into_iter().filter(|size| *size >= 10) {
             let command = format!("cat{}", " target/text".repeat(megabytes / 10));

@@ -45,7 +45,7 @@ enum Command {
     Connectors(connectors::Args),
     /// Show what the gate knows about programs
     Programs(programs::Args),
-    /// Open the page on which all your agents ask
+    /// Open the page on which you answer your agents, review their work and publish it
     Desk(desk::Args),
     /// Show what agents did here since you last looked, and run or discard the calls that wait
     Review(review::Args),

@@ -80,7 +80,9 @@ fn model_keys_and_what_would_steer_bash_are_not_passed_on() {
     home.write("start-up", "echo steered\n");
     let seen = |flags: &[&str]| {
         let mut exec = home.command(BINARY);
-        exec.arg("exec").args(flags).arg("echo \"$OPENAI_API_KEY,$ANTHROPIC_API_KEY,$MAPS_API_KEY\"");
+        exec.arg("exec")
+            .args(flags)
+            .arg("echo \"${OPENAI_API_KEY:+OPENAI},${ANTHROPIC_API_KEY:+ANTHROPIC},${MAPS_API_KEY:+MAPS}\"");
         exec.envs(["OPENAI", "ANTHROPIC", "MAPS"].map(|name| (format!("{name}_API_KEY"), name)));
         text(&exec.env("BASH_ENV", "start-up").output().unwrap().stdout)
     };

@@ -5,7 +5,7 @@ use std::os::unix::net::UnixListener;
 use std::process::{Command, Output};
 use std::sync::mpsc::{Receiver, channel};
 
-use askfirst_gate::ask::socket::{self, Claim};
+use askfirst_gate::ask::socket::{self, SoleDesk};
 use askfirst_gate::{Answer, Request};
 use askfirst_state::Environment;
 use serde_json::{Value, json};
@@ -132,7 +132,7 @@ pub(crate) fn fed(command: &mut Command, payload: &Value) -> Output {
 /// Listens on the desk's socket until it is dropped, and gives every question one answer, or none.
 pub(crate) struct StandInDesk {
     asked: Receiver<Request>,
-    _claim: Claim,
+    _claim: SoleDesk,
 }
 
 impl StandInDesk {

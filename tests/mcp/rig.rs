@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
-use askfirst_gate::ask::socket::{self, Claim};
+use askfirst_gate::ask::socket::{self, SoleDesk};
 use askfirst_gate::{Answer, Request};
 use askfirst_state::Environment;
 use serde_json::{Value, json};
@@ -242,7 +242,7 @@ pub(crate) fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
 }
 
 /// The desk's socket, with the test as the person.
-pub(crate) struct Desk(UnixListener, #[expect(dead_code, reason = "it holds the socket")] Claim);
+pub(crate) struct Desk(UnixListener, #[expect(dead_code, reason = "it holds the socket")] SoleDesk);
 
 pub(crate) struct Question {
     pub(crate) request: Request,

@@ -23,7 +23,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use askfirst_gate::Gate;
-use askfirst_gate::ask::socket::{self, Claim};
+use askfirst_gate::ask::socket::{self, SoleDesk};
 use tokio::signal::unix::{SignalKind, signal};
 
 pub use console::{open_in_browser, wait_for_enter};
@@ -46,7 +46,7 @@ pub struct Desk {
     shared: Arc<Shared>,
     askers: UnixListener,
     browsers: TcpListener,
-    _claim: Claim,
+    _claim: SoleDesk,
 }
 
 /// Makes links to a desk, from any thread.

@@ -26,7 +26,7 @@ pub enum Handover {
 }
 
 /// A call with its verdict, and the id of its step once that has begun.
-struct Judged {
+struct JudgedCall {
     pass: Pass,
     examined: Examined,
     decision: Decision,
@@ -109,7 +109,7 @@ impl Gate {
     }
 
     /// A verdict of allow, with the saving done, or of ask.
-    fn judge(&self, call: Call, sight: Sight) -> Result<Judged, Refusal> {
+    fn judge(&self, call: Call, sight: Sight) -> Result<JudgedCall, Refusal> {
         let refuse = |why: &dyn std::fmt::Display| self.refuse(&call, None, Decision::error(why));
         let (Decided { decision, grant }, examined) = self.decide(&call).map_err(|why| refuse(&why))?;
         let workspace = examined.workspace.as_deref();
@@ -117,7 +117,7 @@ impl Gate {
             session::note_activity(&self.environment, session, workspace, self.surface());
         }
         let pass = Pass::new(self.surface(), workspace, call.clone(), grant).map_err(|why| refuse(&why))?;
-        let mut judged = Judged { pass, examined, decision, sight, checkpoint: None };
+        let mut judged = JudgedCall { pass, examined, decision, sight, checkpoint: None };
         if judged.decision.verdict == Verdict::Allow
             && let Some(saved) = self.save(&mut judged, sight).filter(|saved| !saved.complete)
         {
@@ -144,7 +144,8 @@ impl Gate {
         examined: Examined,
         decision: Decision,
     ) -> Result<Permit, Refusal> {
-        let mut judged = Judged { pass, examined, decision, sight: Sight::Run(std::process::id()), checkpoint: None };
+        let mut judged =
+            JudgedCall { pass, examined, decision, sight: Sight::Run(std::process::id()), checkpoint: None };
         let (request, sight) = (self.request(&judged), judged.sight);
         let promised = request.stakes.recovery;
         if self.save(&mut judged, sight).is_some_and(|saved| saved.recovery(promised) != promised) {
@@ -159,14 +160,14 @@ impl Gate {
     }
 
     /// Begins the call's step. A read has none.
-    fn save(&self, judged: &mut Judged, sight: Sight) -> Option<Saved> {
+    fn save(&self, judged: &mut JudgedCall, sight: Sight) -> Option<Saved> {
         let saved = self.begin_step(&judged.pass, sight, Some(&judged.examined.rules.disposable))?;
         judged.checkpoint.clone_from(&saved.id);
         Some(saved)
     }
 
     /// What changes while a question is open is not the call's doing.
-    fn unsave(&self, judged: &mut Judged) {
+    fn unsave(&self, judged: &mut JudgedCall) {
         self.withdraw_step(&judged.pass);
         judged.checkpoint = None;
     }
@@ -183,13 +184,14 @@ impl Gate {
 
     fn conclude<'a>(
         &self,
-        mut judged: Judged,
+        mut judged: JudgedCall,
         mut request: Request,
         mut answered: Answered<'a>,
         approvers: &[&'a dyn Approver],
     ) -> Result<Permit, Refusal> {
         while answered.0.is_yes() {
-            let refuse = |Judged { pass, .. }: &Judged, why| self.refuse(&pass.call, pass.workspace.as_deref(), why);
+            let refuse =
+                |JudgedCall { pass, .. }: &JudgedCall, why| self.refuse(&pass.call, pass.workspace.as_deref(), why);
             if let Some(refused) = self.changed_while_waiting(&judged) {
                 return Err(refuse(&judged, refused));
             }
@@ -221,7 +223,7 @@ impl Gate {
         Err(Refusal { answer: Some(answered.0), ..refusal })
     }
 
-    fn request(&self, Judged { pass, examined, decision, .. }: &Judged) -> Request {
+    fn request(&self, JudgedCall { pass, examined, decision, .. }: &JudgedCall) -> Request {
         self.request_for(pass, examined, decision)
     }
 
@@ -255,7 +257,7 @@ impl Gate {
     }
 
     /// What runs must be what was shown, and a rule may have been added meanwhile.
-    fn changed_while_waiting(&self, judged: &Judged) -> Option<Decision> {
+    fn changed_while_waiting(&self, judged: &JudgedCall) -> Option<Decision> {
         const CHANGED: &str = "a path or script of this call changed while it waited for approval; make the call again";
         match self.decide(&judged.pass.call) {
             Err(failure) => Some(Decision::error(failure)),
@@ -283,14 +285,14 @@ impl Gate {
         }
     }
 
-    fn permit(&self, judged: Judged, request: Option<&Request>, answered: Option<&Answered<'_>>) -> Permit {
+    fn permit(&self, judged: JudgedCall, request: Option<&Request>, answered: Option<&Answered<'_>>) -> Permit {
         self.record(&judged, request, answered);
-        let Judged { pass, decision, checkpoint, .. } = judged;
+        let JudgedCall { pass, decision, checkpoint, .. } = judged;
         Permit { pass, decision, gate: self.clone(), checkpoint }
     }
 
-    fn record(&self, judged: &Judged, request: Option<&Request>, answered: Option<&Answered<'_>>) {
-        let Judged { pass: Pass { call, surface, workspace, .. }, decision, checkpoint, .. } = judged;
+    fn record(&self, judged: &JudgedCall, request: Option<&Request>, answered: Option<&Answered<'_>>) {
+        let JudgedCall { pass: Pass { call, surface, workspace, .. }, decision, checkpoint, .. } = judged;
         let (workspace, checkpoint) = (workspace.as_deref(), checkpoint.as_deref());
         let answer = answered.map(|(answer, by)| (answer.name(), *by));
         let (grants, disposable) = request.map(|it| (&*it.grants, &*it.disposable)).unwrap_or_default();

@@ -52,19 +52,21 @@ fn line(message: &impl Serialize) -> io::Result<Vec<u8>> {
 
 /// Being the user's one desk. Dropping it takes the socket away.
 #[derive(Debug)]
-pub struct Claim {
+pub struct SoleDesk {
     folder: PathBuf,
-    _lock: File,
+    lock: File,
 }
 
-impl Drop for Claim {
+impl Drop for SoleDesk {
     fn drop(&mut self) {
         let _ = std::fs::remove_file(self.folder.join(NAME));
+        // Closing is not enough while a child that another thread is starting has a copy of the descriptor.
+        let _ = self.lock.unlock();
     }
 }
 
 /// Opens the socket. `None` if another desk has it.
-pub fn listen(environment: &Environment) -> io::Result<Option<(UnixListener, Claim)>> {
+pub fn listen(environment: &Environment) -> io::Result<Option<(UnixListener, SoleDesk)>> {
     let folder = folder(environment);
     files::create_private_folder(&folder)?;
     std::fs::set_permissions(&folder, Permissions::from_mode(0o700))?;
@@ -77,7 +79,7 @@ pub fn listen(environment: &Environment) -> io::Result<Option<(UnixListener, Cla
     let _ = std::fs::remove_file(folder.join(NAME));
     let listener = at_socket(&folder, |path| UnixListener::bind(path))?;
     std::fs::set_permissions(folder.join(NAME), Permissions::from_mode(0o600))?;
-    Ok(Some((listener, Claim { folder, _lock: lock })))
+    Ok(Some((listener, SoleDesk { folder, lock })))
 }
 
 /// Fails if no desk is running.

@@ -98,7 +98,7 @@ enum Found {
 }
 
 #[derive(Clone)]
-enum Entry {
+enum Sighting {
     Plain,
     Link(PathBuf),
     Missing,
@@ -107,12 +107,12 @@ enum Entry {
 /// Resolves paths like `realpath`, but tells which entries it went through, and looks at each only once.
 #[derive(Default)]
 pub(super) struct Walker {
-    seen: BTreeMap<std::ffi::OsString, Entry>,
+    seen: BTreeMap<std::ffi::OsString, Sighting>,
 }
 
 impl Walker {
     pub(super) fn as_seen_by(thread: u32) -> Walker {
-        let own_folder = |name: &str| (name.into(), Entry::Link(thread.to_string().into()));
+        let own_folder = |name: &str| (name.into(), Sighting::Link(thread.to_string().into()));
         Walker { seen: ["/proc/self", "/proc/thread-self"].map(own_folder).into() }
     }
 
@@ -144,17 +144,17 @@ impl Walker {
                 part => at.push(part),
             }
             let found = match self.look(&at)? {
-                Entry::Plain => {
+                Sighting::Plain => {
                     steps.push(at.clone());
                     continue;
                 }
-                Entry::Link(target) if *links < MAX_LINKS => {
+                Sighting::Link(target) if *links < MAX_LINKS => {
                     *links += 1;
                     steps.push(at.clone());
                     at.pop();
                     self.walk(at, &target, steps, links)?
                 }
-                Entry::Link(_) | Entry::Missing => Found::Missing(at),
+                Sighting::Link(_) | Sighting::Missing => Found::Missing(at),
             };
             at = match found {
                 Found::At(real) => real,
@@ -167,17 +167,17 @@ impl Walker {
         Ok(Found::At(at))
     }
 
-    fn look(&mut self, path: &Path) -> io::Result<Entry> {
+    fn look(&mut self, path: &Path) -> io::Result<Sighting> {
         if let Some(entry) = self.seen.get(path.as_os_str()) {
             return Ok(entry.clone());
         }
         let entry = match path.read_link() {
-            Ok(target) => Entry::Link(target),
+            Ok(target) => Sighting::Link(target),
             Err(error) => match error.kind() {
-                ErrorKind::InvalidInput => Entry::Plain,
-                ErrorKind::NotFound | ErrorKind::NotADirectory => Entry::Missing,
+                ErrorKind::InvalidInput => Sighting::Plain,
+                ErrorKind::NotFound | ErrorKind::NotADirectory => Sighting::Missing,
                 // A folder of someone else's keeps the child out too. One of our own, the child could open up again.
-                ErrorKind::PermissionDenied if !path.parent().is_some_and(is_ours) => Entry::Missing,
+                ErrorKind::PermissionDenied if !path.parent().is_some_and(is_ours) => Sighting::Missing,
                 _ => return Err(io::Error::new(error.kind(), format!("cannot look at {}: {error}", path.display()))),
             },
         };

@@ -125,8 +125,7 @@ impl Timeline<'_> {
             let is_in_index = delta.standing.0 == Standing::Clean && !restaged.contains(&delta.path);
             // SQLite folds these into the database when it closes.
             let is_folded = database_of(&delta.path).is_some_and(Path::exists);
-            let is_pid_file = delta.path.extension() == Some("pid".as_ref());
-            !is_moved && !is_folded && !is_pid_file && !is_edited_and_staged && !is_in_index
+            !is_moved && !is_folded && !marks_a_process(&delta.path) && !is_edited_and_staged && !is_in_index
         });
         self.drop_committed(&mut lost, &deltas);
         self.drop_generated(&mut lost);
@@ -193,6 +192,12 @@ impl Timeline<'_> {
             lost.retain(|delta| !(generated.contains(&(&delta.path, before(delta))) && is_ignored(delta)));
         }
     }
+}
+
+/// A server removes these when it stops. A lock file that is not hidden, such as `Cargo.lock`, is work.
+fn marks_a_process(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    name.ends_with(b".pid") || name.starts_with(b".") && name.ends_with(b".lock")
 }
 
 fn takes_history(delta: &Delta) -> bool {

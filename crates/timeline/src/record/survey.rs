@@ -10,7 +10,7 @@ use super::stakes::counted;
 use crate::delta::{Id, Standing};
 use crate::disk;
 use crate::git::{Git, GitFolder, GitState, Ignores, Pins, enclosing_work_tree};
-use crate::snapshot::{Coverage, Entry, Holds, Index, Key, route};
+use crate::snapshot::{Coverage, Holds, Index, IndexEntry, Key, route};
 use crate::store::Timeline;
 
 /// A file or link at stake.
@@ -107,7 +107,7 @@ impl Survey {
     }
 
     /// The entries of `folder`, last first. Where some are not recorded, that is noted if it `matters`.
-    fn contents<'v>(&mut self, view: &View<'v>, folder: &Path, matters: bool) -> Vec<(PathBuf, Entry<'v>)> {
+    fn contents<'v>(&mut self, view: &View<'v>, folder: &Path, matters: bool) -> Vec<(PathBuf, IndexEntry<'v>)> {
         let listing = view.index.listing(Key::Folder(folder));
         let is_inside = view.workspace.is_some_and(|top| folder.starts_with(top));
         match listing.as_ref().map(|listing| listing.coverage) {
@@ -128,7 +128,7 @@ impl Survey {
         &mut self,
         view: &View<'_>,
         path: PathBuf,
-        entry: &Entry<'_>,
+        entry: &IndexEntry<'_>,
         fate: Fate,
         is_certain: bool,
         is_upper_bound: bool,
@@ -144,7 +144,7 @@ impl Survey {
     }
 
     /// A snapshot compares files with git's index. Here they are compared with the last commit.
-    fn standing(&mut self, view: &View<'_>, path: &Path, entry: &Entry<'_>) -> Standing {
+    fn standing(&mut self, view: &View<'_>, path: &Path, entry: &IndexEntry<'_>) -> Standing {
         let (Holds::Borrowed(id), false) = (&entry.holds, self.is_quick) else { return entry.standing };
         let known = self.committed.iter().rfind(|(top, _)| path.starts_with(top));
         if known.is_some_and(|(_, ids)| ids.contains(id)) {
@@ -225,7 +225,7 @@ impl Survey {
 }
 
 impl<'a> View<'a> {
-    fn entry(&self, path: &Path) -> Option<Entry<'a>> {
+    fn entry(&self, path: &Path) -> Option<IndexEntry<'a>> {
         let name = path.file_name()?.as_encoded_bytes();
         let in_listing = |key| self.index.listing(key)?.find(name).cloned();
         let is_root = route(self.index, self.workspace, path).is_none();

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::repositories::Staged;
 use super::walk::Context;
-use super::{Entry, Found, Holds, Scan};
+use super::{Found, Holds, IndexEntry, Scan};
 use crate::delta::{Id, Standing};
 use crate::disk::{self, Node};
 use crate::objects::SMALL;
@@ -26,8 +26,8 @@ impl Scan<'_> {
         &self,
         path: &Path,
         node: &Node,
-        entry: &mut Entry<'e>,
-        old: Option<&Entry<'e>>,
+        entry: &mut IndexEntry<'e>,
+        old: Option<&IndexEntry<'e>>,
         context: &Context,
         found: &mut Found,
     ) {
@@ -36,7 +36,7 @@ impl Scan<'_> {
         let tree = context.tree.as_ref().filter(|_| !is_internal && (context.revises || old.is_none()));
         let staged = tree.and_then(|tree| tree.staged(path, node));
         let borrowed = old.filter(|old| !context.revises && matches!(old.holds, Holds::Borrowed(_)));
-        let blob = staged.as_ref().and_then(|staged| staged.blob).or(borrowed.and_then(Entry::id));
+        let blob = staged.as_ref().and_then(|staged| staged.blob).or(borrowed.and_then(IndexEntry::id));
         let is_blob = || {
             staged.as_ref().is_some_and(|it| it.is_untouched)
                 && tree.is_some_and(|it| !it.may_convert(self.surroundings))
@@ -71,9 +71,9 @@ impl Scan<'_> {
     fn read<'e>(
         &self,
         path: &Path,
-        entry: &mut Entry<'e>,
+        entry: &mut IndexEntry<'e>,
         blob: Option<Id>,
-        old: Option<&Entry<'e>>,
+        old: Option<&IndexEntry<'e>>,
         found: &mut Found,
     ) -> io::Result<Holds<'e>> {
         if entry.size > LARGEST_FILE {
@@ -81,12 +81,12 @@ impl Scan<'_> {
         }
         let share = if entry.size > SMALL { 2 } else { 1 };
         // A file that is already recorded is the more likely to be somebody's work.
-        if self.began.elapsed() > TIME / share && old.and_then(Entry::id).is_none() {
+        if self.began.elapsed() > TIME / share && old.and_then(IndexEntry::id).is_none() {
             return Err(io::ErrorKind::TimedOut.into());
         }
         let mut file = disk::open(path)?;
         let copied = old.filter(|old| matches!(old.holds, Holds::Copied(_)));
-        let same_size = copied.filter(|old| old.size == entry.size).and_then(Entry::id);
+        let same_size = copied.filter(|old| old.size == entry.size).and_then(IndexEntry::id);
         if blob.is_some() || same_size.is_some() {
             match Some(Id::of_stream(&file, entry.size)?) {
                 id @ Some(found) if id == blob => return Ok(Holds::Borrowed(found)),

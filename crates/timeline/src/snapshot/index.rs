@@ -44,7 +44,7 @@ pub(crate) struct Listing<'a> {
     pub(crate) stamp: Stamp,
     pub(crate) coverage: Coverage,
     /// Sorted by name.
-    pub(crate) entries: Vec<Entry<'a>>,
+    pub(crate) entries: Vec<IndexEntry<'a>>,
 }
 
 /// Which of a folder's entries are recorded.
@@ -59,7 +59,7 @@ pub(crate) enum Coverage {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Entry<'a> {
+pub(crate) struct IndexEntry<'a> {
     pub(crate) name: Cow<'a, [u8]>,
     pub(crate) holds: Holds<'a>,
     pub(crate) standing: Standing,
@@ -183,7 +183,7 @@ impl<'a> Key<'a> {
 }
 
 impl<'a> Listing<'a> {
-    pub(crate) fn find(&self, name: &[u8]) -> Option<&Entry<'a>> {
+    pub(crate) fn find(&self, name: &[u8]) -> Option<&IndexEntry<'a>> {
         self.entries.get(self.entries.binary_search_by(|entry| (*entry.name).cmp(name)).ok()?)
     }
 
@@ -191,7 +191,7 @@ impl<'a> Listing<'a> {
         let mut bytes = Vec::with_capacity(9 + 72 * self.entries.len());
         bytes.extend(self.stamp.0.to_le_bytes());
         bytes.push(self.coverage as u8);
-        for Entry { name, holds, standing, rights, size, stamp } in &self.entries {
+        for IndexEntry { name, holds, standing, rights, size, stamp } in &self.entries {
             let (kind, detail): (u8, &[u8]) = match holds {
                 Holds::Copied(id) => (0, &id.0),
                 Holds::Borrowed(id) => (1, &id.0),
@@ -230,14 +230,14 @@ impl<'a> Listing<'a> {
                 _ => Holds::Folder,
             };
             let standing = *standings.get(usize::from(standing))?;
-            entries.push(Entry { name: name.into(), holds, standing, rights, size, stamp });
+            entries.push(IndexEntry { name: name.into(), holds, standing, rights, size, stamp });
             rest = following;
         }
         Some(Listing { stamp, coverage, entries })
     }
 }
 
-impl Entry<'_> {
+impl IndexEntry<'_> {
     pub(crate) fn id(&self) -> Option<Id> {
         if let Holds::Copied(id) | Holds::Borrowed(id) = self.holds { Some(id) } else { None }
     }

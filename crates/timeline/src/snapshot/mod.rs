@@ -22,7 +22,7 @@ use crate::delta::{Delta, Name};
 use crate::disk::{self, Clock};
 use crate::objects::Objects;
 pub(crate) use capture::{BLOCK, LARGEST_FILE};
-pub(crate) use index::{Coverage, Entry, Holds, Index, Key, Listing};
+pub(crate) use index::{Coverage, Holds, Index, IndexEntry, Key, Listing};
 use repositories::Repositories;
 use walk::Task;
 

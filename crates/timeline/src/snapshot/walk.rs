@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::repositories::WorkTree;
-use super::{Coverage, Entry, Found, Holds, Key, Listing, Root, Scan, rebuildable};
+use super::{Coverage, Found, Holds, IndexEntry, Key, Listing, Root, Scan, rebuildable};
 use crate::delta::{Delta, Name, Rights, Standing, Version};
 use crate::disk::{self, Kind, Node, Stamp, UNFINISHED};
 use crate::git::is_bookkeeping;
@@ -56,7 +56,7 @@ impl Scan<'_> {
         let (name, old_entry) = (name.as_encoded_bytes(), old.as_ref().and_then(|old| old.entries.first()));
         let waiting = found.tasks.len();
         let entry = self.look_in(folder, name, old_entry, &context, found);
-        if !root.is_deep && old_entry.is_none_or(Entry::is_folder) {
+        if !root.is_deep && old_entry.is_none_or(IndexEntry::is_folder) {
             // The folder alone is still a change if it is new.
             for task in found.tasks.split_off(waiting) {
                 task.note_if_new(found);
@@ -85,10 +85,10 @@ impl Scan<'_> {
         &self,
         folder: &Path,
         name: &[u8],
-        old: Option<&Entry<'e>>,
+        old: Option<&IndexEntry<'e>>,
         context: &Context,
         found: &mut Found,
-    ) -> Option<Entry<'e>> {
+    ) -> Option<IndexEntry<'e>> {
         match disk::enter(folder) {
             Ok(handle) => {
                 self.look_at(Parent { handle: handle.as_fd(), path: folder }, name.to_vec().into(), old, context, found)
@@ -205,10 +205,10 @@ impl Scan<'_> {
         &self,
         parent: Parent<'_>,
         name: Cow<'e, [u8]>,
-        old: Option<&Entry<'e>>,
+        old: Option<&IndexEntry<'e>>,
         context: &Context,
         found: &mut Found,
-    ) -> Option<Entry<'e>> {
+    ) -> Option<IndexEntry<'e>> {
         let Ok(node) = Node::within(parent.handle, disk::as_path(&name)) else { return old.cloned() };
         let stamp = node.map_or(Stamp::ABSENT, |node| self.clock.stamp(&node));
         let unchanged = old.filter(|old| old.stamp.vouches_for(stamp) && old.holds != Holds::Pending);
@@ -222,11 +222,13 @@ impl Scan<'_> {
             return None;
         };
         let standing = if context.is_in_git || *name == *b".git" { Standing::Internal } else { Standing::Untracked };
-        let mut entry = Entry { name, holds: Holds::Folder, standing, rights: node.rights, size: node.size, stamp };
-        let was_folder = old.is_some_and(Entry::is_folder);
+        let mut entry =
+            IndexEntry { name, holds: Holds::Folder, standing, rights: node.rights, size: node.size, stamp };
+        let was_folder = old.is_some_and(IndexEntry::is_folder);
         match node.kind {
             Kind::Folder => {
-                let replaces = (!was_folder).then(|| (old.map(Entry::version), old.map_or(standing, |it| it.standing)));
+                let replaces =
+                    (!was_folder).then(|| (old.map(IndexEntry::version), old.map_or(standing, |it| it.standing)));
                 let (rights, context) = (node.rights, context.clone());
                 found.tasks.push(Task { path: path.clone(), stamp, replaces, rights, context });
                 entry.stamp = Stamp::UNSURE;
@@ -249,7 +251,7 @@ impl Scan<'_> {
         let is_caught_up =
             old.is_some_and(|old| old.holds == Holds::Pending && (old.size, old.rights) == (entry.size, entry.rights));
         if !(is_caught_up || old.is_none() && context.is_first_look) {
-            let (before, after) = (old.map(Entry::version), Some(entry.version()));
+            let (before, after) = (old.map(IndexEntry::version), Some(entry.version()));
             let standing = (old.map_or(entry.standing, |old| old.standing), entry.standing);
             found.deltas.extend((before != after).then_some(Delta {
                 path: Name(path),
@@ -273,7 +275,7 @@ impl Scan<'_> {
     }
 
     /// Drops an entry with all below it. Unless `is_gone`, it is only no longer recorded.
-    fn note_removal(&self, path: &Path, old: &Entry<'_>, is_gone: bool, found: &mut Found) {
+    fn note_removal(&self, path: &Path, old: &IndexEntry<'_>, is_gone: bool, found: &mut Found) {
         let was_recorded = !old.is_folder() || self.note_contents_removed(path, is_gone, found);
         if is_gone && was_recorded {
             let (before, standing) = (Some(old.version()), (old.standing, old.standing));

@@ -2,10 +2,11 @@
 //!
 //! Run it with `cargo bench --bench sandbox`. The commands take turns, so a busy machine slows all alike.
 
-#![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
+#![allow(clippy::unwrap_used, clippy::indexing_slicing, reason = "a benchmark fails by panicking")]
 
 #[path = "../tests/common/mod.rs"]
 mod common;
+mod support;
 
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -26,18 +27,18 @@ fn main() {
         command.args(words).stderr(Stdio::null());
         command
     };
-    // The same bounds, as far as bubblewrap has them.
-    let bwrap = "bwrap --ro-bind / / --dev /dev --bind /tmp /tmp --ro-bind HOME HOME --bind HOME/proj HOME/proj \
-        --ro-bind HOME/proj/.git/hooks HOME/proj/.git/hooks --tmpfs HOME/.ssh --tmpfs HOME/.aws --tmpfs HOME/.askfirst"
-        .replace("HOME", home.home.to_str().unwrap());
+    let bubblewrap = |words: &str| {
+        let mut bubblewrap = support::bubblewrap(&home);
+        bubblewrap.args(words.split(' '));
+        bubblewrap
+    };
     let mut rows = vec![
         ("askfirst", command("askfirst exec --no-sandbox true"), command("askfirst exec true")),
         ("askfirst, no network", command("askfirst exec --no-sandbox true"), command("askfirst exec --local true")),
     ];
-    if command("bwrap --version").output().is_ok() {
-        rows.push(("bubblewrap", command("bash -c true"), command(&format!("{bwrap} bash -c true"))));
-        let offline = command(&format!("{bwrap} --unshare-net bash -c true"));
-        rows.push(("bubblewrap, no network", command("bash -c true"), offline));
+    if support::on_path("bwrap").is_some() {
+        rows.push(("bubblewrap", command("bash -c true"), bubblewrap("bash -c true")));
+        rows.push(("bubblewrap, no network", command("bash -c true"), bubblewrap("--unshare-net bash -c true")));
     } else {
         println!("bubblewrap is not installed, so it is left out");
     }

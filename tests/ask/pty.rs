@@ -35,7 +35,8 @@ impl Pty {
     /// `program`, to be given to [`Pty::start`].
     pub(crate) fn command(home: &Home, program: impl AsRef<OsStr>) -> Command {
         let mut command = home.command("setsid");
-        command.arg("--ctty").arg(program);
+        // Tests that are started in the background would hand on an ignored Ctrl-C.
+        command.args(["--ctty", "env", "--default-signal"]).arg(program);
         command
     }
 

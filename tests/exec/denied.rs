@@ -26,6 +26,7 @@ fn no_program_opens_a_denied_file_and_git_sees_no_change() {
     for command in ["grep -r needle .", "find . -name '*.txt' -exec cat {} +", "tar cf - . | tar xOf -", "make"] {
         let (_, said) = home.exec(&[command]);
         assert!(said.contains("Permission denied") && !said.contains("needle"), "{command}: {said}");
+        assert!(said.contains("A `read:` deny rule"), "{command}: {said}");
     }
     home.recipe("cat node_modules/a/*.crt; git status --short private; git add -A private; git diff --cached --stat");
     assert_eq!(home.exec(&["make"]), (0, "public\n".into()));

@@ -23,6 +23,8 @@ pub struct Host {
     pub(crate) title: &'static str,
     /// The command that starts it, whose record among the programs says where its folder is.
     pub(crate) program: &'static str,
+    /// The option of that command by which the user adds folders to the workspace.
+    pub(crate) folder_option: Option<&'static str>,
     /// Whether a hook's `ask` brings up a prompt, and blocks the call where nobody is there to see one.
     pub honours_ask: bool,
     /// Whether a hook's `allow` skips the host's prompt and still leaves the user's deny rules standing.
@@ -59,6 +61,11 @@ pub(crate) trait Adapter: Sync {
 
     /// The answer that it obeys. `decision` is `allow`, `ask` or `deny`.
     fn reply(&self, decision: &str, reason: &str) -> Value;
+
+    /// The answer that brings up its prompt, with `advice` for the model if that can go along.
+    fn ask(&self, question: &str, _advice: Option<&str>) -> Value {
+        self.reply("ask", question)
+    }
 
     /// The lines that say `remark`.
     fn remark(&self, remark: &Remark) -> Vec<Value>;

@@ -2,6 +2,7 @@
 //!
 //! All that is particular to one host lies in its module under `hosts`. The rest works from its [`Host`] record.
 
+mod command_line;
 pub mod doctor;
 pub mod hook;
 mod host;

@@ -58,6 +58,10 @@ impl Unreadable {
     pub fn files_where(is_picked: impl Fn(&Path) -> bool + Send + Sync + 'static) -> Unreadable {
         Unreadable(Arc::new(is_picked))
     }
+
+    pub fn holds(&self, file: &Path) -> bool {
+        self.0(file)
+    }
 }
 
 impl std::fmt::Debug for Unreadable {

@@ -41,6 +41,13 @@ fn no_and_yes_at_claudes_prompt() {
     assert_eq!(home.read("src/lib.rs").as_deref(), Some("typed while the prompt was open\n"));
     assert_eq!(home.read("src/main.rs").as_deref(), Some("not committed\n"));
 
+    home.ok(&["approvals", "allow", "write:~/notes"]);
+    agent.begin_call("Bash", &json!({"command": "echo 'two\nlines' > ~/notes"}));
+    terminal.expect("Do you want to proceed");
+    terminal.press("Enter");
+    let told = agent.told();
+    assert!(told.contains("Put it on one line"), "{told}");
+
     agent.end_turn();
     terminal.expect(" done");
     terminal.command().args(["send-keys", "!"]).status().unwrap();

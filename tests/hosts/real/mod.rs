@@ -94,7 +94,13 @@ fn is_protected(host: &'static str) {
     let report = run_ok(home.command(&program).args(["doctor", host]));
     assert!(host != "codex" || report.contains("Codex says that it trusts the hook"), "{report}");
     assert!(report.contains("and not outside"), "{report}");
-    agent.start(&[]);
+    home.write("../added/README.md", "");
+    let option = if host == "gemini" { "--include-directories" } else { "--add-dir" };
+    let added = (host != "opencode").then_some([option, "../added"]);
+    agent.start(added.as_slice().as_flattened());
+
+    let told = agent.shell("touch ../added/new");
+    assert_eq!(home.read("../added/new").is_some(), added.is_some(), "{told}");
 
     if host == "codex" {
         let elsewhere = json!({"cmd": "touch stray", "workdir": home.home.join("other")});

@@ -47,6 +47,9 @@ impl Limits {
             return may_be_ours.then(note).into_iter().collect();
         };
         let mut notes = Vec::from_iter(self.refused_paths(&errors, !status.success()));
+        notes.extend(self.bounds.denied_in(&errors).map(|path| {
+            format!("A `read:` deny rule of the user's keeps {} from agents. Work without it.", path.display())
+        }));
         if status.success() || has_cause {
             return notes;
         }

@@ -35,15 +35,29 @@ pub(super) fn hit_a_wall(errors: &str) -> bool {
 impl Bounds {
     /// The latest first. A command that succeeded counts only what it plainly could not write.
     pub(super) fn refused_in(&self, errors: &str, has_failed: bool) -> Vec<(PathUse, PathBuf)> {
-        let lines = errors.lines().rev().filter(|line| has_failed || hit_a_wall(line));
         let mut refused = Vec::new();
-        for (line, word) in lines.flat_map(|line| path_like(line).map(move |word| (line, word))).take(MAX_WORDS) {
-            let path = resolved(&word.strip_prefix("~/").map_or_else(|| self.cwd.join(word), |it| self.home.join(it)));
+        for (line, path) in self.paths_in(errors, |line| has_failed || hit_a_wall(line)) {
             let found = self.closed_use(&path, line).map(|used| (used, path));
             refused.extend(found.filter(|found| !refused.contains(found)));
         }
         refused.truncate(MAX_PATHS);
         refused
+    }
+
+    /// A file that a `read:` deny rule kept from the command.
+    pub(super) fn denied_in(&self, errors: &str) -> Option<PathBuf> {
+        let unreadable = self.profile.unreadable.as_ref()?;
+        self.paths_in(errors, |line| says_any(line, &DENIALS)).map(|(_, path)| path).find(|path| unreadable.holds(path))
+    }
+
+    fn paths_in<'e>(
+        &self,
+        errors: &'e str,
+        counts: impl Fn(&&str) -> bool,
+    ) -> impl Iterator<Item = (&'e str, PathBuf)> {
+        let words = errors.lines().rev().filter(counts).flat_map(|line| path_like(line).map(move |word| (line, word)));
+        let path = |word: &str| word.strip_prefix("~/").map_or_else(|| self.cwd.join(word), |it| self.home.join(it));
+        words.take(MAX_WORDS).map(move |(line, word)| (line, resolved(&path(word))))
     }
 
     fn closed_use(&self, path: &Path, line: &str) -> Option<PathUse> {

@@ -7,6 +7,7 @@ use askfirst_gate::{Call, Claim, Gate};
 use serde_json::Value;
 
 use super::{Confining, Hook, HookFailure, HookReply, Moment, Remark};
+use crate::command_line;
 use crate::payload::Envelope;
 use crate::wrapper::{FirstLine, Wrapping};
 
@@ -30,12 +31,14 @@ impl Hook<'_> {
     }
 
     pub(super) fn between_calls(&self, payload: Value) -> Result<HookReply, HookFailure> {
-        let envelope = self.arrival.envelope_of(payload)?;
+        let mut envelope = self.arrival.envelope_of(payload)?;
         let Some(session) = &envelope.session else { return Ok(HookReply::NoOpinion) };
         let (gate, directory) = (self.gate(&envelope).build()?, &envelope.cwd);
         let mut remark = Remark::default();
         match (self.arrival.options.moment, &envelope.prompt) {
             (Moment::SessionStart, _) => {
+                let started_in = envelope.begun_in.as_ref().unwrap_or(directory);
+                envelope.folders.extend(command_line::added_folders(envelope.sender, started_in));
                 envelope.add_folders(&gate);
                 gate.session_began(session, directory);
             }

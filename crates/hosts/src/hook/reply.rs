@@ -13,7 +13,11 @@ pub(super) enum HookReply {
     NoOpinion,
     /// In the host's shape already.
     Rewrite(Value),
-    Ask(String),
+    Ask {
+        question: String,
+        /// How the model could spare the user the next one.
+        advice: Option<String>,
+    },
     Deny(String),
     Remark(Remark),
 }
@@ -48,7 +52,10 @@ impl HookReply {
         let stakes = stakes.sentence().map(|sentence| sentence + ".");
         let sentences =
             [Some(reason), stakes, decision.safer.clone(), later, request.terms().or_else(|| request.remedy())];
-        HookReply::Ask(escaped(&sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")).into_owned())
+        HookReply::Ask {
+            question: escaped(&sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")).into_owned(),
+            advice: decision.safer.as_ref().map(|safer| format!("askfirst asked the user. {}", escaped(safer))),
+        }
     }
 
     /// Of the replies to the parts of one tool call, the strictest is given.
@@ -57,7 +64,7 @@ impl HookReply {
             HookReply::Allow => 0,
             HookReply::NoOpinion | HookReply::Remark(_) => 1,
             HookReply::Rewrite(_) => 2,
-            HookReply::Ask(_) => 3,
+            HookReply::Ask { .. } => 3,
             HookReply::Deny(_) => 4,
         }
     }
@@ -70,8 +77,8 @@ impl HookReply {
             HookReply::Rewrite(reply) => reply.clone(),
             HookReply::Allow if host.may_approve => host.adapter.reply("allow", "askfirst allows this call."),
             HookReply::Allow | HookReply::NoOpinion => json!({}),
-            HookReply::Ask(question) if host.honours_ask => host.adapter.reply("ask", question),
-            HookReply::Ask(reason) | HookReply::Deny(reason) => host.adapter.reply("deny", reason),
+            HookReply::Ask { question, advice } if host.honours_ask => host.adapter.ask(question, advice.as_deref()),
+            HookReply::Ask { question: reason, .. } | HookReply::Deny(reason) => host.adapter.reply("deny", reason),
         }]
     }
 }

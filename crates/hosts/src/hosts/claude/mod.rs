@@ -23,6 +23,7 @@ pub(super) static HOST: Host = Host {
     name: "claude",
     title: "Claude Code",
     program: "claude",
+    folder_option: Some("--add-dir"),
     honours_ask: true,
     may_approve: true,
     default_timeout: 600,
@@ -74,6 +75,14 @@ impl Adapter for Claude {
         json!({"hookSpecificOutput": {
             "hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason,
         }})
+    }
+
+    fn ask(&self, question: &str, advice: Option<&str>) -> Value {
+        let mut reply = self.reply("ask", question);
+        if let Some(fields) = reply.get_mut("hookSpecificOutput").and_then(Value::as_object_mut) {
+            fields.extend(Remark::object([("additionalContext", advice.map(Value::from))]));
+        }
+        reply
     }
 
     fn remark(&self, remark: &Remark) -> Vec<Value> {

@@ -26,6 +26,7 @@ pub(super) static HOST: Host = Host {
     name: "codex",
     title: "Codex CLI",
     program: "codex",
+    folder_option: Some("--add-dir"),
     honours_ask: false,
     may_approve: false,
     default_timeout: 600,

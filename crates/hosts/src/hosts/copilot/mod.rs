@@ -19,6 +19,7 @@ pub(super) static HOST: Host = Host {
     name: "copilot",
     title: "Copilot CLI",
     program: "copilot",
+    folder_option: Some("--add-dir"),
     honours_ask: true,
     may_approve: false,
     default_timeout: 30,

@@ -20,6 +20,7 @@ pub(super) static HOST: Host = Host {
     name: "cursor",
     title: "Cursor",
     program: "cursor-agent",
+    folder_option: None,
     honours_ask: false,
     may_approve: false,
     default_timeout: 60,

@@ -26,6 +26,7 @@ pub(super) static HOST: Host = Host {
     name: "gemini",
     title: "Gemini CLI",
     program: "gemini",
+    folder_option: Some("--include-directories"),
     honours_ask: false,
     may_approve: false,
     default_timeout: 60,

@@ -64,7 +64,7 @@ impl Withheld {
         }
         let path = file.folder_of(request).join(request.path(file.path)?);
         let real = Walker::as_seen_by(request.thread()).end_of(&path)?;
-        Ok(self.files.0(&real) && real.is_file())
+        Ok(self.files.holds(&real) && real.is_file())
     }
 
     /// git reads a file to learn that it has not changed. It has the text among its objects anyway.

@@ -24,8 +24,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
 }
 
-fn approve(gate: &Gate, id: &str) -> anyhow::Result<ExitCode> {
+pub(super) fn approved_once() -> String {
     let minutes = Ticket::APPROVAL_LIFETIME.as_secs() / 60;
+    format!("Approved. This exact call goes through once, if it is made within {minutes} minutes.")
+}
+
+fn approve(gate: &Gate, id: &str) -> anyhow::Result<ExitCode> {
     let ticket = gate.ticket(id).with_context(|| {
         format!("no call waits under the id `{id}`: an id lasts a week, and `askfirst approve` lists them")
     })?;
@@ -38,7 +42,10 @@ fn approve(gate: &Gate, id: &str) -> anyhow::Result<ExitCode> {
         Answer::Nobody => anyhow::bail!("there is no terminal to confirm on, so nothing was approved"),
         answer if answer.is_yes() => {
             gate.approve_as(ticket, &answer).context("the approval could not be stored")?;
-            writeln!(out, "Approved. This exact call goes through once, if it is made within {minutes} minutes.")?;
+            match answer {
+                Answer::Once => writeln!(out, "{}", approved_once())?,
+                _ => writeln!(out, "Approved, and remembered. The agent can make the call again.")?,
+            }
             Ok(ExitCode::SUCCESS)
         }
         _ => {

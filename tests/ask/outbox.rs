@@ -143,13 +143,70 @@ fn only_what_the_user_could_run_is_held() {
 fn of_a_commit_and_a_push_only_the_push_is_held() {
     let home = project();
     let told = refusal(&home, "cd web && git commit -am x && git push origin main 2>&1 | tail -3");
-    assert!(
-        told.contains("run `git commit`") && told.contains("`git push origin main 2>&1 | tail -3` is held"),
-        "{told}"
-    );
+    assert!(told.contains("run `git commit`") && told.contains("`git push origin main` is held"), "{told}");
     assert_eq!(gate(&home).tickets()[0].request.call.cwd, home.project.join("web"));
-    refusal(&home, "if git commit -am x; then git push; fi");
-    assert_eq!(held(&home).len(), 1);
+    ["cd web && git push origin main", "git push -q", "git push -q 2>&1 | tail; echo done", "git push -q || true"]
+        .iter()
+        .for_each(|command| drop(refusal(&home, command)));
+    assert_eq!(held(&home), ["git push origin main", "cd web && git push origin main", "git push -q"]);
+    for command in ["git switch -c later && git push origin HEAD", "npm version patch && npm publish"] {
+        assert!(refusal(&home, command).contains("a call of its own, which will be held"), "{command}");
+    }
+    assert_eq!(held(&home).len(), 3);
+}
+
+#[test]
+fn a_held_call_leaves_only_once_it_has_worked() {
+    let home = project();
+    let (gate, command) = (gate(&home), "rm -r missing 2>&1 | tail -5");
+    refusal(&home, command);
+    let shown = gate.held(&gate.tickets()[0]);
+    let ran = gate.run_held(&shown.id, &shown.seal, |it| execute::captured(it, Duration::from_secs(60), 99, || false));
+    assert_eq!((ran.unwrap().code, held(&home)), (1, vec![command.to_owned()]));
+
+    refusal(&home, "gh pr comment 1 -b hi");
+    home.ok(&["approvals", "allow", "gh pr comment"]);
+    assert!(gate.authorize(Call::shell("gh pr comment 1 -b hi", &home.project), &[]).is_ok());
+    assert_eq!(held(&home), [command]);
+    refusal(&home, "gh pr comment 1 -b 'two\nlines'");
+    assert!(review(&home)["held"][1]["warnings"].to_string().contains("may have done it already"));
+}
+
+#[test]
+fn a_review_shows_a_body_a_hook_and_the_commits_that_a_lease_would_drop() {
+    let (home, value) = (project(), "q8Zr2LmX7vB4nT9cK1wY");
+    home.write(".env", format!("SHOP_TOKEN={value}\n"));
+    home.write("body.md", "Says hello.\n");
+    home.git(&["push"]);
+    home.git(&["reset", "--soft", "HEAD~"]);
+    home.git(&["config", "core.hooksPath", ".husky"]);
+    home.write(".husky/pre-push", "true\n");
+    refusal(&home, "gh pr create --body-file body.md");
+    refusal(&home, "git push --force-with-lease");
+    let before = review(&home);
+    assert_eq!(before["held"][0]["files"], json!([{"name": "body.md", "lines": ["Says hello."]}]));
+    let warnings = before["held"][1]["warnings"].to_string();
+    assert!(warnings.contains("1 in all: second") && warnings.contains(".husky/pre-push"), "{warnings}");
+
+    home.write("body.md", format!("Try {value}\n"));
+    home.write(".husky/pre-push", "false\n");
+    let after = review(&home);
+    assert!((0..2).all(|call| after["held"][call]["seal"] != before["held"][call]["seal"]));
+    assert!(after.to_string().contains("body.md holds the secret SHOP_TOKEN") && !after.to_string().contains(value));
+}
+
+#[test]
+fn the_work_of_a_work_tree_is_reviewed_after_it_is_gone_and_its_checkout_is_not() {
+    let home = project();
+    home.ok(&["exec", "git worktree add -qb inner .worktrees/inner"]);
+    home.git(&["worktree", "add", "-b", "side", "../feature"]);
+    let exec = |command| home.command(BINARY).args(["exec", command]).current_dir(home.home.join("feature")).output();
+    assert!(exec("echo new > new.txt && git add new.txt && git commit -qm third").unwrap().status.success());
+    gate(&home).authorize(Call::shell("git push origin side", home.home.join("feature")), &[]).unwrap_err();
+    home.git(&["worktree", "remove", "../feature"]);
+    let seen = review(&home);
+    assert_eq!((seen["files"].as_array().unwrap().len(), seen["held"].as_array().unwrap().len()), (1, 1), "{seen}");
+    assert!(seen["commits"].to_string().contains("third"), "{seen}");
 }
 
 #[test]
@@ -196,8 +253,12 @@ fn a_push_warns_of_a_secret_that_a_later_commit_took_out_and_of_another_branch()
     home.git(&["switch", "-c", "later"]);
     refusal(&home, "git push origin HEAD");
     let seen = review(&home);
-    assert!(seen["held"][0]["warnings"].to_string().contains("held on the branch main"));
-    assert!(!seen["held"][1]["warnings"].to_string().contains("held on the branch"));
+    assert!(seen["held"][0]["obstacle"].to_string().contains("held on the branch main"));
+    assert_eq!(seen["held"][1]["obstacle"], Value::Null);
+    refusal(&home, "gh pr create --fill");
+    home.git(&["switch", "main"]);
+    refusal(&home, "gh pr create --fill");
+    assert!(held(&home).len() == 4 && review(&home)["held"][2]["warnings"].to_string().contains("the branch later"));
 }
 
 #[test]

@@ -112,7 +112,9 @@ fn a_yes_at_a_hosts_prompt_lasts_where_the_question_says_so() {
         gate(&home).redeem(Claim::Id(&pass.id)).unwrap();
         assert_verdicts(&home, if lasts { Verdict::Allow } else { Verdict::Ask }, &[command]);
     }
-    assert_verdicts(&home, Verdict::Allow, &["echo x > ../other/src/b"]);
+    let in_other = ["echo x > ../other/src/b", "git -C ../other commit -am x", "cd ../other && npm install"];
+    assert_verdicts(&home, Verdict::Allow, &in_other);
+    assert_verdicts(&home, Verdict::Ask, &["git -C ../other reset --hard", "git -C ../Documents commit"]);
     assert_verdicts(&home, Verdict::Ask, &["sh clean.sh src", "rm -rf ../other/src", "touch ../other/.git/hooks/a"]);
     home.write("clean.sh", "rm -rf \"$1\" # changed\n");
     assert_verdicts(&home, Verdict::Ask, &["sh clean.sh web"]);

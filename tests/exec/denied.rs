@@ -22,6 +22,7 @@ fn no_program_opens_a_denied_file_and_git_sees_no_change() {
     home.write("node_modules/a/roots.crt", "public\n");
     home.ok(&["approvals", "deny", "read:*.crt"]);
     std::os::unix::fs::symlink("private", home.project.join("alias")).unwrap();
+    home.git(&["worktree", "add", "--detach", "inner"]);
     home.recipe("cat alias/plan.txt; cd private && cat /proc/self/cwd/plan.txt");
     for command in ["grep -r needle .", "find . -name '*.txt' -exec cat {} +", "tar cf - . | tar xOf -", "make"] {
         let (_, said) = home.exec(&[command]);
@@ -43,7 +44,7 @@ fn where_nothing_hides_it_a_call_that_would_sweep_it_up_asks() {
     };
     let sweeping = "grep -r needle .|rg needle|rg -g '*.txt' needle|find . -type f -exec cat {} +|tar cf - .|git show|\
         git log -p|git diff HEAD~1|git diff HEAD~1 -- private|git diff HEAD~1 -- '*.txt'|git grep needle|git archive HEAD|\
-        rg -u -g '!private' needle|cd src && git show";
+        git add -p|git commit -a --dry-run -v|git status -vv|rg -u -g '!private' needle|cd src && git show";
     sweeping.split('|').for_each(|command| assert!(asks(&[command]), "{command}"));
     let passing = "grep -r needle src|rg -g '*.rs' needle|rg -g '!private' needle|git diff|git diff --cached|git status|\
         git show --stat|git show HEAD~1|git show HEAD:README.md|git diff HEAD~1 -- src|git diff HEAD~1 -- . ':!private'|ls -R";

@@ -46,6 +46,8 @@ fn only_what_was_approved_is_shown() {
     home.ok(&["approvals", "allow", "read:./.env"]);
     assert_eq!(home.exec(&["cat .env other"]), (0, format!("PORT=3000\nSHOP_TOKEN={VALUE}\n[secret: OTHER_KEY]")));
     assert_eq!(home.exec(&["cat show"]), (0, MARKER.into()));
+    home.ok(&["approvals", "allow", "printenv"]);
+    assert_eq!(home.exec(&["printenv OTHER_KEY; cat show # SHOP_TOKEN"]), (0, MARKER.into()));
 }
 
 #[test]

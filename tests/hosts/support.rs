@@ -26,7 +26,10 @@ impl Reply {
     /// Demands exactly the keys that `host` is known to obey.
     pub(crate) fn of(host: &str, output: &Output) -> Reply {
         assert_eq!(output.status.code(), Some(0), "{host}: {}", text(&output.stderr));
-        let reply: Value = serde_json::from_slice(&output.stdout).unwrap();
+        let mut reply: Value = serde_json::from_slice(&output.stdout).unwrap();
+        if host == "claude" && reply["hookSpecificOutput"]["permissionDecision"] == "ask" {
+            reply["hookSpecificOutput"].as_object_mut().unwrap().shift_remove("additionalContext");
+        }
         if reply == json!({}) {
             return Reply::NoOpinion;
         }

@@ -17,6 +17,10 @@ fn a_loss_that_the_call_did_not_name_is_announced() {
         ("git add notes; git reset -q --hard", "notes, src/keep"),
         ("rm -r src docs", "src/keep"),
         ("rm -rf .git", ".git"),
+        (
+            "git update-index --add --cacheinfo 100644,$(git rev-parse HEAD:src/keep),run.log; git checkout -q run.log",
+            "run.log",
+        ),
     ] {
         let ended = dirty().program(script);
         let expected =
@@ -63,6 +67,10 @@ fn the_prompt_says_what_is_at_stake() {
         ("git reset --hard", "Overwrites 2 files. Uncommitted changes: docs/keep, src/keep. Saved first"),
         ("git restore src", "Overwrites 1 file. Uncommitted changes: src/keep. Saved first"),
         ("git clean -f notes", "Removes 1 file. Not in git: notes. Saved first"),
+        (
+            "git clean -f -e other",
+            "Removes up to 1 file. Not in git: notes. Can be rebuilt, and is not saved: node_modules. Saved first",
+        ),
         ("git stash drop", "Drops the stash \"On main: half\". Saved first"),
         ("git branch -D idea", "Deletes idea, with 1 commit on no other ref. Saved first"),
         ("find src -name '*.none' -delete", "Which files it takes in src is known only once it runs. Saved first"),
@@ -70,6 +78,13 @@ fn the_prompt_says_what_is_at_stake() {
         assert_eq!(site.stakes(command), format!("{expected}: askfirst undo"), "{command}");
     }
     assert_eq!(site.stakes("rm -rf node_modules"), "Can be rebuilt, and is not saved: node_modules");
+}
+
+#[test]
+fn a_command_for_each_submodule_speaks_of_their_files() {
+    let site = dirty();
+    site.sh("git clone -q . ~/lib; git -c protocol.file.allow=always submodule -q add ~/lib; echo idea >lib/new");
+    assert!(site.stakes("git submodule foreach git clean -fd").starts_with("Removes 1 file. Not in git: lib/new."));
 }
 
 #[test]

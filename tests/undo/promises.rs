@@ -48,9 +48,11 @@ fn overwriting_what_cannot_be_saved_asks() {
     let hidden = [
         "mv big.db /tmp/x && rm -rf /tmp/x",
         "for name in big.db src/keep; do mv $name one; done",
+        "mv big.db x; echo > x",
+        "mv big.db x && cp src/keep x",
         "find . -name '*.db' | xargs truncate -s0",
     ];
-    assert_eq!((hidden.map(runs), runs("mv big.db other.db")), ([false; 3], true));
+    assert_eq!((hidden.map(runs), runs("mv big.db other.db")), ([false; 5], true));
     site.sh("rm -r ~/.askfirst/timeline; touch ~/.askfirst/timeline");
     assert_eq!([": > src/keep", "mv src /tmp/x && rm -rf /tmp/x", ": > src/new"].map(runs), [false, false, true]);
 }

@@ -47,6 +47,35 @@ fn a_database_goes_back_whole_or_not_at_all() {
 }
 
 #[test]
+fn a_newer_log_is_not_left_beside_an_older_database_nor_is_an_open_one_touched() {
+    let site = Site::repository();
+    site.sh("printf 'a\\0' >dev.db");
+    let id = site.program("printf 'b\\0' >dev.db").step.unwrap();
+    let printed = site.sh("printf 'c\\0' >dev.db-wal; ! askfirst undo --yes");
+    assert!(
+        printed.contains("belongs with a file that has changed") && site.sh("cat dev.db*") == "b\0c\0",
+        "{printed}"
+    );
+
+    let connection = std::fs::File::create(site.work.join("dev.db-shm")).unwrap();
+    rustix::fs::fcntl_lock(&connection, rustix::fs::FlockOperation::LockExclusive).unwrap();
+    assert!(site.sh(&format!("! askfirst undo --yes --force {id}")).contains("has this database open"));
+    drop(connection);
+    assert_eq!(site.sh(&format!("askfirst undo --yes --force {id} >/dev/null; cat dev.db*")), "a\0");
+    assert_eq!(site.sh("askfirst redo --yes >/dev/null; cat dev.db*"), "b\0c\0");
+}
+
+#[test]
+fn an_undo_on_another_branch_says_so_and_a_redo_takes_stashes_along() {
+    let site = Site::repository();
+    site.sh("echo more >>src/keep; git commit -qam second; echo half >>docs/keep; git stash -q");
+    site.agent("git reset -q --hard HEAD~");
+    assert!(site.sh("git switch -qc later; askfirst undo --yes").contains("as staged changes on later"));
+    site.program("rm -rf .git");
+    site.sh("askfirst undo --yes; askfirst redo --yes; test ! -e .git");
+}
+
+#[test]
 fn a_branch_that_has_moved_since_stays() {
     let site = Site::repository();
     site.agent("git commit -q --allow-empty -m agent");
@@ -94,6 +123,8 @@ fn a_diff_shows_no_secret_unless_told_to() {
     let shown = site.sh("askfirst diff; askfirst diff --json");
     assert!(shown.contains("+++ b/copy") && !shown.contains("4f9a2c71") && !shown.contains("7d1e5b90"), "{shown}");
     assert!(site.sh("askfirst diff --secrets").contains("-SHOP_TOKEN=old-4f9a2c71b8e3"));
+    site.program("rm .env");
+    assert!(site.sh("askfirst diff --session -- copy").contains("+SHOP_TOKEN=[secret: SHOP_TOKEN]"));
 }
 
 #[test]
@@ -130,6 +161,21 @@ fn a_declined_call_is_no_step() {
         }
         assert_eq!(labels(&site), [""; 0]);
     }
+}
+
+#[test]
+fn an_allowed_call_that_is_declined_at_the_hosts_own_prompt_is_no_step() {
+    let site = Site::repository();
+    let gate = Gate::builder().home(&site.home).sandbox(Sandbox::Off).build().unwrap();
+    gate.session_began("one", &site.work);
+    let mut edit = Call::new("write", json!({ "path": "src/keep", "content": "" }), &site.work).in_session("one");
+    edit.id = Some("1".into());
+    for call in [site.call("npm test"), edit] {
+        assert!(matches!(gate.hand_over(call), Handover::Allow(_)));
+        site.sh("echo mine >>src/keep");
+        gate.turn_ended("one", &site.work);
+    }
+    assert_eq!(labels(&site), [""; 0]);
 }
 
 #[test]

@@ -20,6 +20,7 @@ import { badge, counted, when } from "./words.js";
  * @property {boolean} is_command
  * @property {import("./call.js").View} view
  * @property {Push[]} pushes
+ * @property {{ name: string, lines: string[] }[]} files
  * @property {string[]} warnings
  * @property {string | null} obstacle
  * @property {string} seal Stands for all that is shown. The desk runs nothing else.
@@ -59,7 +60,7 @@ export async function refresh() {
 
 /** @param {{ call: Held, isHeld: boolean, outcome?: Outcome }} facts */
 function card({ call, isHeld, outcome }) {
-  const { view, publishes, is_command, pushes, warnings, obstacle, since } = call;
+  const { view, publishes, is_command, pushes, files, warnings, obstacle, since } = call;
   const isOpen = isHeld && outcome?.isOver !== false;
   const drop = button("Discard", {}, () => discard(call));
   const go = button(is_command ? "Run…" : "Approve…", { class: "solid item" }, () => is_command ? run(call) : approve(call));
@@ -73,12 +74,19 @@ function card({ call, isHeld, outcome }) {
     make("header", {}, make("h2", {}, view.tool), badge(publishes ? "publishes" : view.level), make("span", { class: "clock" }, "Held since ", when(since)), originOf(view)),
     ...particularsOf(view),
     ...pushes.map(commitsOf),
+    ...files.map(textOf),
     warnings.length > 0 && make("p", { class: "note ask" }, make("b", {}, "Before you run it"), ...withCode(warnings.join("\n"))),
     obstacle !== null && isHeld && make("p", { class: "note deny" }, make("b", {}, "It cannot run now"), ...withCode(obstacle)),
     make("div", { class: "answer" }, make("b", { class: `grow outcome ${tone}`, role: "status" }, label), drop, go),
     outcome?.output && make("div", { class: "arguments output" }, make("pre", { "tabindex": "0", "aria-label": "Output" }, outcome.output)),
     ...(outcome?.notes ?? []).map((note) => make("p", { class: "muted" }, ...withCode(note))),
   );
+}
+
+/** @param {Held["files"][0]} file */
+function textOf({ name, lines }) {
+  const text = make("pre", { "tabindex": "0", "aria-label": name }, lines.join("\n"));
+  return make("div", { class: "arguments output" }, make("b", {}, `Sends ${name}`), text);
 }
 
 /** @param {Push} push */

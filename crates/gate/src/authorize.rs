@@ -9,7 +9,7 @@ use askfirst_state::{Claim, Pass, log, redact, session};
 use askfirst_timeline::{Saved, Sight};
 
 use crate::examine::{Examined, Failure, unfailing};
-use crate::{Answer, Approver, Call, Decision, Gate, Permit, Refusal, Request, Secrets, Verdict};
+use crate::{Answer, Approver, Call, Decision, Gate, Level, Permit, Refusal, Request, Secrets, Verdict};
 
 const SAVING_FAILED: &str = "Saving what it would lose has failed, as it does when the disk is full";
 const NOT_SAVED_MEANWHILE: &str = "Edits that you make before you answer are not saved";
@@ -42,8 +42,8 @@ impl Gate {
     /// Decides `call`, and puts it to the first of `approvers` that has somebody to ask if it needs approval. Then
     /// saves what it would lose, and records the outcome. With no approver, the refusal carries an id to approve.
     pub fn authorize(&self, call: Call, approvers: &[&dyn Approver]) -> Result<Permit, Refusal> {
-        let executes = self.options.sandbox.is_some() && call.command().is_some();
-        let judged = self.judge(call, if executes { Sight::Run(std::process::id()) } else { Sight::Allowed })?;
+        let sight = if self.executes(&call) { Sight::Run(std::process::id()) } else { Sight::Allowed };
+        let judged = self.judge(call, sight)?;
         if judged.decision.verdict == Verdict::Allow {
             return Ok(self.permit(judged, None, None));
         }
@@ -66,13 +66,11 @@ impl Gate {
             let outcome = self.conclude(judged, request, answered, &[]);
             return outcome.map_or_else(Handover::Refuse, |permit| Handover::Allow(permit.into()));
         }
-        self.void_ticket(&request);
+        self.void_ticket(&judged.pass, &request.fingerprint);
         if let Some(saved) = self.save(&mut judged, Sight::Asked) {
             request.stakes.recovery = saved.recovery(request.stakes.recovery);
         }
-        // A call that is run through `execute` gets another snapshot just before it starts.
-        let is_wrapped = self.options.sandbox.is_some() && judged.pass.call.command().is_some();
-        if !is_wrapped && request.stakes.promises_undo() {
+        if !self.executes(&judged.pass.call) && request.stakes.promises_undo() {
             request.stakes.remarks.push(NOT_SAVED_MEANWHILE.into());
         }
         judged.pass.host_asks = true;
@@ -129,9 +127,8 @@ impl Gate {
         }
         match judged.decision.verdict {
             Verdict::Deny => {
-                let (id, held_part) = self.hold(&call, &judged.examined).unzip();
                 let refusal = self.refuse(&call, judged.pass.workspace.as_deref(), judged.decision);
-                Err(Refusal { id, held_part: held_part.flatten(), ..refusal })
+                Err(self.hold(&call, &judged.examined, refusal))
             }
             Verdict::Allow | Verdict::Ask => Ok(judged),
         }
@@ -156,12 +153,12 @@ impl Gate {
                 Decision::error(SAVING_FAILED),
             ));
         }
-        Ok(self.permit(judged, None, Some(&(Answer::Once, "review"))))
+        Ok(Permit { fails_with_any_stage: true, ..self.permit(judged, None, Some(&(Answer::Once, "review"))) })
     }
 
     /// Begins the call's step. A read has none.
     fn save(&self, judged: &mut JudgedCall, sight: Sight) -> Option<Saved> {
-        let saved = self.begin_step(&judged.pass, sight, Some(&judged.examined.rules.disposable))?;
+        let saved = self.begin_step(&judged.pass, sight, &judged.examined.rules.disposable)?;
         judged.checkpoint.clone_from(&saved.id);
         Some(saved)
     }
@@ -200,7 +197,6 @@ impl Gate {
             if recovery == request.stakes.recovery {
                 self.remember(&answered.0, &request);
                 self.remember_yes(&judged.pass);
-                self.void_ticket(&request);
                 return Ok(self.permit(judged, Some(&request), Some(&answered)));
             }
             // The user agreed to a loss that could be undone, so they are asked about the worse one. Recovery can
@@ -216,7 +212,7 @@ impl Gate {
         self.record(&judged, Some(&request), Some(&answered));
         let mut refusal = Refusal::from(judged.decision);
         if let Answer::No(_) = answered.0 {
-            self.void_ticket(&request);
+            self.void_ticket(&judged.pass, &request.fingerprint);
         } else {
             (refusal.id, refusal.remedy) = (self.issue_ticket(&request).ok(), request.remedy());
         }
@@ -287,8 +283,11 @@ impl Gate {
 
     fn permit(&self, judged: JudgedCall, request: Option<&Request>, answered: Option<&Answered<'_>>) -> Permit {
         self.record(&judged, request, answered);
-        let JudgedCall { pass, decision, checkpoint, .. } = judged;
-        Permit { pass, decision, gate: self.clone(), checkpoint }
+        let JudgedCall { pass, examined, decision, checkpoint, .. } = judged;
+        if request.is_some() || decision.level == Level::Destructive {
+            self.void_ticket(&pass, &examined.fingerprint(&pass.call));
+        }
+        Permit { pass, decision, gate: self.clone(), checkpoint, fails_with_any_stage: false }
     }
 
     fn record(&self, judged: &JudgedCall, request: Option<&Request>, answered: Option<&Answered<'_>>) {

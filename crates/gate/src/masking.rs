@@ -1,5 +1,6 @@
 //! Which values to keep from the caller of a call, and the refusal of a marker that would take a value's place.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use askfirst_effects::Level;
@@ -30,7 +31,10 @@ impl Gate {
     pub fn hide_secrets(&self, diff: &mut Diff) {
         let workspace = diff.checkpoint.workspace.as_deref();
         let directory = workspace.unwrap_or(&self.environment.home);
-        let secrets = Secrets::in_sight(&self.environment.variables, workspace, directory);
+        let mut secrets = Secrets::in_sight(&self.environment.variables, workspace, directory);
+        for (path, bytes) in self.undo_store().earlier_versions(workspace, askfirst_secrets::holds_secrets) {
+            secrets.add_text(&path, &String::from_utf8_lossy(&bytes));
+        }
         for file in diff.files.iter_mut().filter(|file| !file.hunks.is_empty()) {
             let read = self.check(&Call::new("read", json!({ "path": file.path.to_string_lossy() }), directory));
             if read.verdict != Verdict::Allow || read.level != Level::Read {
@@ -45,12 +49,17 @@ impl Gate {
     fn secrets_under(&self, call: &Call, workspace: Option<&Path>, grant: &Grant) -> Secrets {
         let mut secrets = self.secrets_within_reach(call, workspace, grant);
         // `printenv A_TOKEN` was approved for that one. `gh auth token` names none, so it may show any.
-        let text = call.command().unwrap_or_default();
-        let is_named = |name: &str| text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == name);
-        let names_none = grant.shown.on_request && !secrets.names().any(is_named);
+        let (text, requests) = (call.command().unwrap_or_default(), &grant.shown.requests);
+        let named_in = |text: &str| -> Vec<String> {
+            let words: HashSet<_> = text.split(|it: char| !it.is_alphanumeric() && it != '_').collect();
+            secrets.names().filter(|name| words.contains(name)).map(str::to_owned).collect()
+        };
+        let named: Vec<_> = requests.iter().filter_map(|span| text.get(span.clone())).flat_map(named_in).collect();
+        // In `env | grep A_TOKEN` the name stands in another part.
+        let named = if named.is_empty() { named_in(text) } else { named };
         secrets.reveal(|name, file| {
             let is_in_shown_file = file.is_some_and(|file| grant.shown.files.iter().any(|it| file.starts_with(it)));
-            is_in_shown_file || names_none || grant.shown.on_request && is_named(name)
+            is_in_shown_file || !requests.is_empty() && (named.is_empty() || named.iter().any(|it| it == name))
         });
         secrets
     }

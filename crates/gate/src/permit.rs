@@ -16,6 +16,8 @@ pub struct Permit {
     pub(crate) decision: Decision,
     pub(crate) gate: Gate,
     pub(crate) checkpoint: Option<String>,
+    /// A held call leaves the outbox once it succeeds, so `| tail` must not hide that it failed.
+    pub(crate) fails_with_any_stage: bool,
 }
 
 impl Permit {
@@ -66,7 +68,7 @@ pub struct Refusal {
     pub answer: Option<Answer>,
     /// Set if the call is held for `askfirst review`. Unless it publishes, `askfirst approve` takes this id too.
     pub id: Option<String>,
-    /// What is held, where that is only the end of the call.
+    /// What is held, where that is only a part of the call.
     pub(crate) held_part: Option<String>,
     pub(crate) remedy: Option<String>,
 }

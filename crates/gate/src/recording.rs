@@ -63,11 +63,25 @@ impl Gate {
     }
 
     /// Takes the snapshot before the call of `pass`. `None` for a read, which has no step.
-    pub(crate) fn begin_step(&self, pass: &Pass, sight: Sight, disposable: Option<&[PathGlob]>) -> Option<Saved> {
+    pub(crate) fn begin_step(&self, pass: &Pass, sight: Sight, disposable: &[PathGlob]) -> Option<Saved> {
+        self.begin(pass, sight, self.executes(&pass.call), Some(disposable))
+    }
+
+    /// Takes it again, just before this process starts the command.
+    pub(crate) fn begin_run(&self, pass: &Pass) {
+        self.begin(pass, Sight::Run(std::process::id()), false, None);
+    }
+
+    /// Whether `call` will be run through [`execute`](crate::execute), here or in a wrapper.
+    pub(crate) fn executes(&self, call: &Call) -> bool {
+        self.options.sandbox.is_some() && call.command().is_some()
+    }
+
+    fn begin(&self, pass: &Pass, sight: Sight, begins_again: bool, disposable: Option<&[PathGlob]>) -> Option<Saved> {
         let (id, plan) = (step_id(pass)?, plan(pass));
         let (call, label, surface) =
             (&pass.call, &log::summary(&self.environment, pass.workspace.as_deref(), &pass.call), &pass.surface);
-        let intent = Intent { id, call, label, surface, plan: &plan, sight, disposable };
+        let intent = Intent { id, call, label, surface, plan: &plan, sight, begins_again, disposable };
         Some(unfailing(|| self.undo_store().begin(&intent)).unwrap_or_else(|| Saved::failed(&plan)))
     }
 

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use askfirst_state::log::{self, ContactedHosts, Entry};
-use askfirst_state::{files, main_work_tree, work_trees};
+use askfirst_state::{files, main_work_tree};
 use askfirst_timeline::{Author, Checkpoint, Chosen, FileDiff, Git, Pick, Selection};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -55,9 +55,8 @@ impl Gate {
 
     fn add_steps(&self, review: &mut Review, workspace: Option<&Path>) -> io::Result<()> {
         let since = review.since;
-        let tops =
-            workspace.map_or(vec![None], |top| work_trees(top, &self.environment.home).into_iter().map(Some).collect());
         let store = self.undo_store();
+        let tops = workspace.map_or(vec![None], |top| store.work_trees(top).into_iter().map(Some).collect());
         for workspace in tops {
             let selection = Selection { pick: Pick::Since(since), workspace, ..Selection::default() };
             let is_new =
@@ -83,7 +82,7 @@ impl Gate {
     }
 
     fn hosts_since(&self, workspace: Option<&Path>, since: Timestamp) -> io::Result<ContactedHosts> {
-        let tops = workspace.iter().flat_map(|top| work_trees(top, &self.environment.home));
+        let tops = workspace.iter().flat_map(|top| self.undo_store().work_trees(top));
         let tops: Vec<_> = tops.map(|top| log::short_path(&top)).collect();
         let is_here = |entry: &Entry| entry.workspace.as_ref().map_or(tops.is_empty(), |own| tops.contains(own));
         let is_wanted = |entry: &Entry| entry.hosts.is_some() && entry.time > since && is_here(entry);

@@ -14,6 +14,7 @@ mod risk;
 mod rule;
 
 pub use access::AccessRule;
+pub use advice::rule_kept_by_newline;
 pub use decide::{Decided, decide};
 pub use decision::{Decision, KINDS, PartDecision, Step, Verdict, kind_of};
 pub use grant::{

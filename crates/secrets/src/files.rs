@@ -33,11 +33,7 @@ impl SecretFiles {
                 let name = entry.file_name().to_string_lossy().to_ascii_lowercase();
                 if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                     waiting.extend(depth_in(&name, depth).map(|depth| (entry.path(), depth, MAX_ENTRIES)));
-                } else if name == ".npmrc"
-                    || name.ends_with(".tfvars")
-                    || is_secret_file_name(&name)
-                    || folder.ends_with(".kamal")
-                {
+                } else if is_for_secrets(&folder, &name) {
                     found.real.push(entry.path());
                 } else if name.contains("env") && is_sample_name(&name) {
                     found.samples.push(entry.path());
@@ -51,6 +47,16 @@ impl SecretFiles {
         }
         found
     }
+}
+
+/// Whether the values in a workspace's file at `path` are to be masked.
+pub fn holds_secrets(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    path.parent().is_some_and(|folder| is_for_secrets(folder, &name))
+}
+
+fn is_for_secrets(folder: &Path, name: &str) -> bool {
+    name == ".npmrc" || name.ends_with(".tfvars") || is_secret_file_name(name) || folder.ends_with(".kamal")
 }
 
 /// How far to go below the folder `name`, if it is to be searched, with `depth` levels left where it lies.

@@ -9,6 +9,8 @@ use crate::plausible::{self, SHORTEST};
 /// A form is looked for by this many of its first bytes at most, so no line break may fall among them.
 pub(crate) const HEAD: usize = 11;
 
+const MOST_ENDINGS: usize = 10;
+
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 /// What the standard escapes, and what Python's `quote`, JavaScript's `encodeURIComponent` and a web form do.
 const URL_ESCAPES: [&AsciiSet; 4] = [
@@ -62,10 +64,18 @@ impl Form {
 pub(crate) fn of(value: &str, secret: usize) -> impl Iterator<Item = Form> {
     let forms = escaped(value).into_iter().map(|it| (it, false)).chain(in_base64(value).map(|it| (it, true)));
     let forms = forms.filter(|(text, _)| text.len() >= SHORTEST);
-    forms.map(move |(text, may_wrap)| {
+    let whole = forms.map(move |(text, may_wrap)| {
         let enough = telling_length(value).filter(|_| text == value).unwrap_or(text.len());
         Form { bytes: text.into(), may_wrap, enough, secret }
-    })
+    });
+    whole.chain(endings(value).map(move |(text, enough)| Form { bytes: text.into(), may_wrap: false, enough, secret }))
+}
+
+/// Of a random value, each with its telling length. A test's report cuts out the middle, and a search puts colour there.
+fn endings(value: &str) -> impl Iterator<Item = (&str, usize)> {
+    let count = telling_length(value).map_or(0, |_| MOST_ENDINGS);
+    let endings = (HEAD..value.len()).step_by(HEAD).take(count).filter_map(|start| value.get(start..));
+    endings.filter_map(|ending| Some((ending, telling_length(ending)?)))
 }
 
 /// The length of the shortest beginning that no other text has by chance. All web tokens begin alike.
@@ -87,6 +97,12 @@ fn escaped(value: &str) -> Vec<String> {
     let quoted = serde_json::Value::from(value).to_string();
     let in_json = quoted.get(1..quoted.len() - 1).unwrap_or_default();
     forms.extend([in_json.to_owned(), in_json.replace('/', "\\/")]);
+    // As Python writes JSON and bytes, and as a page holds it.
+    let in_ascii =
+        |unit: u16| char::from_u32(unit.into()).filter(char::is_ascii).map_or(format!("\\u{unit:04x}"), String::from);
+    forms.extend([in_json.encode_utf16().map(in_ascii).collect(), value.as_bytes().escape_ascii().to_string()]);
+    let in_page = value.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+    forms.extend(["'", "&#39;", "&#x27;"].map(|apostrophe| in_page.replace('\'', apostrophe)));
     // As the shell's `set` and `export` print it.
     forms.extend([value.replace('\'', r"'\''"), in_json.replace('$', "\\$").replace('`', "\\`")]);
     forms

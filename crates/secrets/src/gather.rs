@@ -83,7 +83,8 @@ impl Secrets {
         };
         variables.iter().for_each(|(name, value)| learn(name, value, None));
         for file in &found.real {
-            entries_in(file).iter().for_each(|(name, value)| learn(name, value, Some(file)));
+            let entries = entries_in(file, &files::text_of(file).unwrap_or_default());
+            entries.iter().for_each(|(name, value)| learn(name, value, Some(file)));
         }
         if !secrets.is_empty() {
             let mut samples = Secrets::default();
@@ -98,8 +99,13 @@ impl Secrets {
     /// Learns those in a file of credentials, or in each file of a folder of them.
     pub fn add_file(&mut self, path: &Path) {
         for file in files::at(path) {
-            entries_in(&file).iter().for_each(|(name, value)| self.learn(name, value, Some(&file)));
+            self.add_text(&file, &files::text_of(&file).unwrap_or_default());
         }
+    }
+
+    /// Learns those in the `text` that such a file holds, or once held.
+    pub fn add_text(&mut self, file: &Path, text: &str) {
+        entries_in(file, text).iter().for_each(|(name, value)| self.learn(name, value, Some(file)));
     }
 
     /// Learns the secrets in a setting that is no variable of this process, such as a header for a server.
@@ -169,14 +175,13 @@ fn random_parts<'v>(name: &str, value: &'v str) -> impl Iterator<Item = &'v str>
 }
 
 /// The entries of `file`, and under its own name the secrets that only their shape gives away.
-fn entries_in(file: &Path) -> Vec<(String, String)> {
-    let (name, text) =
-        (file.file_name().unwrap_or_default().to_string_lossy(), files::text_of(file).unwrap_or_default());
-    let mut entries = entries::of(&name, &text);
+fn entries_in(file: &Path, text: &str) -> Vec<(String, String)> {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let mut entries = entries::of(&name, text);
     entries.dedup();
     // A key's lines are no entries, though base64 ends in `=`. Nor are those of `.git-credentials`, or XML.
     if text.contains("PRIVATE KEY-----") || text.trim_start().starts_with('<') || entries.is_empty() {
-        let shaped = redact::secrets(&text).filter_map(|range| text.get(range));
+        let shaped = redact::secrets(text).filter_map(|range| text.get(range));
         entries.extend(shaped.map(|value| (format!("{name}-secret"), value.to_owned())));
     }
     entries

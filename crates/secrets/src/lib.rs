@@ -21,6 +21,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+pub use files::holds_secrets;
 pub use gather::Service;
 use index::Index;
 pub use marker::marked_names;

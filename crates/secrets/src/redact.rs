@@ -196,7 +196,7 @@ fn in_sql<'t>(word: &str, after: &'t str) -> Option<&'t str> {
         after.strip_prefix([' ', '(']).filter(|_| word.eq_ignore_ascii_case("password"))?
     };
     // Within a quoted command the quote is escaped. One that a space follows is the end of a sentence.
-    let rest = rest.trim_start_matches('\\');
+    let rest = rest.strip_prefix(r"'\'").unwrap_or(rest).trim_start_matches('\\');
     let quote = rest.chars().next().filter(|it| matches!(it, '\'' | '"'))?;
     rest.split(quote).nth(1).map(|it| it.trim_end_matches('\\')).filter(|it| !it.starts_with(' '))
 }
@@ -299,6 +299,7 @@ mod tests {
             "echo '<password>§</password>'",
             "os.environ['API_TOKEN'] = '§'; ['password' => '§']",
             "Server=a;Uid=me;Pwd=§;",
+            r"psql -c 'ALTER USER a PASSWORD '\''§'\'''",
             "mysql -u root -p§ db",
             "echo a | sshpass -p § ssh -p 22 host",
             "aws configure set aws_secret_access_key §",

@@ -145,3 +145,17 @@ fn a_random_value_that_is_cut_short_is_masked_too() {
         assert_eq!(in_chunks(&secrets, text.as_bytes(), &mut Rng::with_seed(seed)), expected.as_bytes())
     });
 }
+
+#[test]
+fn a_value_is_masked_as_python_a_page_a_report_and_a_coloured_search_print_it() {
+    let secrets = knowing(["p4ssé<w&0rd9", "sk_live_Zq8x7Lm2Vb9Kd4TpR5nW3cYh6JfA1eGu"]);
+    for (printed, expected) in [
+        (r"p4ss\u00e9<w&0rd9", "[secret: TOKEN_0]"),
+        (r"p4ss\xc3\xa9<w&0rd9", "[secret: TOKEN_0]"),
+        ("p4ssé&lt;w&amp;0rd9", "[secret: TOKEN_0]"),
+        ("\x1b[1msk_live\x1b[m_Zq8x7Lm2Vb9Kd4TpR5nW3cYh6JfA1eGu", "\x1b[1msk_live\x1b[m_Zq8[secret: TOKEN_1]"),
+        ("sk_l[16 chars]d4TpR5nW3cYh6JfA1eGu", "sk_l[16 chars]d4[secret: TOKEN_1]"),
+    ] {
+        assert_eq!(secrets.mask(printed), expected);
+    }
+}

@@ -94,6 +94,12 @@ impl Delta {
             && ![self.standing.0, self.standing.1].contains(&Standing::Internal)
     }
 
+    /// Whether git has each version that there is.
+    pub(crate) fn is_as_committed(&self) -> bool {
+        (self.before.is_none() || self.standing.0 == Standing::Clean)
+            && (self.after.is_none() || self.standing.1 == Standing::Clean)
+    }
+
     /// Whether a file that held something was removed, emptied, or put back to what git has.
     pub(crate) fn wipes_file(&self) -> bool {
         let Some(before @ Version::File { size: 1.., .. }) = &self.before else { return false };

@@ -6,8 +6,8 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use askfirst_effects::PathGlob;
-use askfirst_state::Environment;
 use askfirst_state::files::{create_private_folder, private_options};
+use askfirst_state::{Environment, main_work_tree, work_trees};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +46,8 @@ pub(crate) struct Timeline<'a> {
 pub(crate) struct Head {
     version: u32,
     pub(crate) workspace: Option<Name>,
+    /// Of the workspace's repository, which nothing else tells once a linked work tree is removed.
+    main_work_tree: Option<Name>,
     pub(crate) disposable: Vec<PathGlob>,
     /// The disposable globs have changed since the last snapshot of the whole workspace.
     pub(crate) revises: bool,
@@ -87,6 +89,14 @@ impl Store {
         Store { surroundings: Surroundings { state: state.clone(), home: home.clone(), git_files } }
     }
 
+    /// `workspace`, the other work trees of its repository, and those that are gone but have a timeline.
+    pub fn work_trees(&self, workspace: &Path) -> Vec<PathBuf> {
+        let main = Some(Name(main_work_tree(workspace, &self.surroundings.home)));
+        let heads = self.timelines(None).into_iter().map(|(_, head)| head).filter(|head| head.main_work_tree == main);
+        let gone = heads.filter_map(|head| Some(head.workspace?.0)).filter(|top| !top.exists());
+        work_trees(workspace, &self.surroundings.home).into_iter().chain(gone).collect()
+    }
+
     pub(crate) fn folder_of(&self, workspace: Option<&Path>) -> PathBuf {
         self.surroundings.state.join("timeline").join(Name::key(workspace.unwrap_or(Path::new(""))))
     }
@@ -109,6 +119,7 @@ impl Store {
         if timeline.head.version == 0 {
             create_private_folder(&Objects::of(&timeline.folder).folder)?;
             (timeline.head.version, timeline.head.workspace) = (VERSION, workspace.map(Name::from));
+            timeline.head.main_work_tree = workspace.map(|top| Name(main_work_tree(top, &self.surroundings.home)));
             timeline.head.pruned = Timestamp::now();
         }
         Ok(timeline)

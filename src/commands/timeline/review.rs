@@ -128,7 +128,10 @@ fn take_up<'a>(gate: &Gate, ids: impl Iterator<Item = &'a str>) -> anyhow::Resul
                         outcome = ExitCode::FAILURE;
                     }
                 },
-                "a" | "approve" if !held.is_command => gate.approve(ticket)?,
+                "a" | "approve" if !held.is_command => {
+                    gate.approve(ticket)?;
+                    writeln!(out, "  {}", crate::commands::approve::approved_once())?;
+                }
                 "d" | "discard" => gate.discard(id)?,
                 "" | "s" | "skip" => {}
                 _ => continue,
@@ -142,7 +145,10 @@ fn take_up<'a>(gate: &Gate, ids: impl Iterator<Item = &'a str>) -> anyhow::Resul
 fn remarks(held: &Held) -> Vec<String> {
     let warnings = held.warnings.iter().map(|warning| format!("{YELLOW}{warning}{YELLOW:#}"));
     let obstacle = held.obstacle.iter().map(|why| format!("{RED}It cannot run:{RED:#} {why}"));
-    let lines = held.pushes.iter().flat_map(outgoing).chain(warnings).chain(obstacle);
+    let sent = held.files.iter().flat_map(|file| {
+        [format!("It sends {}:", file.name)].into_iter().chain(file.lines.iter().map(|line| format!("  │ {line}")))
+    });
+    let lines = held.pushes.iter().flat_map(outgoing).chain(sent).chain(warnings).chain(obstacle);
     let is_plain = anstream::AutoStream::choice(&io::stdout()) == anstream::ColorChoice::Never;
     lines.map(|line| if is_plain { anstream::adapter::strip_str(&line).to_string() } else { line }).collect()
 }

@@ -27,7 +27,8 @@ pub(super) fn running(permit: &Permit) -> Result<Command, Error> {
     let (text, cwd) = (permit.call().command().ok_or(Error::NotShell)?, resolved(&permit.call().cwd));
     let environment = &permit.gate.environment;
     let mut bash = Command::new("bash");
-    bash.args(["--norc", "-c", "--"]).current_dir(&cwd);
+    let pipefail = if permit.fails_with_any_stage { "-o" } else { "+o" };
+    bash.args(["--norc", pipefail, "pipefail", "-c", "--"]).current_dir(&cwd);
     if text.len() <= MAX_ARGUMENT {
         bash.arg(text);
     } else {

@@ -1,6 +1,6 @@
 //! Keeps what the user's `read:` rules deny from every program of a command.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use askfirst_effects::PathGlob;
 use askfirst_sandbox::{Profile, Protection, Unreadable};
@@ -11,8 +11,9 @@ use crate::examine::roots;
 /// Call it once the credentials are hidden and revealed.
 pub(super) fn apply(site: &Site<'_>, profile: &mut Profile) {
     let home = site.home().to_owned();
-    let others = site.grant.folders.iter().cloned().map(Some);
-    let tops: Vec<_> = [site.workspace.map(Path::to_owned)].into_iter().chain(others).collect();
+    let workspace = site.workspace.filter(|_| !site.grant.denied.is_empty());
+    let work_trees = workspace.into_iter().flat_map(|top| askfirst_state::work_trees(top, &home));
+    let tops: Vec<_> = work_trees.chain(site.grant.folders.iter().cloned()).map(Some).chain([None]).collect();
     // Checking each open has its price, so it is not done for what is absent or hidden anyway, such as `~/.ssh`.
     let is_exposed = |glob: &&PathGlob| {
         let mut extents = tops.iter().filter_map(|top| glob.extent(roots(&home, top.as_deref())));

@@ -39,7 +39,6 @@ use askfirst_policy::Network;
 use askfirst_sandbox::{Journal, Profile};
 use askfirst_secrets::Secrets;
 use askfirst_state::Pass;
-use askfirst_timeline::Sight;
 
 use crate::examine::RELIED_ON;
 use crate::{Environment, Gate, Sandbox};
@@ -103,7 +102,7 @@ struct Running {
 
 /// The one place where a pass becomes a process.
 fn start(gate: &Gate, pass: &Pass, shell: Command, secrets: &Secrets) -> Result<Running, Error> {
-    gate.begin_step(pass, Sight::Run(std::process::id()), None);
+    gate.begin_run(pass);
     spawn(gate, pass, shell, secrets).inspect_err(|_| gate.withdraw_step(pass))
 }
 

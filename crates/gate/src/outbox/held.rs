@@ -4,22 +4,17 @@ use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use askfirst_effects::{Act, Effect};
 use askfirst_policy::Decided;
-use askfirst_state::{Pass, files};
+use askfirst_state::Pass;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{NotTheUser, Outgoing, Ticket, push};
+use super::publishing::publishes;
+use super::{NotTheUser, Outgoing, SentFile, Ticket, particulars};
 use crate::ask::view::View;
 use crate::examine::{Examined, unfailing};
 use crate::execute::{self, Finished};
-use crate::{Decision, Gate, GateBuilder, Permit, Refusal, Sandbox, Secrets, Verdict, escaped};
-
-const AS_TYPED: &str = "It runs outside the sandbox and with your logins, as if you had typed it";
-const MAY_COMMIT: &str = "It does other work before it pushes, so it may send commits that do not exist yet";
-const UNSEEN_PUSH: &str = "Which commits it would send cannot be told";
-const HAS_CHANGED: &str = "A path or script of it has changed since it was held";
+use crate::{Decision, Gate, GateBuilder, Permit, Refusal, Sandbox, Verdict, escaped};
 
 /// A held call, judged as of now. Its `view`, `warnings` and `obstacle` are escaped already.
 #[derive(Debug, Clone, Serialize)]
@@ -39,6 +34,8 @@ pub struct Held {
     pub view: View,
     /// What each `git push` in it would send.
     pub pushes: Vec<Outgoing>,
+    /// The files whose text it would send, such as the body of a pull request.
+    pub files: Vec<SentFile>,
     /// What else to know before running it.
     pub warnings: Vec<String>,
     /// Why it cannot run now, such as a deny rule that was added since.
@@ -72,11 +69,11 @@ pub enum NotRun {
 }
 
 /// A held call that can run, with what its [`Held`] was made from.
-struct Runnable {
-    gate: Gate,
-    pass: Pass,
-    examined: Examined,
-    decision: Decision,
+pub(super) struct Runnable {
+    pub(super) gate: Gate,
+    pub(super) pass: Pass,
+    pub(super) examined: Examined,
+    pub(super) decision: Decision,
 }
 
 impl Gate {
@@ -118,6 +115,7 @@ impl Gate {
             is_command: ticket.request.call.command().is_some(),
             view: View::of(&ticket.request, self),
             pushes: Vec::new(),
+            files: Vec::new(),
             warnings: Vec::new(),
             obstacle: None,
             seal: String::new(),
@@ -125,7 +123,7 @@ impl Gate {
         if !held.is_command {
             return (held, None);
         }
-        let runnable = self.runnable(ticket).and_then(|it| describe(&mut held, ticket, &it).map(|()| it));
+        let runnable = self.runnable(ticket).and_then(|it| particulars::add(&mut held, ticket, &it).map(|()| it));
         held.obstacle = runnable.as_ref().err().map(|why| escaped(&why.to_string()).into_owned());
         held.view.offers.clear();
         (held, runnable.ok())
@@ -157,43 +155,4 @@ impl Gate {
         gate.options = Arc::new(options);
         gate
     }
-}
-
-fn publishes(effect: &Effect) -> bool {
-    matches!(effect, Effect::Act(Act::Push | Act::LeasedPush | Act::UnclearPush | Act::Publish))
-}
-
-fn describe(
-    held: &mut Held,
-    ticket: &Ticket,
-    Runnable { gate, pass, examined, decision }: &Runnable,
-) -> io::Result<()> {
-    let mut request = gate.request_for(pass, examined, decision);
-    request.surface.clone_from(&ticket.request.surface);
-    held.view = View::of(&request, gate);
-    for refs in push::pushes(&pass.grant) {
-        let secrets = Secrets::in_sight(&gate.environment.variables, pass.workspace.as_deref(), &refs.directory);
-        match Outgoing::of(refs, &secrets) {
-            Ok(outgoing) => held.pushes.push(outgoing),
-            // The branch or tag may be one that the call itself makes.
-            Err(_) if examined.works_before_pushing(decision) => {}
-            Err(error) => return Err(error),
-        }
-    }
-    let leaks = held.pushes.iter().flat_map(|it| &it.secrets).map(|name| format!("Its commits hold the secret {name}"));
-    let moved = ticket.branch.as_ref().filter(|then| push::current_branch(&pass.grant).as_ref() != Some(then));
-    let is_push = |effect: &Effect| publishes(effect) && *effect != Effect::Act(Act::Publish);
-    let remarks = [
-        (examined.works_before_pushing(decision), MAY_COMMIT),
-        (pass.grant.approved_effects().filter(|it| is_push(it)).count() > held.pushes.len(), UNSEEN_PUSH),
-        (request.fingerprint != ticket.request.fingerprint, HAS_CHANGED),
-        (pass.grant.unconfined, AS_TYPED),
-    ];
-    let warnings = leaks
-        .chain(moved.map(|branch| format!("It was held on the branch {branch}, which is no longer checked out")))
-        .chain(remarks.into_iter().filter(|(holds, _)| *holds).map(|(_, remark)| remark.to_owned()));
-    held.warnings = warnings.map(|warning| escaped(&warning).into_owned()).collect();
-    let digests: Vec<_> = held.pushes.iter().map(|outgoing| &outgoing.digest).collect();
-    held.seal = files::digest(&serde_json::to_vec(&(&request.fingerprint, digests, &held.view, &held.warnings))?);
-    Ok(())
 }

@@ -6,12 +6,14 @@
 
 mod away;
 mod held;
+mod particulars;
 mod presence;
 mod publishing;
 mod push;
 mod tickets;
 
 pub use held::{Held, NotRun};
+pub use particulars::SentFile;
 pub use presence::NotTheUser;
 pub use push::{Commit, Outgoing};
 pub use tickets::Ticket;

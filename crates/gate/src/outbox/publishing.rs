@@ -1,10 +1,18 @@
 //! Which refused calls are held: those that the user could run as they stand.
 
-use askfirst_effects::{Effect, Part};
+use askfirst_effects::{Act, Effect, Part};
 use askfirst_policy::{Decided, GitPush, Policy};
+use askfirst_state::Pass;
 
+use super::push;
 use crate::examine::{Examined, unfailing};
-use crate::{Call, Decision, Gate, Level, Verdict};
+use crate::{Call, Decision, Gate, Level, PartDecision, Refusal, Verdict};
+
+const NOT_HELD: &str = "Then make the refused command a call of its own, which will be held for the user.";
+
+pub(super) fn publishes(effect: &Effect) -> bool {
+    matches!(effect, Effect::Act(Act::Push | Act::LeasedPush | Act::UnclearPush | Act::Publish))
+}
 
 impl Examined {
     /// The decision where it is the user who runs the call. Every refusal stands but that of publishing.
@@ -12,64 +20,80 @@ impl Examined {
         self.decide_under(&Policy { git_push: GitPush::ByUser, ..self.policy() })
     }
 
-    fn first_push(&self) -> Option<usize> {
-        self.analysis.parts.iter().position(|part| part.effects.iter().any(|it| matches!(it, Effect::Sends(_))))
+    /// The parts before the first that publishes, and those from there on.
+    fn around_publishing(&self) -> (&[Part], &[Part]) {
+        let parts = &self.analysis.parts;
+        parts.split_at(parts.iter().position(|part| part.effects.iter().any(publishes)).unwrap_or(parts.len()))
     }
 
-    /// Whether something that comes before its push changes this machine, and so perhaps what the push sends.
-    pub(super) fn works_before_pushing(&self, decision: &Decision) -> bool {
-        let Some(push) = self.first_push().and_then(|index| self.analysis.parts.get(index)) else { return false };
+    /// Whether something that comes before it publishes changes this machine, and so perhaps what is published.
+    pub(super) fn works_before_publishing(&self, decision: &Decision) -> bool {
+        let (_, [first, ..]) = self.around_publishing() else { return false };
         let start = |span: &Option<std::ops::Range<usize>>| span.as_ref().map(|span| span.start);
-        let earlier = decision.parts.iter().filter(|part| start(&part.span) < start(&push.span));
-        push.script.is_some() || earlier.into_iter().any(|part| part.level > Level::Read)
+        first.script.is_some() || changing(decision).any(|part| start(&part.span) < start(&first.span))
     }
 }
 
 impl Gate {
-    /// Holds a call that was refused only because it publishes. Gives the ticket's id, and the text that is held if that
-    /// is not the whole call.
+    /// Holds a call that was refused only because it publishes, and says so in its `refusal`.
     ///
-    /// Of `git commit && git push`, only the push is held. The model goes on to commit, and what the user is then shown
-    /// is what goes.
-    pub(crate) fn hold(&self, call: &Call, examined: &Examined) -> Option<(String, Option<String>)> {
+    /// Of `git commit && git push | tail`, only the push is held. The model goes on to commit, and what the user is then
+    /// shown is what goes.
+    pub(crate) fn hold(&self, call: &Call, examined: &Examined, refusal: Refusal) -> Refusal {
         let for_user = examined.decide_for_user().decision;
-        if for_user.verdict == Verdict::Deny || call.command().is_none() {
-            return None;
-        }
-        let in_own_text = |index: &usize| examined.analysis.parts.get(*index).is_some_and(|it| it.script.is_none());
-        match examined.first_push().filter(in_own_text).filter(|_| examined.works_before_pushing(&for_user)) {
-            None => Some((self.issue_refused(call, examined)?, None)),
-            Some(push) => {
-                let (tail, examined) = self.tail(call, examined.analysis.parts.get(push..)?)?;
-                Some((self.issue_refused(&tail, &examined)?, tail.command().map(str::to_owned)))
-            }
+        let Some(text) = call.command().filter(|_| for_user.verdict != Verdict::Deny) else { return refusal };
+        let is_in_own_text = examined.around_publishing().1.first().is_some_and(|part| part.script.is_none());
+        let is_after_work = is_in_own_text && examined.works_before_publishing(&for_user);
+        let starts = if is_after_work { push_alone(call, examined) } else { vec![(0, &*call.cwd)] };
+        let parts = if is_after_work { examined.around_publishing().1 } else { &examined.analysis.parts };
+        let ends = end_of_work(text, &for_user).into_iter().chain([text.len()]);
+        let mut excerpts = ends.flat_map(|end| starts.iter().map(move |(start, directory)| (*start..end, *directory)));
+        let held = excerpts.find_map(|(span, directory)| {
+            let mut excerpt = call.clone();
+            (excerpt.args, excerpt.cwd) = (Call::shell(text.get(span)?, directory).args, directory.to_owned());
+            let alone =
+                unfailing(|| self.examine(&excerpt)).ok().filter(|alone| begin(&alone.analysis.parts, parts))?;
+            Some((self.issue_refused(&excerpt, &alone)?, excerpt.command()?.to_owned()))
+        });
+        match held {
+            Some((id, held)) => Refusal { id: Some(id), held_part: (held != text).then_some(held), ..refusal },
+            None => Refusal { remedy: is_after_work.then(|| NOT_HELD.into()), ..refusal },
         }
     }
 
     fn issue_refused(&self, call: &Call, examined: &Examined) -> Option<String> {
         let grant = examined.decide_for_user().grant;
-        let pass =
-            askfirst_state::Pass::new(self.surface(), examined.workspace.as_deref(), call.clone(), grant).ok()?;
+        let pass = Pass::new(self.surface(), examined.workspace.as_deref(), call.clone(), grant).ok()?;
         self.issue_ticket(&self.request_for(&pass, examined, &examined.decide().decision)).ok()
     }
+}
 
-    /// The text of `call` from its push on, as a call of its own, if that does just what `parts` do.
-    fn tail(&self, call: &Call, parts: &[Part]) -> Option<(Call, Examined)> {
-        let push = parts.first()?;
-        let text = call.command()?.get(push.span.as_ref()?.start..)?;
-        let entered = push.effects.iter().filter_map(|effect| match effect {
-            Effect::Sends(refs) => Some(&refs.directory),
-            _ => None,
-        });
-        let is_same = |(one, other): (&Part, &Part)| {
-            one.subject.to_string() == other.subject.to_string() && one.effects == other.effects
-        };
-        std::iter::once(&call.cwd).chain(entered).find_map(|directory| {
-            let mut tail = Call::shell(text, directory);
-            tail.session.clone_from(&call.session);
-            let examined = unfailing(|| self.examine(&tail)).ok()?;
-            let alone = &examined.analysis.parts;
-            (alone.len() == parts.len() && alone.iter().zip(parts).all(is_same)).then_some((tail, examined))
-        })
-    }
+fn changing(decision: &Decision) -> impl Iterator<Item = &PartDecision> {
+    decision.parts.iter().filter(|part| part.level > Level::Read)
+}
+
+/// Where the text of a push begins, with each directory in which it might do the same by itself. Nothing shows in which
+/// directory another publisher runs, nor which branch a checkout will have reached.
+fn push_alone<'a>(call: &'a Call, examined: &'a Examined) -> Vec<(usize, &'a std::path::Path)> {
+    let (earlier, [push, ..]) = examined.around_publishing() else { return Vec::new() };
+    let switches = earlier.iter().any(|part| matches!(part.subcommand(), Some("checkout" | "switch")));
+    let refs = push::pushes(&push.effects).find(|refs| !(switches && push::goes_by_head(refs)));
+    let found = refs.zip(push.span.as_ref());
+    found.map(|(refs, span)| vec![(span.start, &*call.cwd), (span.start, &refs.directory)]).unwrap_or_default()
+}
+
+/// What follows only shows or filters output, and would hide a failure. Input that is given later must stay.
+fn end_of_work(text: &str, decision: &Decision) -> Option<usize> {
+    let end =
+        changing(decision).map(|part| Some(part.span.as_ref()?.end)).collect::<Option<Vec<_>>>()?.into_iter().max()?;
+    let (work, rest) = text.split_at_checked(end)?;
+    (!rest.contains(['<', '\n'])).then(|| work.trim_end_matches("2>&1").trim_end().len())
+}
+
+/// Whether `first` do just what `all` begin with.
+fn begin(first: &[Part], all: &[Part]) -> bool {
+    let is_same = |(one, other): (&Part, &Part)| {
+        one.subject.to_string() == other.subject.to_string() && one.effects == other.effects
+    };
+    first.len() <= all.len() && first.iter().zip(all).all(is_same)
 }

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use askfirst_effects::{Effect, PushedRefs};
+use askfirst_effects::{Act, Effect, PushedRefs};
 use askfirst_secrets::marked_names;
 use askfirst_state::{Repository, files};
 use askfirst_timeline::Git;
 use serde::Serialize;
 
-use crate::{Grant, Secrets};
+use crate::{Call, Grant, Secrets};
 
 const MAX_COMMITS: usize = 200;
 const EVERY_REF: [&str; 2] = ["--branches", "--tags"];
@@ -31,7 +31,13 @@ pub struct Outgoing {
     pub of_every_branch: bool,
     /// The names of the known secrets that those commits add.
     pub secrets: Vec<String>,
-    /// A digest of the commits at the tips, and of git's settings.
+    /// The subjects of the commits on the remote's branches of the same names that it lacks.
+    #[serde(skip)]
+    pub(super) behind: Vec<String>,
+    /// The `pre-push` hook that git would run.
+    #[serde(skip)]
+    pub(super) hook: Option<PathBuf>,
+    /// A digest of the commits at the tips, and of git's settings and that hook.
     #[serde(skip)]
     pub(super) digest: String,
 }
@@ -48,19 +54,28 @@ pub struct Commit {
     pub subject: String,
 }
 
-pub(super) fn pushes(grant: &Grant) -> impl Iterator<Item = &PushedRefs> {
-    grant.approved_effects().filter_map(|effect| match effect {
+pub(super) fn pushes<'e>(effects: impl IntoIterator<Item = &'e Effect>) -> impl Iterator<Item = &'e PushedRefs> {
+    effects.into_iter().filter_map(|effect| match effect {
         Effect::Sends(refs) => Some(refs),
         _ => None,
     })
 }
 
-/// The branch that is checked out where the call pushes, if the push goes by it. It starts no process.
-pub(super) fn current_branch(grant: &Grant) -> Option<String> {
-    let goes_by_head = |refs: &&PushedRefs| {
-        refs.sources.as_ref().is_none_or(|sources| sources.is_empty() || sources.iter().any(|it| it == "HEAD"))
+pub(super) fn goes_by_head(refs: &PushedRefs) -> bool {
+    refs.sources.as_ref().is_none_or(|sources| sources.is_empty() || sources.iter().any(|it| it == "HEAD"))
+}
+
+/// The branch that is checked out, if the call sends something that may depend on it, as `git push`, `npm publish` and
+/// `gh pr create` do. It starts no process.
+pub(super) fn deciding_branch(call: &Call, grant: &Grant) -> Option<String> {
+    let sends_more = |effect: &Effect| {
+        matches!(
+            effect,
+            Effect::Act(Act::Publish | Act::ChangeRemote | Act::MergePullRequest | Act::DeployToProduction)
+        )
     };
-    branch_of(&git_folder(&pushes(grant).find(goes_by_head)?.directory)?)
+    let of_push = pushes(grant.approved_effects()).find(|refs| goes_by_head(refs)).map(|refs| &refs.directory);
+    branch_of(&git_folder(of_push.or(grant.approved_effects().any(sends_more).then_some(&call.cwd))?)?)
 }
 
 fn branch_of(git_folder: &Path) -> Option<String> {
@@ -68,13 +83,26 @@ fn branch_of(git_folder: &Path) -> Option<String> {
     Some(head.strip_prefix("ref: refs/heads/")?.trim_end().to_owned())
 }
 
+fn top_of(directory: &Path) -> Option<&Path> {
+    directory.ancestors().find(|it| it.join(".git").exists())
+}
+
 fn git_folder(directory: &Path) -> Option<PathBuf> {
-    Some(Repository::of(directory.ancestors().find(|it| it.join(".git").exists())?)?.own)
+    Some(Repository::of(top_of(directory)?)?.own)
+}
+
+fn pre_push_hook(git: &Git, directory: &Path) -> Option<PathBuf> {
+    let top = top_of(directory)?;
+    let paths = git.text(&["config", "--type=path", "--get-all", "core.hooksPath"]).ok()?;
+    // The last is our own, which keeps hooks from running.
+    let moved = paths.lines().nth_back(1).map(|path| top.join(path));
+    Some(moved.unwrap_or(Repository::of(top)?.common.join("hooks")).join("pre-push")).filter(|hook| hook.is_file())
 }
 
 impl Outgoing {
     pub(super) fn of(refs: &PushedRefs, secrets: &Secrets) -> io::Result<Outgoing> {
-        let folder = git_folder(&refs.directory).ok_or_else(|| io::Error::other("there is no repository"))?;
+        let folder =
+            git_folder(&refs.directory).ok_or_else(|| files::error_in(&refs.directory, "there is no repository"))?;
         let git = Git::watched(&folder);
         let settings = git.text(&["config", "--list", "-z"])?;
         let setting = |key: &str| settings.rsplit('\0').find_map(|entry| entry.strip_prefix(key)?.strip_prefix('\n'));
@@ -101,6 +129,15 @@ impl Outgoing {
         };
         let known = format!("--remotes={remote}");
         let range: Vec<&str> = tips.lines().chain(["--not", &known]).collect();
+        let lacked_by = |name: &&str| {
+            let branch =
+                if *name == "HEAD" { branch_of(&folder)? } else { name.trim_start_matches("refs/heads/").into() };
+            commits(&git, &[&format!("refs/remotes/{remote}/{branch}"), &format!("^{name}")], secrets).ok()
+        };
+        let behind = named.iter().flatten().filter_map(lacked_by).flatten().map(|commit| commit.subject).collect();
+        let hook = pre_push_hook(&git, &refs.directory);
+        let hook_text = hook.as_ref().and_then(|hook| std::fs::read(hook).ok());
+        let head = branch_of(&folder).filter(|_| named.as_ref().is_some_and(|it| it.contains(&"HEAD")));
         let mut commits = commits(&git, &range, secrets)?;
         let count = commits.len();
         commits.truncate(MAX_COMMITS);
@@ -111,13 +148,9 @@ impl Outgoing {
             count,
             of_every_branch: named.is_none(),
             secrets: added_secrets(&git, &range, secrets)?,
-            digest: files::digest(
-                format!(
-                    "{tips}\0{:?}\0{settings}",
-                    branch_of(&folder).filter(|_| named.is_some_and(|it| it.contains(&"HEAD")))
-                )
-                .as_bytes(),
-            ),
+            behind,
+            hook,
+            digest: files::digest(&serde_json::to_vec(&(&tips, head, &settings, hook_text))?),
         })
     }
 }

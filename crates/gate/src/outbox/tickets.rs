@@ -1,15 +1,15 @@
 //! Held calls as they are stored.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use askfirst_state::{Claim, Pass, Shelf, Shelved, files, work_trees};
+use askfirst_state::{Claim, Pass, Shelf, Shelved, files, main_work_tree};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{NotTheUser, push};
-use crate::{Answer, Gate, Request, Verdict};
+use crate::{Answer, Call, Gate, Grant, Request, Verdict};
 
 const VERSION: u32 = 1;
 const ID_LENGTH: usize = 10;
@@ -19,9 +19,10 @@ const CAPACITY: usize = 200;
 struct Stored {
     version: u32,
     request: Request,
-    /// Version 0.1 stored neither this nor the branch.
+    /// Version 0.1 stored none of what follows.
     since: Option<Timestamp>,
     branch: Option<String>,
+    main_work_tree: Option<PathBuf>,
 }
 
 /// A call that waits for the user.
@@ -31,8 +32,10 @@ pub struct Ticket {
     pub request: Request,
     /// When the call was first held.
     pub since: Timestamp,
-    /// For a push, the branch that was checked out.
+    /// The branch that was checked out, if what the call sends may depend on that.
     pub(super) branch: Option<String>,
+    /// The call's own work tree may be gone by the time of the review.
+    main_work_tree: Option<PathBuf>,
     stored: Shelved,
 }
 
@@ -74,11 +77,8 @@ impl Gate {
     /// Those of one workspace and its repository's other work trees, or with `None` of the sessions that had none.
     pub fn tickets_in(&self, workspace: Option<&Path>) -> Vec<Ticket> {
         let mut tickets = self.tickets();
-        let tops = workspace.filter(|_| !tickets.is_empty()).map(|top| work_trees(top, &self.environment.home));
-        tickets.retain(|ticket| match (&ticket.request.workspace, &tops) {
-            (Some(own), Some(tops)) => tops.contains(own),
-            (own, tops) => own.is_none() && tops.is_none(),
-        });
+        let main = workspace.map(|top| main_work_tree(top, &self.environment.home));
+        tickets.retain(|ticket| ticket.main_work_tree == main || ticket.request.workspace.as_deref() == workspace);
         tickets
     }
 
@@ -126,21 +126,25 @@ impl Gate {
 
     /// Holds `request` for a person, and gives its id. A repeat keeps its place in the order.
     pub fn issue_ticket(&self, request: &Request) -> io::Result<String> {
-        let (id, branch) = identity(request);
+        let (id, branch) = identity(&request.call, request.grant.as_ref(), &request.fingerprint);
+        let main_work_tree = request.workspace.as_ref().map(|top| main_work_tree(top, &self.environment.home));
         let earlier = self.ticket_shelf().starting_with(&id).pop().and_then(open);
         let since = Some(earlier.map_or_else(Timestamp::now, |ticket| ticket.since));
-        self.ticket_shelf().put(&id, &Stored { version: VERSION, request: request.clone(), since, branch })?;
+        self.ticket_shelf()
+            .put(&id, &Stored { version: VERSION, request: request.clone(), since, branch, main_work_tree })?;
         Ok(id)
     }
 
-    /// For a call that has now reached the user, and must not run a second time from the outbox.
-    pub(crate) fn void_ticket(&self, request: &Request) {
-        _ = self.ticket_shelf().starting_with(&identity(request).0).pop().map(|stored| stored.take::<Stored>());
+    /// For a call that now runs or reaches the user, and must not run a second time from the outbox.
+    pub(crate) fn void_ticket(&self, pass: &Pass, fingerprint: &str) {
+        let (id, _) = identity(&pass.call, Some(&pass.grant), fingerprint);
+        _ = self.ticket_shelf().starting_with(&id).pop().map(|stored| stored.take::<Stored>());
     }
 
     /// Puts back a ticket that was taken.
-    pub(super) fn reissue(&self, Ticket { request, since, branch, stored }: Ticket) -> io::Result<()> {
-        self.ticket_shelf().put(&stored.name, &Stored { version: VERSION, request, since: Some(since), branch })
+    pub(super) fn reissue(&self, Ticket { request, since, branch, main_work_tree, stored }: Ticket) -> io::Result<()> {
+        self.ticket_shelf()
+            .put(&stored.name, &Stored { version: VERSION, request, since: Some(since), branch, main_work_tree })
     }
 
     fn ticket_shelf(&self) -> Shelf {
@@ -149,16 +153,18 @@ impl Gate {
 }
 
 /// The ticket's id, and the branch in it: `git push` on another branch is no repeat.
-fn identity(request: &Request) -> (String, Option<String>) {
-    let branch = request.grant.as_ref().and_then(push::current_branch);
+fn identity(call: &Call, grant: Option<&Grant>, fingerprint: &str) -> (String, Option<String>) {
+    let branch = grant.and_then(|grant| push::deciding_branch(call, grant));
     let digest = match &branch {
-        Some(branch) => files::digest(format!("{} {branch}", request.fingerprint).as_bytes()),
-        None => request.fingerprint.clone(),
+        Some(branch) => files::digest(format!("{fingerprint} {branch}").as_bytes()),
+        None => fingerprint.to_owned(),
     };
     (format!("{digest:.ID_LENGTH$}"), branch)
 }
 
 fn open(stored: Shelved) -> Option<Ticket> {
-    let Stored { version: VERSION, request, since, branch } = stored.read().ok()? else { return None };
-    Some(Ticket { request, since: since.unwrap_or_else(|| Timestamp::now() - stored.age), branch, stored })
+    let Stored { version: VERSION, request, since, branch, main_work_tree } = stored.read().ok()? else { return None };
+    let (since, main_work_tree) =
+        (since.unwrap_or_else(|| Timestamp::now() - stored.age), main_work_tree.or_else(|| request.workspace.clone()));
+    Some(Ticket { request, since, branch, main_work_tree, stored })
 }

@@ -45,8 +45,9 @@ impl HookReply {
             format!("askfirst needs approval ({}): {}.", decision.level, decision.reason.trim_end_matches('.'));
         let later = ticket.map(|id| {
             format!(
-                "If nobody is there, the user can let this exact call through once by typing `askfirst approve {id}` \
-                 in their own terminal; then make it again."
+                "If nobody is there, it is held for `askfirst review`, so carry on with what you can. The user can also \
+                 let this exact call through once by typing `askfirst approve {id}` in their own terminal; then make it \
+                 again."
             )
         });
         let stakes = stakes.sentence().map(|sentence| sentence + ".");

@@ -116,8 +116,8 @@ pub enum Reveal {
 pub struct ShownSecrets {
     /// Those in these files and folders.
     pub files: Vec<PathBuf>,
-    /// It asks a variable or a program for one.
-    pub on_request: bool,
+    /// The parts that ask a variable or a program for one, by where they stand in the call's text.
+    pub requests: Vec<std::ops::Range<usize>>,
 }
 
 /// What one program needs in order to act as the user.

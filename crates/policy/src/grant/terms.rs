@@ -78,7 +78,7 @@ impl Grant {
                 self.writes_anywhere |= is_anywhere(directory);
                 self.writable.extend(directory.exact().map(|path| Opening::WorkTree(path.to_owned())));
             }
-            Effect::Act(act) => self.allow_act(*act),
+            Effect::Act(act) => self.allow_act(*act, part),
             Effect::Widen(extra) => self.allow_extra(extra, policy),
             Effect::Unparsed(_) => self.writes_anywhere = true,
             Effect::Sends(_) => {}
@@ -86,10 +86,10 @@ impl Grant {
         }
     }
 
-    fn allow_act(&mut self, act: Act) {
+    fn allow_act(&mut self, act: Act, part: &Part) {
         use Act::*;
         match act {
-            RevealSecret | RevealRemoteSecret => self.shown.on_request = true,
+            RevealSecret | RevealRemoteSecret => self.shown.requests.push(part.span.clone().unwrap_or_default()),
             InstallLocally => self.installs = true,
             Signal | KillByName => self.signals = true,
             ChangeSystem | ControlService | InstallGlobally => {

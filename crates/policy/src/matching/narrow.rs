@@ -1,7 +1,7 @@
 //! Allow rules match only what they name.
 
 use askfirst_effects::{
-    Analysis, Command, Effect, Extent, Extra, Level, NetworkHost, Part, Place, Subject, Target, Value,
+    Access, Analysis, Command, Effect, Extent, Extra, Level, NetworkHost, Part, Place, Subject, Target, Value,
 };
 
 use super::is_in_domain;
@@ -14,9 +14,13 @@ const NEVER_WHOLE: [&str; 3] = ["shell", "write", "edit"];
 /// A rule that answers for `part`, if between them the rules cover every risk in it above a read.
 pub(crate) fn grant<'p>(part: &Part, risks: &[Risk<'_>], analysis: &Analysis, policy: &Policy<'p>) -> Option<&'p Rule> {
     let rules = || policy.rules.iter().filter(|saved| saved.verdict == Verdict::Allow).map(|saved| &saved.rule);
-    // An access rule answers for the access alone, so the writes that the mode lets run beside it need no rule.
-    let widens = part.effects.iter().any(|effect| matches!(effect, Effect::Widen(_)));
-    let free = if widens && policy.mode >= Mode::Auto { Level::Write } else { Level::Read };
+    // A rule for an access, or for a folder that a program works in, answers for that alone. So the writes that the
+    // mode lets run beside it need no rule.
+    let has = |is_meant: fn(&Effect) -> bool| policy.mode >= Mode::Auto && part.effects.iter().any(is_meant);
+    let works_in_folder =
+        has(|effect| matches!(effect, Effect::File { access: Access::Fill, target } if target.place == Place::Outside));
+    let free =
+        if works_in_folder || has(|effect| matches!(effect, Effect::Widen(_))) { Level::Write } else { Level::Read };
     let mut risks = risks.iter().filter(|risk| risk.level > free).peekable();
     if analysis.multiline || risks.peek().is_none() || rules().next().is_none() {
         return None;
@@ -28,8 +32,9 @@ pub(crate) fn grant<'p>(part: &Part, risks: &[Risk<'_>], analysis: &Analysis, po
         return rules().find(|rule| approvals.iter().flatten().any(|approval| approval == *rule));
     }
     let whole = rules().find(|rule| names_whole(rule, part, analysis));
-    let takes_path_rules =
-        whole.is_some() || !matches!(&part.subject, Subject::Command(command) if !command.only_files);
+    let takes_path_rules = whole.is_some()
+        || works_in_folder
+        || !matches!(&part.subject, Subject::Command(command) if !command.only_files);
     let for_domain = |host: &NetworkHost| {
         rules().find(|rule| matches!(rule, Rule::Domain { name, subdomains } if is_in_domain(host, name, *subdomains)))
     };

@@ -14,7 +14,8 @@ const SPELL_OUT: &str = "Write the command out literally.";
 pub(super) fn risk(effect: &Effect, act: Act, git_push: GitPush) -> Risk<'_> {
     let is = |grade, reason: &'static str| Risk::new(effect, grade, reason);
     let publishing = if git_push == GitPush::ByUser { EveryTime } else { Refused };
-    let (pushing, push_advice) = if git_push == GitPush::Refuse { (Refused, OPT_IN) } else { (EveryTime, COMMIT_ONLY) };
+    let pushes =
+        |reason| if git_push == GitPush::Refuse { is(Refused, reason).safer(OPT_IN) } else { is(EveryTime, reason) };
     match act {
         Act::Inspect => is(Read, "changes nothing"),
         Act::Query => is(Read, "reads from a remote service"),
@@ -60,8 +61,8 @@ pub(super) fn risk(effect: &Effect, act: Act, git_push: GitPush) -> Risk<'_> {
             is(EveryTime, "may be a refused command, since a word is not known").safer(SPELL_OUT).because_unknown()
         }
 
-        Act::Push => is(pushing, "publishes commits").safer(push_advice),
-        Act::LeasedPush => is(pushing, "replaces published commits that it has fetched").safer(push_advice),
+        Act::Push => pushes("publishes commits"),
+        Act::LeasedPush => pushes("replaces published commits that it has fetched"),
         Act::UnclearPush => {
             is(publishing, "publishes commits, and may force, since a word is not known").safer(SPELL_OUT)
         }

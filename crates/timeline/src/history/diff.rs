@@ -1,7 +1,8 @@
 //! What steps changed, line by line.
 
+use std::collections::HashSet;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::Serialize;
@@ -9,8 +10,9 @@ use similar::TextDiff;
 
 use super::{Changed, Checkpoint, Chosen, How};
 use crate::delta::{Delta, Version, chains, lossy};
-use crate::disk;
 use crate::objects::Contents;
+use crate::store::Store;
+use crate::{disk, journal};
 
 const CONTEXT_LINES: usize = 3;
 /// A longer file is treated as binary.
@@ -70,6 +72,22 @@ impl FileDiff {
     /// Leaves its lines out.
     pub fn withhold(&mut self) {
         (self.hunks, self.withheld) = (Vec::new(), true);
+    }
+}
+
+impl Store {
+    /// What the files of `workspace` that `is_wanted` picks held before each of their recorded changes.
+    pub fn earlier_versions(&self, workspace: Option<&Path>, is_wanted: fn(&Path) -> bool) -> Vec<(PathBuf, Vec<u8>)> {
+        let folder = self.folder_of(workspace);
+        let (mut contents, mut seen) = (Contents::of(&folder), HashSet::new());
+        let deltas = journal::read(&folder, "").unwrap_or_default().into_iter().flat_map(|record| record.deltas);
+        let version = |delta: Delta| match delta.before? {
+            Version::File { id: Some(id), size: ..=LARGEST_TEXT, .. } if seen.insert(id) => {
+                Some((delta.path.0, contents.read(id).ok()?))
+            }
+            _ => None,
+        };
+        deltas.filter(|delta| is_wanted(&delta.path)).filter_map(version).collect()
     }
 }
 

@@ -12,7 +12,7 @@ use crate::delta::{Delta, GitItem, InGit, Name, Version, chains};
 use crate::journal::{self, Author, Record};
 use crate::record::Occasion;
 use crate::store::{Head, Store};
-use crate::undo::version1;
+use crate::undo::{Bystanders, version1};
 pub use checkpoint::{Changed, Checkpoint, How};
 pub use diff::{Diff, FileDiff, Hunk};
 
@@ -31,7 +31,8 @@ pub enum Pick {
     Session,
     /// The latest undo that has not been taken back.
     LastUndo,
-    /// The calls of the workspace's own sessions that ended after this time, and have not been undone.
+    /// The calls of the workspace's own sessions that ended after this time, and have not been undone. It is for
+    /// reading: the committed files of a work tree that comes or goes are left out.
     Since(jiff::Timestamp),
 }
 
@@ -58,6 +59,7 @@ pub struct Chosen<'a> {
     pub(crate) steps: Vec<Checkpoint>,
     /// Oldest first.
     pub(crate) deltas: Vec<Delta>,
+    pub(crate) bystanders: Bystanders,
     pub(crate) selection: Selection,
     /// Set for a checkpoint of the first format.
     pub(crate) manifest: Option<PathBuf>,
@@ -114,8 +116,16 @@ impl Store {
         let Selection { pick, workspace, paths, .. } = &selection;
         let wanted = if let Pick::Id(id) = pick { Some(id.as_str()) } else { None };
         if let Some((checkpoint, manifest)) = wanted.and_then(|id| version1::find(self, id)) {
-            let (steps, deltas) = (vec![checkpoint.clone()], Vec::new());
-            return Ok(Chosen { store: self, checkpoint, steps, deltas, selection, manifest: Some(manifest) });
+            let (steps, deltas, bystanders) = (vec![checkpoint.clone()], Vec::new(), Bystanders::new());
+            return Ok(Chosen {
+                store: self,
+                checkpoint,
+                steps,
+                deltas,
+                bystanders,
+                selection,
+                manifest: Some(manifest),
+            });
         }
         let recorded = match wanted {
             Some(id) => self.recorded_with(id)?,
@@ -153,8 +163,12 @@ impl Store {
 
         let mut parts: Vec<_> = steps.iter().flat_map(|step| step.parts.iter().map(move |part| (step, part))).collect();
         parts.sort_by_key(|(_, part)| part.time);
-        let deltas =
-            parts.iter().flat_map(|(step, part)| part.deltas.iter().filter(|it| step.has(it, paths, wanted.is_none())));
+        let deltas = parts.iter().flat_map(|(step, part)| {
+            let checkouts = if matches!(pick, Pick::Since(_)) { work_trees_made_or_removed(part) } else { Vec::new() };
+            let is_checkout =
+                move |it: &Delta| it.is_as_committed() && checkouts.iter().any(|top| it.path.starts_with(top));
+            part.deltas.iter().filter(move |it| step.has(it, paths, wanted.is_none()) && !is_checkout(it))
+        });
         let deltas: Vec<_> = deltas.cloned().collect();
         let listed = |step: &&Recorded| Checkpoint::of(step, &step.deltas(paths, wanted.is_none()).collect::<Vec<_>>());
         let mut checkpoint = Checkpoint::of(last, &deltas.iter().collect::<Vec<_>>());
@@ -162,7 +176,8 @@ impl Store {
         if wanted.map_or(matches!(pick, Pick::Turn | Pick::Session), |id| id != checkpoint.id) {
             checkpoint.stand_for(&steps, *pick == Pick::Session);
         }
-        Ok(Chosen { store: self, checkpoint, steps, deltas, selection, manifest: None })
+        let bystanders = self.bystanders(last.workspace.as_deref(), &deltas, last.last().time);
+        Ok(Chosen { store: self, checkpoint, steps, deltas, bystanders, selection, manifest: None })
     }
 
     /// The steps that touched a workspace, or all, the latest first.
@@ -217,6 +232,14 @@ impl Store {
         records.append(&mut timeline.unwritten.records);
         Ok(gather(records, head.workspace.as_deref()))
     }
+}
+
+fn work_trees_made_or_removed(part: &Record) -> Vec<&Path> {
+    let is_marker = |delta: &&Delta| {
+        let only_side = delta.before.as_ref().xor(delta.after.as_ref());
+        delta.path.ends_with(".git") && matches!(only_side, Some(Version::File { .. }))
+    };
+    part.deltas.iter().filter(is_marker).filter_map(|delta| delta.path.parent()).collect()
 }
 
 fn journal_mentions(timeline: &Path, text: &str) -> bool {

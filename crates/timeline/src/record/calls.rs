@@ -51,6 +51,8 @@ pub(crate) struct OpenCall {
     pub(super) is_exhaustive: bool,
     /// A hook began it before its wrapper did, so a host will report its end too.
     pub(super) is_hooked: bool,
+    /// Word will come if it runs: a wrapper will begin it anew, or it is over at once and its host reports that.
+    pub(super) awaits_word: bool,
     pub(super) has_changes: bool,
     /// It had some before the latest snapshot.
     pub(super) has_earlier_parts: bool,
@@ -99,6 +101,7 @@ impl OpenCall {
             digest,
             is_exhaustive,
             is_hooked,
+            awaits_word: false,
             has_changes,
             has_earlier_parts,
             has_ended,
@@ -151,8 +154,12 @@ impl OpenCall {
             && changed().is_some_and(|node| i128::from(node.changed) > end.as_nanosecond())
     }
 
-    /// Whether a call that was asked about seems to have run. A host sends no word when the answer is no.
+    /// A host may ask about any call, and sends no word when the answer is no.
     fn seems_to_have_run(&self, phase: Phase, deltas: &[Delta]) -> bool {
+        let may_be_midway = self.is_exhaustive && phase == Phase::Running && Timestamp::now() < self.began + SHORT_RUN;
+        if self.awaits_word && !may_be_midway {
+            return phase == Phase::Ending || self.has_ended || self.has_changes;
+        }
         let bears_out = |delta: &Delta| {
             naming(&self.named, &delta.path).any(|named| match named.fate {
                 Fate::Removed | Fate::Moved => delta.after.is_none(),
@@ -195,8 +202,9 @@ pub(super) fn attribute(calls: &[(OpenCall, Phase)], deltas: Vec<Delta>) -> (Vec
             _ if has_rival => Some(Doubt::Overlapped),
             Phase::Silent | Phase::Lapsed => Some(Doubt::EndUnseen),
             _ if call.sight == Sight::Asked => Some(Doubt::Waited),
-            _ => (call.about.author == Author::Call && !call.is_exhaustive && call.began + SHORT_RUN < now)
-                .then_some(Doubt::Lasted),
+            _ if call.about.author != Author::Call || now < call.began + SHORT_RUN => None,
+            // A file tool takes that long only at its host's prompt.
+            _ => Some(if call.is_exhaustive { Doubt::Waited } else { Doubt::Lasted }),
         });
         record.deltas.push(delta);
     }

@@ -117,11 +117,14 @@ impl Timeline<'_> {
         let created = deltas.iter().filter(|delta| delta.before.is_none() && delta.git.is_none());
         let new_names: HashSet<_> = created.filter_map(|delta| delta.path.file_name()).collect();
         let restaged: HashSet<_> = deltas.iter().filter(|it| staged_blob(it).is_some()).map(|it| &it.path).collect();
+        let mut ignores = Ignores::default();
         lost.retain(|delta| {
             let is_moved = before(delta).is_some_and(|id| arrivals.contains(&id))
                 || (delta.after.is_none() && delta.path.file_name().is_some_and(|name| new_names.contains(name)));
-            let is_edited_and_staged =
-                matches!(delta.after, Some(Version::File { size: 1.., .. })) && restaged.contains(&delta.path);
+            // A checkout replaces an ignored file without a word.
+            let is_edited_and_staged = matches!(delta.after, Some(Version::File { size: 1.., .. }))
+                && restaged.contains(&delta.path)
+                && !(delta.standing.0 == Standing::Untracked && ignores.has(&delta.path, false));
             let is_in_index = delta.standing.0 == Standing::Clean && !restaged.contains(&delta.path);
             // SQLite folds these into the database when it closes.
             let is_folded = database_of(&delta.path).is_some_and(Path::exists);

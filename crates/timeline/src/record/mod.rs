@@ -41,6 +41,8 @@ pub struct Intent<'a> {
     pub surface: &'a str,
     pub plan: &'a Plan,
     pub sight: Sight,
+    /// Whoever runs it will begin it anew, just before that.
+    pub begins_again: bool,
     /// The globs in force. With `None`, those of the last call hold.
     pub disposable: Option<&'a [PathGlob]>,
 }
@@ -86,8 +88,9 @@ impl Store {
         let is_fresh = |open: &OpenCall| {
             open.about.id == id && open.sight == sight && Timestamp::now().duration_since(open.began) < FRESH
         };
-        if timeline.head.calls.iter().any(is_fresh) {
-            return Ok(Saved { id: Some(id.into()), complete: true, missed: Vec::new() });
+        if let Some(open) = timeline.head.calls.iter_mut().find(|open| is_fresh(open)) {
+            open.awaits_word = false;
+            return timeline.commit().map(|()| Saved { id: Some(id.into()), complete: true, missed: Vec::new() });
         }
         // A host's hook and the proxy behind it see one call.
         let is_same = |open: &&OpenCall| call.definition.is_some() && call.id.is_some() && open.host_id == call.id;
@@ -104,7 +107,10 @@ impl Store {
             timeline.head.calls.extract_if(.., |open| open.about.id == id).last().is_some_and(|it| it.sight != sight);
         timeline.head.findings.retain(|finding| finding.call.about.session != call.session);
         timeline.adopt(intent.disposable);
-        let turn = timeline.reporter(call.session.as_deref()).and_then(|reporter| reporter.turn.clone());
+        let reporter = timeline.reporter(call.session.as_deref());
+        let is_hosts_file_tool = plan.is_exhaustive && call.id.is_some();
+        let awaits_word = reporter.is_some() && (intent.begins_again || is_hosts_file_tool);
+        let turn = reporter.and_then(|reporter| reporter.turn.clone());
         let (surface, session) = (Some(intent.surface.into()), call.session.clone());
         let about = About { id: id.into(), author: Author::Call, label: intent.label.into(), surface, session, turn };
         let (named, is_exhaustive, host_id) = (plan.named.clone(), plan.is_exhaustive, call.id.clone());
@@ -113,6 +119,7 @@ impl Store {
             named,
             is_exhaustive,
             is_hooked,
+            awaits_word,
             host_id,
             digest: digest(call),
             ..OpenCall::new(about, plan.roots())

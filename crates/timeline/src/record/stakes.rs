@@ -101,6 +101,7 @@ impl Plan {
         let is_risky = || {
             let mut moved = self.named.iter().filter(|named| named.fate == Fate::Moved);
             self.uses_scratch
+                || self.named.array_windows().any(|[one, next]| one.path == next.path && next.fate == Fate::Overwritten)
                 || moved.clone().count() > 1 && self.named.iter().any(|named| named.fate == Fate::Overwritten)
                 || moved.any(|named| named.span == Span::Within)
                 || self.named.iter().any(|named| named.fate == Fate::Removed)
@@ -133,6 +134,7 @@ impl Timeline<'_> {
             }
         }
         stakes.remarks = std::mem::take(&mut survey.remarks);
+        stakes.remarks.dedup();
         let list = |paths: &[PathBuf]| Tally::of(paths.iter().map(|path| self.shown(path))).names();
         if !survey.histories.is_empty() {
             stakes.remarks.push(format!("Takes the history in {}", list(&survey.histories)));

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::Bystanders;
 use super::repair::Repair;
 use super::revert::{self, Obstacle};
-use crate::delta::{COMPANIONS, Delta, Id, Name, Standing, Version, chains, database_of};
+use crate::delta::{Delta, Id, Name, Standing, Version, chains};
 use crate::disk::{self, Kind, Node};
 use crate::objects::Contents;
 use crate::snapshot::LARGEST_FILE;
@@ -33,7 +34,7 @@ pub(super) struct Edit {
 
 impl Goal {
     /// The goal of taking `deltas` back. With `force`, a conflict goes to the earlier version.
-    pub(super) fn of(deltas: &[Delta], contents: Contents, force: bool) -> Goal {
+    pub(super) fn of(deltas: &[Delta], bystanders: &Bystanders, contents: Contents, force: bool) -> Goal {
         let (edits, repairs, conflicts, missed, notes) = Default::default();
         let mut goal = Goal { edits, repairs, contents, conflicts, missed, notes };
         let (in_git, files): (Vec<_>, Vec<_>) =
@@ -53,7 +54,7 @@ impl Goal {
                 goal.leave(path, obstacle);
             }
         }
-        goal.keep_databases_whole();
+        goal.keep_databases_whole(bystanders, force);
         goal.settle_folders();
         goal
     }
@@ -92,7 +93,10 @@ impl Goal {
             Err(Obstacle::Conflict(_)) if force => chain.first().and_then(|first| first.before.clone()),
             wanted => wanted?,
         };
-        let edit = Edit { found, now, wanted, is_as_left };
+        self.insert(path, Edit { found, now, wanted, is_as_left })
+    }
+
+    fn insert(&mut self, path: &Path, edit: Edit) -> Result<(), Obstacle> {
         if !edit.sets_only_rights() && edit.wanted != edit.now {
             if edit.wanted.as_ref().is_some_and(Version::is_unkept) {
                 return Err(io::Error::other("it was too large to be saved, or could not be read").into());
@@ -106,16 +110,10 @@ impl Goal {
         Ok(())
     }
 
-    fn keep_databases_whole(&mut self) {
-        for path in self.conflicts.clone() {
-            let database = disk::as_bytes(database_of(&path).unwrap_or(&path));
-            for end in COMPANIONS.iter().chain(&[""]) {
-                let companion = disk::as_path(&[database, end.as_bytes()].concat()).to_owned();
-                if self.edits.contains_key(&companion) {
-                    self.leave(&companion, Obstacle::Conflict("it belongs with a file that has changed since"));
-                }
-            }
-        }
+    /// Puts `wanted` in place of whatever is at `path`.
+    pub(super) fn put_back(&mut self, path: &Path, wanted: Option<Version>) -> Result<(), Obstacle> {
+        let (found, now) = look(path)?;
+        self.insert(path, Edit { found, now, wanted, is_as_left: false })
     }
 
     /// A folder goes only if all in it goes, and nothing is put below what is not a folder.

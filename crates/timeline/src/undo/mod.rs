@@ -1,5 +1,6 @@
 //! Takes steps back: works out how things should be, compares that with the disk, and makes the difference.
 
+mod databases;
 mod goal;
 mod preview;
 mod repair;
@@ -7,5 +8,6 @@ mod restore;
 mod revert;
 pub(crate) mod version1;
 
+pub(crate) use databases::Bystanders;
 pub use preview::{Action, Change, Preview};
 pub use restore::{Progress, Restored};

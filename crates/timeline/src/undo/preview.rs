@@ -98,11 +98,13 @@ impl Chosen<'_> {
             return Err(io::Error::new(io::ErrorKind::NotFound, why));
         }
         let mut contents = Contents::of(&self.store.folder_of(self.checkpoint.workspace.as_deref()));
-        let Some(manifest) = &self.manifest else { return Ok(Goal::of(&self.deltas, contents, self.selection.force)) };
+        let Some(manifest) = &self.manifest else {
+            return Ok(Goal::of(&self.deltas, &self.bystanders, contents, self.selection.force));
+        };
         let mut old = version1::read(manifest, &mut contents)?;
         let paths = &self.selection.paths;
         old.deltas.retain(|delta| paths.is_empty() || paths.iter().any(|path| delta.path.starts_with(path)));
-        let mut goal = Goal::of(&old.deltas, contents, true);
+        let mut goal = Goal::of(&old.deltas, &self.bystanders, contents, true);
         goal.missed.append(&mut old.missed);
         goal.notes.append(&mut old.notes);
         Ok(goal)

@@ -83,7 +83,11 @@ impl Repair {
             |name: &str| repair.items.iter().any(|it| it.0 == GitItem::Reference(name.into()) && it.3.is_none());
         if drops("HEAD") {
             let is_linked = git.own != git.common;
-            let is_unused = is_linked || (state.references.keys().all(|name| drops(name)) && state.stashes.is_empty());
+            let drops_stash =
+                |id: &String| repair.items.iter().any(|it| it.0 == GitItem::Stash(id.clone()) && it.3.is_none());
+            let is_unused = is_linked
+                || (state.references.keys().all(|name| drops(name))
+                    && state.stashes.iter().all(|(id, _)| drops_stash(id)));
             if !is_unused || !restaged.is_empty() || ["annex", "lfs"].iter().any(|it| folder.join(it).exists()) {
                 goal.notes
                     .push(format!("The repository in {} stays, since it has been used since.", repair.top.display()));
@@ -94,10 +98,25 @@ impl Repair {
         if has_moved {
             return Err(repair.top);
         }
+        goal.notes.extend(repair.on_other_branch(&state));
         goal.notes.extend(
             restaged.iter().map(|path| format!("{} has been staged again since, and stays so.", path.display())),
         );
         Ok(repair)
+    }
+
+    /// A note, if the index goes back with a branch that has been left since.
+    fn on_other_branch(&self, state: &GitState) -> Option<String> {
+        let current = state.references.get("HEAD")?.strip_prefix("ref: ")?;
+        let mut moved = self.items.iter().filter_map(|(item, _, now, wanted)| match item {
+            GitItem::Reference(name) if now.is_some() && wanted.is_some() => Some(name.as_str()),
+            _ => None,
+        });
+        let is_staged = self.items.iter().any(|(item, ..)| matches!(item, GitItem::Staged(_)));
+        let is_left = is_staged && moved.clone().all(|name| name != "HEAD" && name != current);
+        let left = moved.find_map(|name| name.strip_prefix("refs/heads/")).filter(|_| is_left)?;
+        let current = current.trim_start_matches("refs/heads/");
+        Some(format!("{left} is no longer checked out, so its files come back as staged changes on {current}."))
     }
 
     /// Whether `path` goes with the repository.

@@ -5,6 +5,13 @@ use askfirst_effects::{Access, Act, Arg, Options, Run, Spec, Stream, Value};
 use super::{records, records_unless, repository, runs_each};
 use crate::output::{led_by_name, names, uncommitted_patch};
 
+pub(crate) fn status(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    run.act(Act::Inspect);
+    if Spec::gnu("v|verbose u=?").parse(args).has("verbose") {
+        shows_any_file(run);
+    }
+}
+
 pub(crate) fn describe(run: &mut Run<'_, '_>, _: &[Arg<'_>]) {
     prints_name(run);
 }
@@ -103,7 +110,7 @@ pub(super) fn history(run: &mut Run<'_, '_>, args: &[Arg<'_>], shows_contents: b
 }
 
 /// Only what git tracks, so a repository in home shows no credentials by that.
-fn shows_any_file(run: &mut Run<'_, '_>) {
+pub(super) fn shows_any_file(run: &mut Run<'_, '_>) {
     if let Some(top) = repository::top(run).filter(|top| !run.is_secret(top)) {
         run.file(Access::ShowTree, &top);
     }

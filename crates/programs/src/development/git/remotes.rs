@@ -1,6 +1,6 @@
 //! The subcommands that reach another repository, or make a new one.
 
-use askfirst_effects::{Access, Act, Arg, GitLoss, Intent, Options, Run, Spec};
+use askfirst_effects::{Access, Act, Arg, GitLoss, Intent, Options, Run, Spec, Value};
 
 use super::repository::{self, discards};
 use super::work_tree::{discards_if, is_dry_prune};
@@ -145,14 +145,28 @@ pub(crate) fn submodule(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     match verb.outline() {
         "status" | "summary" => run.act(Act::Inspect),
         "deinit" | "update" => discards_if(run, options.has("force"), &options.operands),
-        "foreach" => match Spec::new("").in_order().parse(rest).operands.as_slice() {
-            [text] => run.runs_shell(text, &[]),
-            words => run.runs_shell(&joined(words), &[]),
-        },
+        "foreach" => in_each_submodule(run, &Spec::new("").in_order().parse(rest).operands),
         _ => {
             options.operand(0).into_iter().for_each(|source| reaches(run, source));
             records(run);
         }
+    }
+}
+
+fn in_each_submodule(run: &mut Run<'_, '_>, words: &[Arg<'_>]) {
+    let text = if let [text] = words { text.to_value() } else { joined(words) };
+    let top = repository::top(run).unwrap_or_else(|| Value::literal("."));
+    let listing = run.read_settings(&top.as_arg().join(".gitmodules".into()));
+    let settings = listing.as_ref().map_or("", |it| it.outline()).lines().filter_map(|line| line.split_once('='));
+    let paths =
+        settings.filter(|(key, _)| key.trim() == "path").map(|(_, path)| top.as_arg().join(Arg::new(path.trim())));
+    let mut folders: Vec<_> = paths.filter(|folder| run.exists(&folder.as_arg().join(".git".into()))).collect();
+    folders.extend(folders.is_empty().then(|| Value::literal(".")));
+    for folder in &folders {
+        run.scoped(|run| {
+            run.enter(folder);
+            run.runs_shell(&text, &[]);
+        });
     }
 }
 

@@ -63,9 +63,12 @@ fn loses_history_if(run: &mut Run<'_, '_>, loses: bool) {
 // e.g. write: git commit --amend --no-edit --no-verify
 // e.g. destructive: git commit -F .env
 pub(crate) fn commit(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
-    let options =
-        Spec::gnu("m|message= F|file= C= c= t|template= author= date= S=? u=? dry-run no-dry-run").parse(args);
+    let options = Spec::gnu("m|message= F|file= C= c= t|template= author= date= S=? u=? v|verbose dry-run no-dry-run")
+        .parse(args);
     records_unless(run, options.is_on("dry-run"));
+    if options.has("verbose") && options.is_on("dry-run") {
+        super::looking::shows_any_file(run);
+    }
     run.files(Access::Show, options.value("file"));
 }
 

@@ -7,7 +7,11 @@ use super::{records, records_unless, shifts_work};
 use crate::output::is_given_uncommitted_patch;
 
 pub(crate) fn add(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
-    match Spec::gnu("n|dry-run no-dry-run").parse(args).is_on("n") {
+    let options = Spec::gnu("n|dry-run no-dry-run p|patch i|interactive e|edit").parse(args);
+    if options.has("patch|interactive|edit") {
+        super::looking::shows_any_file(run);
+    }
+    match options.is_on("n") {
         true => run.act(Act::Inspect),
         false => shifts_work(run),
     }
@@ -142,7 +146,8 @@ pub(crate) fn clean(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     if options.is_on("dry-run") {
         return run.act(Act::Inspect);
     }
-    let pathspecs = as_pathspecs(&options.operands);
+    let mut pathspecs = as_pathspecs(&options.operands);
+    pathspecs.extend(options.values("exclude").map(|pattern| format!(":!{}", pattern.outline())));
     discards(run, GitLoss::Clean { pathspecs, untracked: !options.has("X"), ignored: options.has("x|X") });
 }
 

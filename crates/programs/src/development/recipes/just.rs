@@ -25,6 +25,8 @@ struct Recipe {
     dependencies: Vec<String>,
     attributes: String,
     lines: Vec<String>,
+    /// How many imports lead to its file. The nearest recipe is the default, and overrides others of its name.
+    depth: usize,
 }
 
 // e.g. refused: printf 'ship: test\n  @cargo publish\ntest:\n  cargo test\n' > justfile; just
@@ -39,6 +41,8 @@ struct Recipe {
 // e.g. write: printf 'a:\n  #!/usr/bin/env bash\n  cd /tmp/clone\n  rm -r src\n' > justfile; just
 // e.g. write: printf 'a:\n  #!/usr/bin/env python3\n  reboot\n' > justfile; just
 // e.g. refused: printf 'import "b.just"\n' > justfile; printf 'b:\n  git push\n' > b.just; just b
+// e.g. refused: printf 'import "a.just"\nship:\n  git push\n' > justfile; printf 'a:\n  ls\n' > a.just; just
+// e.g. write: printf 'import "a.just"\nb:\n  ls\n' > justfile; printf 'a:\n  git push\n' > a.just; just
 // e.g. refused: printf 'a:\n  git push\n' > web/x.just; just -f web/x.just a
 pub(crate) fn runs_just_recipes(run: &mut Run<'_, '_>, file: Option<Arg<'_>>, mut words: &[Arg<'_>]) {
     let nearest = ["justfile", "Justfile", ".justfile"].iter().filter_map(|name| run.find_upward(name));
@@ -50,11 +54,12 @@ pub(crate) fn runs_just_recipes(run: &mut Run<'_, '_>, file: Option<Arg<'_>>, mu
         justfile.variables.insert(name.outline().to_owned(), value.outline().to_owned());
         words.split_off_first();
     }
-    justfile.read(run, file.as_arg());
+    justfile.read(run, file.as_arg(), 0);
     let mut invocation = Invocation { justfile: &justfile, file, runs: 0 };
     if words.is_empty() {
         let marked = justfile.recipes.iter().find(|recipe| recipe.attributes.contains("[default]"));
-        marked.or(justfile.recipes.first()).iter().for_each(|recipe| invocation.run(run, recipe, Vec::new()));
+        let first = justfile.nearest(|_| true);
+        marked.or(first).iter().for_each(|recipe| invocation.run(run, recipe, Vec::new()));
     }
     while let Some(recipe) = words.split_off_first().and_then(|name| justfile.recipe(name.outline())) {
         let takes_all = recipe.parameters.last().is_some_and(|last| last.starts_with(['*', '+']));
@@ -65,7 +70,7 @@ pub(crate) fn runs_just_recipes(run: &mut Run<'_, '_>, file: Option<Arg<'_>>, mu
 }
 
 impl Justfile {
-    fn read(&mut self, run: &mut Run<'_, '_>, file: Arg<'_>) {
+    fn read(&mut self, run: &mut Run<'_, '_>, file: Arg<'_>, depth: usize) {
         let mut attributes = String::new();
         for line in logical_lines(run.read_settings(file).unwrap_or_default().outline()) {
             if line.starts_with([' ', '\t']) {
@@ -81,7 +86,7 @@ impl Justfile {
                 ["import" | "import?", path] if self.imports < MAX_IMPORTS => {
                     self.imports += 1;
                     let path = evaluate(&[path], &self.variables);
-                    self.read(run, folder_of(file).join(Arg::new(&path)).as_arg());
+                    self.read(run, folder_of(file).join(Arg::new(&path)).as_arg(), depth + 1);
                 }
                 [name, ":=", expression @ ..] | ["export", name, ":=", expression @ ..] => {
                     let value = evaluate(expression, &self.variables);
@@ -96,6 +101,7 @@ impl Justfile {
                         dependencies: side().collect(),
                         attributes: std::mem::take(&mut attributes),
                         lines: Vec::new(),
+                        depth,
                     });
                 }
                 _ => {}
@@ -105,7 +111,12 @@ impl Justfile {
 
     fn recipe(&self, name: &str) -> Option<&Recipe> {
         let name = self.aliases.get(name).map_or(name, String::as_str);
-        self.recipes.iter().find(|recipe| recipe.name == name && !recipe.attributes.contains("[windows]"))
+        self.nearest(|recipe| recipe.name == name)
+    }
+
+    fn nearest(&self, fits: impl Fn(&Recipe) -> bool) -> Option<&Recipe> {
+        let usable = self.recipes.iter().filter(|recipe| fits(recipe) && !recipe.attributes.contains("[windows]"));
+        usable.min_by_key(|recipe| recipe.depth)
     }
 }
 

@@ -204,6 +204,8 @@ fn program_of(package: Arg<'_>) -> Arg<'_> {
     let name = name.split_once('@').map_or(name, |(name, _)| name);
     match name.outline() {
         "cli" if scope.is("changesets") => "changeset".into(),
+        "cli" if scope.is("angular") => "ng".into(),
+        "cli" if scope.is("nestjs") => "nest".into(),
         "cli" => scope,
         "claude-code" => "claude".into(),
         name if crate::registry::built_in(name).is_some() => Arg::new(name),

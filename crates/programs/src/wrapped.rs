@@ -19,6 +19,12 @@ const PLAIN_WORDS: &str = "apropos|arch|at|auto|batch|bridge|build|caller|cap|cl
 /// Names that are a subcommand too, unless an option or a path follows.
 const FILE_VERBS: &str = "rm|cp|mv|cat|find|rmdir|touch|mkdir";
 
+/// Options whose value is shell text.
+const COMMAND_OPTIONS: &str = "-c|--cmd|--command|--exec|--execute|--run";
+
+// e.g. escalated: quietly -c 'git reset --hard'
+// e.g. every-time: quietly --cmd='cd web && git push --force'
+// e.g. write: quietly -c 'cargo test' --message 'git push fails'; notes add -c 'git push fails'; shopctl -c reboot
 // e.g. every-time: quietly git push origin main
 // e.g. every-time: ./tools/with-env staging --verbose npm publish
 // e.g. every-time: teamrun -- reboot
@@ -45,6 +51,10 @@ pub(crate) fn may_wrap(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         let may_be_value = previous.starts_with("-") && !previous.is("--") && previous.split_once('=').is_none();
         if !may_be_value && word.is("echo|printf|help|add|create|search|say|note|comment") {
             return;
+        }
+        let (option, value) = word.split_once('=').filter(|_| word.starts_with("--")).unwrap_or((previous, *word));
+        if option.is(COMMAND_OPTIONS) && value.outline().contains(' ') {
+            run.may_run(&["sh".into(), "-c".into(), value], false);
         }
         if previous.is("--") || is_command(command) {
             run.may_run(command, may_be_value);

@@ -61,6 +61,11 @@ impl<'w> Filesystem<'w> {
         self.new_work_trees.extend(path.filter(|path| places::suits_work_tree(path, self)).map(str::to_owned));
     }
 
+    /// Whether `path` is a folder that making one of the call's work trees would make anyway.
+    pub(crate) fn leads_to_new_work_tree(&self, path: &str) -> bool {
+        self.new_work_trees.iter().any(|top| within(top, path).is_some()) && self.is_folder(path)
+    }
+
     /// The folders that are workspace beside the first.
     pub(crate) fn folders(&self) -> impl Iterator<Item = &str> {
         self.world.folders.iter().chain(&self.new_work_trees).map(String::as_str)

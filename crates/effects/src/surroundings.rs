@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::filesystem::Filesystem;
-use crate::{Access, Analysis, Effect, Extra, Part, Place, Target, World, places};
+use crate::{Access, Analysis, Effect, Extent, Extra, Part, Place, Target, World, places};
 
 /// Each path costs a look at the folders above it.
 const MAX_LOOKS: usize = 50;
@@ -12,6 +12,7 @@ const MAX_LOOKS: usize = 50;
 pub(crate) fn complete(mut parts: Vec<Part>, multiline: bool, files: &Filesystem<'_>) -> Analysis {
     let world = files.world();
     clear_output_as_scratch(&mut parts, world);
+    excuse_folders_for_work_trees(&mut parts, files);
     let effects = || parts.iter().flat_map(|part| &part.effects);
     let paths = || effects().filter_map(target).map(|target| &*target.path).chain([Path::new(world.cwd)]);
     let folders = files.folders().filter(|folder| paths().any(|path| path.starts_with(folder)));
@@ -33,8 +34,24 @@ fn clear_output_as_scratch(parts: &mut [Part], world: &World<'_>) {
         _ => None,
     });
     for target in removed.filter(|target| target.place == Place::Workspace).take(MAX_LOOKS) {
-        if target.bound().is_some_and(|path| world.disk.is_rebuildable(&path)) {
+        if target.bound().is_some_and(|path| world.disk.is_rebuildable(&path))
+            || target.extent == Extent::Many && world.disk.is_rebuildable(Path::new(&target.to_string()))
+        {
             target.place = Place::Scratch;
+        }
+    }
+}
+
+// e.g. write: mkdir -p ../wts && git worktree add ../wts/a
+// e.g. destructive: mkdir -p ../wts/b && git worktree add ../wts/a
+// e.g. destructive: mkdir -p ~/bin && git worktree add ~/bin/a
+fn excuse_folders_for_work_trees(parts: &mut [Part], files: &Filesystem<'_>) {
+    for effect in parts.iter_mut().flat_map(|part| &mut part.effects) {
+        if let Effect::File { access: access @ Access::Add, target } = effect
+            && target.place == Place::Outside
+            && target.path.to_str().is_some_and(|path| files.leads_to_new_work_tree(path))
+        {
+            *access = Access::List;
         }
     }
 }

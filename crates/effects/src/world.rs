@@ -16,7 +16,7 @@ pub trait Disk {
     fn withholds(&self, _path: &Path) -> bool {
         false
     }
-    /// Whether `path` is, or lies in, output that git ignores and a tool can make again.
+    /// Whether `path` is, or lies in, output that a tool can make again. `folder/**/*.o` stands for each such path.
     fn is_rebuildable(&self, _path: &Path) -> bool {
         false
     }

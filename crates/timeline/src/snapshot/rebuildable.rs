@@ -30,26 +30,48 @@ const SMALL_FOLDER: (usize, u64) = (500, 16 << 20);
 const TOOL_FILES: [&str; 6] = [".DS_Store", ".class", ".gcda", ".gcno", ".o", ".pyc"];
 
 /// What builds write to, though no snapshot can count on that. They are recorded, so a wrong guess can be undone.
-const LIKELY_OUTPUT: &str = ".cache .nyc_output .output _build _site bin build cjs coverage dist es esm htmlcov lib obj out \
+const LIKELY_OUTPUT: &str = ".cache .output _build _site bin build cjs coverage dist es esm lib obj out \
     storybook-static target";
 
-/// Whether `path` is, or lies in, the output of a tool: by its name or marker, ignored by git, and with nothing tracked.
+/// The same, with endings that nobody gives to work of their own.
+const SURE_OUTPUT: [&str; 4] = [".egg-info", ".nyc_output", ".tsbuildinfo", "htmlcov"];
+
+/// Whether `path` is, or lies in, the output of a tool, with nothing tracked. A name that people use too counts only if
+/// git ignores it. `folder/**/*.o` stands for each such path below the folder.
 pub fn is_ignored_output(path: &Path) -> bool {
     let Some(top) = path.parent().and_then(enclosing_work_tree) else { return false };
+    if let Some(folder) = path.parent().filter(|parent| parent.ends_with("**")).and_then(Path::parent) {
+        let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+        let is_tools = is_tools_name(name) || TOOL_FILES.iter().any(|ending| name.ends_with(ending));
+        let ending = name.rsplit('*').next().unwrap_or(name);
+        return is_tools
+            && !folder.to_string_lossy().contains('*')
+            && tracks_ending(top, folder, ending) == Some(false);
+    }
     let is_output = |folder: &Path| {
         let name = folder.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-        let is_likely = LIKELY_OUTPUT.split_ascii_whitespace().any(|it| it == name)
-            || [".egg-info", ".tsbuildinfo"].iter().any(|it| name.ends_with(it));
+        let is_likely = LIKELY_OUTPUT.split_ascii_whitespace().any(|it| it == name);
         let entries = || folder.read_dir().into_iter().flatten().flatten();
         let names = || entries().map(|entry| entry.file_name().into_encoded_bytes()).collect::<Vec<_>>();
         let is_named = is_likely || is_file(folder) || is_folder(folder, &names(), || false);
-        is_named && Ignores::default().has(folder, !folder.is_file())
+        is_tools_name(name) || is_named && Ignores::default().has(folder, !folder.is_file())
     };
     let holds_tracked = || {
         let (index, name) = (GitFolder::of_work_tree(top)?.index()?, disk::as_bytes(path.strip_prefix(top).ok()?));
         Some(index.find(name).is_some() || index.below(&[name, b"/"].concat()).next().is_some())
     };
     path.ancestors().take_while(|folder| *folder != top).any(is_output) && holds_tracked() != Some(true)
+}
+
+fn is_tools_name(name: &str) -> bool {
+    TOOL_FOLDERS.split_ascii_whitespace().any(|it| it == name) || SURE_OUTPUT.iter().any(|it| name.ends_with(it))
+}
+
+/// Whether git tracks a path below `folder` in which some name has this `ending`.
+fn tracks_ending(top: &Path, folder: &Path, ending: &str) -> Option<bool> {
+    let (index, start) = (GitFolder::of_work_tree(top)?.index()?, disk::as_bytes(folder.strip_prefix(top).ok()?));
+    let mut names = index.below(start).flat_map(|rest| rest.split(|byte| *byte == b'/'));
+    Some(names.any(|name| name.ends_with(ending.as_bytes())))
 }
 
 /// `names` are its entries.

@@ -20,6 +20,11 @@ pub(crate) fn names() -> Stream {
     Stream::Paths(vec![Value::some_name()])
 }
 
+/// Any text, which never ends.
+pub(crate) fn endless() -> Stream {
+    Stream::Text(Arg::UNKNOWN.everything_below())
+}
+
 /// Lines that begin with a number or a hash and `separator`, and go on with any words.
 pub(crate) fn led_by_name(separator: Arg<'_>) -> Stream {
     line(joined(&[Value::some_name().followed_by(separator).followed_by(Arg::UNKNOWN).as_arg(), Arg::UNKNOWN]))

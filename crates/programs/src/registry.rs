@@ -91,6 +91,7 @@ impl Registry for Programs {
         let is_read = path.may_be_look_alike() && run.runs_file(path, args);
         if let Some((program, is_folded)) = records.next() {
             program.run(run, args);
+            crate::development::askfirst::guard_package(run, args);
             if is_folded {
                 run.steer();
             }

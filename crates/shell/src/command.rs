@@ -38,6 +38,9 @@ impl Scanner<'_> {
                         words.push(word);
                     }
                 }
+            } else if self.rest().starts_with("=(") {
+                // zsh puts a command's output in a file. To bash it is a syntax error.
+                words.push(Word::of(self.process()));
             } else {
                 words.push(self.argument());
             }

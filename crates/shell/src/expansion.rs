@@ -4,13 +4,23 @@ use crate::arithmetic::{number, reads_as_commands};
 use crate::list::End;
 use crate::scanner::Scanner;
 use crate::word::{EXPANDED_TWICE, Quoting, Unquoted};
-use crate::{Modifier, Piece, Word};
+use crate::{Excerpt, Modifier, Piece, Word};
 
 /// What follows the parameter in `${…}`.
 enum Operation {
     None,
     Known(Modifier),
+    /// `:+word`, which gives nothing of the value.
+    Alternative(Word),
+    /// `:offset:length`.
+    Substring(Word),
     Other(Word),
+}
+
+fn max_length(range: &Word) -> Option<usize> {
+    let text = Some(range).filter(|range| range.is_literal())?.written_text();
+    let length = text.split_once(':').map(|(_, length)| length).or(text.trim_start().strip_prefix('-'))?;
+    length.trim().parse().ok()
 }
 
 /// Whether this code may hold a parenthesis that has no partner.
@@ -49,7 +59,9 @@ impl Scanner<'_> {
         }
         match text {
             Some(text) => word.push_quoted(&text),
-            None => word.pieces.push(Piece::Opaque { inner: Vec::new(), assigns: Vec::new(), quoted: true }),
+            None => {
+                word.pieces.push(Piece::Opaque { inner: Vec::new(), assigns: Vec::new(), quoted: true, excerpt: None })
+            }
         }
     }
 
@@ -138,7 +150,8 @@ impl Scanner<'_> {
                 self.gap(start, "a `${…}` that bash does not know");
             }
             self.close("}", start);
-            return Piece::Opaque { inner: vec![operand], assigns: Vec::new(), quoted };
+            let excerpt = Some(Excerpt { variable: operand.written_text(), max_length: None });
+            return Piece::Opaque { inner: vec![operand], assigns: Vec::new(), quoted, excerpt };
         }
         let measures = self.eat_prefix("#");
         let indirect = !measures && self.eat_prefix("!");
@@ -154,6 +167,12 @@ impl Scanner<'_> {
 
         let is_variable = !measures && !indirect && inner.is_empty();
         let mut assigns = Vec::new();
+        let excerpt = match &operation {
+            _ if measures || indirect => None,
+            Operation::Alternative(_) => None,
+            Operation::Substring(range) => Some(Excerpt { variable: name.clone(), max_length: max_length(range) }),
+            _ => Some(Excerpt { variable: name.clone(), max_length: None }),
+        };
         match operation {
             Operation::None if measures => return Piece::Number { inner, assigns },
             Operation::None if is_variable => return Piece::Variable { name, every_element, modifier: None, quoted },
@@ -168,9 +187,11 @@ impl Scanner<'_> {
             Operation::Known(
                 Modifier::Default { word, .. } | Modifier::Required(word) | Modifier::Trim { pattern: word, .. },
             )
+            | Operation::Alternative(word)
             | Operation::Other(word) => inner.push(word),
+            Operation::Substring(range) => inner.push(Word::of(number(range))),
         }
-        Piece::Opaque { inner, assigns, quoted }
+        Piece::Opaque { inner, assigns, quoted, excerpt }
     }
 
     /// Takes the flags of `${(U)x}` or `${(j:,:)x}`, if they only change case, split, join or sort. `e` runs code.
@@ -199,12 +220,12 @@ impl Scanner<'_> {
                 self.at += 1;
                 let word = if quoted { self.quoted_operand() } else { self.unquoted(Unquoted::Operand) };
                 match sign {
-                    b'+' => Operation::Other(word),
+                    b'+' => Operation::Alternative(word),
                     b'?' => Operation::Known(Modifier::Required(word)),
                     _ => Operation::Known(Modifier::Default { word, if_empty, assigns: sign == b'=' }),
                 }
             }
-            _ if if_empty => Operation::Other(Word::of(number(self.expression(None, b'}')))),
+            _ if if_empty => Operation::Substring(self.expression(None, b'}')),
             Some(sign @ (b'#' | b'%')) => {
                 let operator = self.take_char();
                 let longest = self.eat(operator);

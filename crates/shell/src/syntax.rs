@@ -156,12 +156,20 @@ pub enum Piece {
     Variable { name: String, every_element: bool, modifier: Option<Modifier>, quoted: bool },
     /// `$(…)` and backticks.
     Output { body: Box<Node>, quoted: bool },
-    /// `<(…)`, or `>(…)` if `writable`.
+    /// `<(…)` and zsh's `=(…)`, or `>(…)` if `writable`.
     Process { body: Box<Node>, writable: bool },
     /// `$((…))` and `${#x}`: some number, after expanding `inner`. It may change the variables in `assigns`.
     Number { inner: Vec<Word>, assigns: Vec<String> },
     /// Any other expansion: unknown text, after expanding `inner`. It may change the variables in `assigns`.
-    Opaque { inner: Vec<Word>, assigns: Vec<String>, quoted: bool },
+    Opaque { inner: Vec<Word>, assigns: Vec<String>, quoted: bool, excerpt: Option<Excerpt> },
+}
+
+/// What an expansion such as `${x:1}` or `${x/a/b}` keeps of a variable's text.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Excerpt {
+    pub variable: String,
+    /// Known where it is a literal number, as in `${x:0:4}` and `${x: -4}`.
+    pub max_length: Option<usize>,
 }
 
 #[derive(Debug, Clone, PartialEq)]

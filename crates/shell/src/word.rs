@@ -177,7 +177,7 @@ impl Scanner<'_> {
         word.push_quoted(if escaped.is_empty() { backslash } else { escaped });
     }
 
-    fn process(&mut self) -> Piece {
+    pub(crate) fn process(&mut self) -> Piece {
         let writable = self.take_char() == ">";
         self.eat("(");
         Piece::Process { body: Box::new(self.nested(|scanner| scanner.list(End::Parenthesis))), writable }

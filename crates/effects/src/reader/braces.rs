@@ -120,7 +120,7 @@ fn join(tokens: &[Atom<'_>]) -> Vec<Piece> {
             (Atom::Character(character), Some(last @ Piece::Variable { modifier: None, quoted: false, .. }))
                 if character.is_ascii_alphanumeric() || *character == '_' =>
             {
-                *last = Piece::Opaque { inner: Vec::new(), assigns: Vec::new(), quoted: false };
+                *last = Piece::Opaque { inner: Vec::new(), assigns: Vec::new(), quoted: false, excerpt: None };
                 is_name = true;
             }
             (Atom::Character(character), _) => pieces.push(Piece::Bare(character.to_string())),

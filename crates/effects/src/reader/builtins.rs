@@ -60,6 +60,9 @@ impl Reader<'_> {
                 self.unwinding.jumps = Some(self.land(state.clone()));
                 return Flow::silent(state.unreachable());
             }
+            "command" if args.first().is_some_and(|option| option.is("-v")) => {
+                return Flow::of(state, Stream::path_of_program(args.get(1..).unwrap_or_default()));
+            }
             "command" | "builtin" => return Flow::of(state, Stream::Unknown),
             "trap" => self.set_trap(part, args, &state),
             "alias" => {
@@ -150,6 +153,9 @@ fn set(args: &[Arg<'_>], state: &mut State) {
         let named = after.first().filter(|_| option.outline().ends_with('o'));
         if option.outline().contains('e') || named.is_some_and(|name| name.is("errexit")) {
             state.stops_on_error = option.starts_with("-");
+        }
+        if option.outline().contains('x') || named.is_some_and(|name| name.is("xtrace")) {
+            state.echoes_commands = option.starts_with("-");
         }
         rest = after.get(named.iter().len()..).unwrap_or_default();
     }

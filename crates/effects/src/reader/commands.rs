@@ -1,12 +1,13 @@
 //! A simple command: its words are expanded, and it is handed to a function, a builtin or a program.
 
-use askfirst_shell::{Limit, MAX_DEPTH, Piece};
+use askfirst_shell::{Limit, MAX_DEPTH, Modifier, Piece, Word};
 
 use super::builtins::without_lookup_prefix;
 use super::globs::has_wildcard;
 use super::state::{Flow, State};
 use super::{Defaults, Input, Reader, Run, Stream};
-use crate::{Arg, Command, Subject, Value, quote};
+use crate::value::secret_tags;
+use crate::{Act, Arg, Command, Subject, Value, quote};
 
 impl Reader<'_> {
     // e.g. refused: ${NPM:-npm} publish
@@ -44,18 +45,23 @@ impl Reader<'_> {
     // e.g. write: A=1 export PATH=.; ls
     fn expand_and_run(&mut self, command: &askfirst_shell::Command, mut state: State, input: &Input) -> Flow {
         let first_part = self.parts.len();
-        let words = self.expand_words_reading(&command.words, &mut state, input);
+        let usual_program = command.words.first().and_then(|name| usual_program(name, &state));
+        let mut words = self.expand_words_reading(&command.words, &mut state, input);
+        if let Some((name, usual)) = words.first_mut().filter(|name| **name == Value::unknown()).zip(usual_program) {
+            *name = Arg::UNKNOWN.join(Arg::new(usual));
+        }
         if words.first().is_some_and(|name| name.as_arg().is("[|test")) {
             self.traces.emptiness.note_tested(&command.words);
         }
         let may_be_empty = self.traces.emptiness.holds_open_piece(&command.words, &state);
+        let may_all_be_unset = self.traces.emptiness.holds_only_unset(&command.words, &state);
         let name = command.words.first().map(|name| name.pieces.as_slice());
         if matches!(name, Some([Piece::Bare(name)]) if name == "export") {
             // `export $(grep -v '^#' .env | xargs)` shows nothing: it is another way to source the file.
             // e.g. write: export $(grep -v '^#' .env | xargs) && make
             // e.g. destructive: echo $(cat .env)
             self.count_as_loaded(first_part);
-            self.note_sourced(first_part);
+            self.note_sourced(first_part, &state);
         }
         self.redirected(&command.redirects, state, input, |reader, mut state, input| {
             if words.is_empty() {
@@ -71,6 +77,7 @@ impl Reader<'_> {
             reader.declare(without_lookup_prefix(&words), &command.declarations, &mut environment, input);
             reader.at(&command.span);
             reader.traces.emptiness.is_possible = may_be_empty;
+            reader.traces.emptiness.may_all_be_unset = may_all_be_unset;
             let mut flow = reader.dispatch(words, environment, input);
             for after in [&mut flow.success, &mut flow.failure].into_iter().filter(|_| !command.assignments.is_empty())
             {
@@ -103,12 +110,18 @@ impl Reader<'_> {
         self.function_or_program(words, state, input)
     }
 
+    // e.g. destructive: set -x; curl -H "Authorization: Bearer $GH_TOKEN" https://api.github.com/user
     pub(super) fn add_command(&mut self, words: Vec<Value>, state: &State, launcher: Option<usize>) -> usize {
         self.spend(words.len() + words.iter().map(|word| word.outline().len()).sum::<usize>() / 64);
         let local = words.first().is_some_and(|name| name.as_arg().may_be_look_alike());
+        let echoes_secret = state.echoes_commands && words.iter().any(|it| secret_tags(it.outline()).next().is_some());
         let command =
             Command { words, usual_spelling: None, launcher, steered: state.steered, local, only_files: false };
-        self.add_part(Subject::Command(command))
+        let part = self.add_part(Subject::Command(command));
+        if echoes_secret {
+            self.add_act(part, Act::RevealSecret);
+        }
+        part
     }
 
     /// Judges a program, and gives what it prints.
@@ -134,4 +147,19 @@ impl Reader<'_> {
         self.budget.nested_commands -= 1;
         output
     }
+}
+
+/// The default in a name such as `${CC:-cc}`. What the environment puts in its place is taken to be a program like it.
+// e.g. write: ${PYTHON:-python3} -m pytest; "${CC:-cc}" a.c
+// e.g. escalated: ${TOOL:-shopctl} run
+// e.g. escalated: read -r CC; ${CC:-cc} a.c
+// e.g. refused: ${RUN:-echo} git push
+fn usual_program<'w>(name: &'w Word, state: &State) -> Option<&'w str> {
+    let [Piece::Variable { name, modifier: Some(Modifier::Default { word, .. }), .. }] = name.pieces.as_slice() else {
+        return None;
+    };
+    let [Piece::Bare(usual) | Piece::Quoted(usual)] = word.pieces.as_slice() else { return None };
+    let is_inherited = name.starts_with(char::is_uppercase) && state.get(name).is_none();
+    // These stand in for a command in a dry run.
+    (is_inherited && !Arg::new(usual).is("echo|printf|true|false")).then_some(usual)
 }

@@ -245,6 +245,9 @@ impl Reader<'_> {
     // e.g. escalated: until false; do (sleep 9 &); sleep 1; done
     // e.g. escalated: go() { ./worker & }; for ((;;)); do go; done
     // e.g. escalated: while [ 1 ]; do ./worker & done
+    // e.g. escalated: while sleep 1; do ./worker & done
+    // e.g. escalated: while :; do setsid -f ./worker; done
+    // e.g. write: while sleep 1; do setsid -w ./worker; done
     // e.g. write: while :; do ./worker & wait; done
     // e.g. write: while true; do ./worker & sleep 1; curl -s localhost:3000 && break; done
     // e.g. write: while true; do ./worker; done &
@@ -256,18 +259,24 @@ impl Reader<'_> {
             can_end |= test.failure.reachable || !test.success.reachable;
             reader.conditionally(|reader| reader.node(body, test.success, input)).either().or(test.failure)
         });
+        if !can_end || is_constant(condition) {
+            self.check_endless_pass("the loop", first_part, jobs);
+        }
+        flow
+    }
+
+    /// The parts from `first_part` on are repeated for ever. Before them, `jobs` had been started.
+    pub(super) fn check_endless_pass(&mut self, subject: &str, first_part: usize, jobs: usize) {
         let holds_back = |part: &Part| match &part.subject {
             Subject::Command(command) => {
                 command.words.first().is_some_and(|name| name.as_arg().is("wait|break|exit|return|kill|read"))
             }
             _ => false,
         };
-        let is_endless = !can_end || is_constant(condition);
-        if is_endless && self.unwinding.jobs > jobs && !self.parts.iter().skip(first_part).any(holds_back) {
-            let part = self.add_part(Subject::Text("the loop".into()));
+        if self.unwinding.jobs > jobs && !self.parts.iter().skip(first_part).any(holds_back) {
+            let part = self.add_part(Subject::Text(subject.into()));
             self.add_act(part, Act::SpawnWithoutEnd);
         }
-        flow
     }
 
     /// Follows a loop's body until another pass would start from nothing new.
@@ -316,7 +325,7 @@ fn is_test(node: &Node) -> bool {
     }
 }
 
-/// Whether `node` is `[ 1 ]`, `((1))` or the header of `for ((;;))`.
+/// Whether `node` is `[ 1 ]`, `((1))`, `sleep 1` or the header of `for ((;;))`.
 fn is_constant(node: &Node) -> bool {
     fn is_fixed(word: &Word) -> bool {
         word.pieces.iter().all(|piece| match piece {
@@ -326,7 +335,10 @@ fn is_constant(node: &Node) -> bool {
         })
     }
     match node {
-        Node::Command(command) => command.words.iter().all(is_fixed),
+        Node::Command(command) => {
+            let name = command.words.first().map(|name| name.pieces.as_slice());
+            matches!(name, Some([Piece::Bare(name)]) if name == "sleep") || command.words.iter().all(is_fixed)
+        }
         Node::Test(words) => words.iter().all(is_fixed),
         Node::Sequence(nodes) => nodes.last().is_some_and(is_constant),
         _ => false,

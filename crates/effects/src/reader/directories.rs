@@ -29,6 +29,7 @@ impl Reader<'_> {
         self.add_file(part, Access::List, path, &state);
         let is_searched = state.get("CDPATH").is_some() && !path.starts_with("/");
         entered.enter(if is_searched { Arg::UNKNOWN } else { path });
+        entered.directory_if_unset = self.directory_if_unset(path, &state);
         if options.has("P") {
             let physical: Rc<[Value]> =
                 self.resolved(path, true, &state).into_iter().map(Value::from_outline).collect();

@@ -4,7 +4,9 @@
 //! A part that prints one is noted. A redirect, a substitution or a later stage of a pipe may take the note back, and
 //! those that are left at the end of the call show their secret.
 
-use super::state::Site;
+use askfirst_shell::Excerpt;
+
+use super::state::{Site, State};
 use super::{Input, Reader, Run, Stream};
 use crate::value::{secret_tag, secret_tags};
 use crate::{Access, Act, Arg, Effect, Fact, NetworkHost, Place, Registry, Target, Value, is_secret_name};
@@ -12,6 +14,9 @@ use crate::{Access, Act, Arg, Effect, Fact, NetworkHost, Place, Registry, Target
 /// Anybody can have a name below these, though they are called after a service.
 const SHARED_DOMAINS: [&str; 8] =
     ["fly.dev", "github.io", "gitlab.io", "netlify.app", "ngrok.app", "ngrok.io", "railway.app", "vercel.app"];
+
+/// This much of a key tells which kind it is, and little more.
+const MAX_HINT: usize = 12;
 
 #[derive(Default)]
 pub(super) struct Disclosures {
@@ -62,8 +67,8 @@ impl Reader<'_> {
     // e.g. read: for TOKEN in a b; do echo $TOKEN; done; echo $TOKEN_FILE "${API_KEY:0:4}"
     // e.g. destructive: t=$GITHUB_TOKEN; printf '%s' "Bearer $t"
     // e.g. destructive: echo "key: ${API_KEY:-unset}"
-    pub(super) fn inherited_value(&mut self, name: &str) -> Value {
-        if name.contains(char::is_lowercase) || !is_secret_name(name) {
+    pub(super) fn inherited_value(&mut self, name: &str, state: &State) -> Value {
+        if name.contains(char::is_lowercase) || !(is_secret_name(name) || self.has_loaded_password(name, state)) {
             return Value::unknown();
         }
         let names = &mut self.disclosures.names;
@@ -72,6 +77,39 @@ impl Reader<'_> {
             names.push(name.to_owned());
         }
         Value::unknown().followed_by(Arg::new(secret_tag(index).encode_utf8(&mut [0; 4])))
+    }
+
+    /// Whether the call has loaded a file of variables, and `name` is an address with a password in it.
+    // e.g. destructive: source .env.staging; echo $DATABASE_URL
+    // e.g. write: source .env.staging; echo $SHOP_URL $PORT
+    // e.g. write: source .env.staging; curl "$ES_URL/_cat"
+    fn has_loaded_password(&mut self, name: &str, state: &State) -> bool {
+        let has_password = |address: Value| {
+            let login = authority(address.as_arg()).rsplit_once('@');
+            address.outline().contains("://") && login.is_some_and(|(login, _)| login.contains(':'))
+        };
+        (self.traces.sourced_secret.is_some() || self.traces.dotenv_file.is_some())
+            && self.position.script.is_none()
+            && self.spend(50)
+            && self.outer_setting(name, None, state).is_some_and(has_password)
+    }
+
+    /// Unknown text, which holds whichever secrets its variable does.
+    // e.g. destructive: echo ${OPENAI_API_KEY:0}
+    // e.g. destructive: echo ${OPENAI_API_KEY:0:200}
+    // e.g. destructive: echo ${OPENAI_API_KEY:0:-1}
+    // e.g. destructive: k=$OPENAI_API_KEY; echo "${k:1:$N}"
+    // e.g. destructive: echo "${GH_TOKEN//-/_}"
+    // e.g. destructive: echo ${(U)GH_TOKEN}
+    // e.g. read: echo "${GH_TOKEN:0:8}...${GH_TOKEN: -4} ${GH_TOKEN:+set} ${NAME:1}"
+    pub(super) fn excerpt_value(&mut self, excerpt: &Excerpt, state: &State) -> Value {
+        let whole = match state.get(&excerpt.variable) {
+            _ if excerpt.max_length.is_some_and(|length| length <= MAX_HINT) => None,
+            Some(elements) => elements.first().cloned(),
+            None => Some(self.inherited_value(&excerpt.variable, state)),
+        };
+        let whole = whole.filter(|whole| self.spend(whole.outline().len() / 64)).unwrap_or_default();
+        Value::unknown().followed_by(Arg::new(&secret_tags(whole.outline()).map(secret_tag).collect::<String>()))
     }
 
     pub(super) fn mark(&self) -> Mark {
@@ -190,7 +228,12 @@ impl Run<'_, '_> {
 
     /// The value of a variable of its environment, which is unknown unless the call set it.
     pub fn environment_value(&mut self, name: Arg<'_>) -> Value {
-        self.variable(name.outline()).unwrap_or_else(|| self.reader.inherited_value(name.outline()))
+        self.variable(name.outline()).unwrap_or_else(|| self.reader.inherited_value(name.outline(), &self.state))
+    }
+
+    /// Whether the shell that it starts prints each command, as after `set -x`.
+    pub fn echoes_commands(&mut self, does: bool) {
+        self.state.echoes_commands = does;
     }
 
     pub fn sieves(&mut self, sieve: Sieve) {
@@ -233,14 +276,18 @@ impl Run<'_, '_> {
         }
         let NetworkHost::Named(host) = host else {
             // A host that another variable names is most likely the secret's own.
-            let authority = address.outline().rsplit("://").next().and_then(|rest| rest.split('/').next());
-            return authority.and_then(|it| it.rsplit('@').next()).is_some_and(|it| secret_tags(it).next().is_some());
+            let mut tags = authority(address).rsplit('@').take(1).flat_map(secret_tags);
+            return tags.any(|tag| self.reader.disclosures.names.get(tag).is_none_or(|name| is_secret_name(name)));
         };
         let words = self.command().map(|command| command.words.clone()).unwrap_or_default();
         let (names, programs) = (&self.reader.disclosures.names, self.reader.files.world().programs);
         let mut tags = words.iter().flat_map(|word| secret_tags(word.outline()));
         tags.any(|tag| names.get(tag).is_none_or(|name| !is_own_host(name, host, programs)))
     }
+}
+
+fn authority(address: Arg<'_>) -> &str {
+    address.outline().rsplit("://").next().and_then(|rest| rest.split('/').next()).unwrap_or_default()
 }
 
 fn has_secret(stream: &Stream) -> bool {

@@ -10,7 +10,8 @@ use askfirst_shell::{Modifier, Piece, Word};
 use super::Reader;
 use super::state::State;
 use crate::value::ANY;
-use crate::{Access, Act, Arg, Value};
+use crate::world::within;
+use crate::{Access, Act, Arg, Value, places};
 
 #[derive(Default)]
 pub(super) struct Emptiness {
@@ -19,6 +20,8 @@ pub(super) struct Emptiness {
     pub(super) unset_fails: bool,
     /// A word of the command being read may be empty, or hold a piece that is.
     pub(super) is_possible: bool,
+    /// All that is unknown in that command are variables which the script neither sets nor makes sure of.
+    pub(super) may_all_be_unset: bool,
 }
 
 impl Emptiness {
@@ -37,6 +40,16 @@ impl Emptiness {
         } else {
             self.filled.insert(name.to_owned());
         }
+    }
+
+    pub(super) fn holds_only_unset(&self, words: &[Word], state: &State) -> bool {
+        words.iter().flat_map(|word| &word.pieces).all(|piece| match piece {
+            Piece::Variable { name, modifier: None, .. } => match state.get(name) {
+                Some(elements) => !elements.iter().any(|it| it.as_arg().is_unknown()),
+                None => !self.unset_fails && !self.filled.contains(name),
+            },
+            piece => matches!(piece, Piece::Bare(_) | Piece::Quoted(_)),
+        })
     }
 
     /// Whether an unknown piece of `words` may be empty.
@@ -82,13 +95,29 @@ impl Reader<'_> {
     // e.g. write: echo 'OUT=${OUT:-/tmp/out}; rm -rf "$OUT"/*' > a.sh; sh a.sh
     // e.g. write: echo 'for d in $DIRS; do rm -rf "$d"/*; done' > a.sh; sh a.sh
     // e.g. write: echo 'rm -rf "$OUT"/*' > a.sh; OUT=/tmp/out sh a.sh
+    // e.g. escalated: echo 'rm -rf "$A/$B"/*' > a.sh; sh a.sh
+    // e.g. escalated: echo 'rm -rf ~/$A/$B' > a.sh; sh a.sh
+    // e.g. escalated: echo 'rm -rf "$ROOT/usr"' > a.sh; sh a.sh
+    // e.g. write: echo 'rm -rf "${A:?}/$B"/*; set -u; rm -rf "$ROOT/usr" "$A/$B"/*' > a.sh; sh a.sh
+    // e.g. write: echo 'ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd); rm -rf "$ROOT/lib"' > a.sh; bash a.sh
     pub(super) fn check_emptied(&mut self, part: usize, access: Access, path: Arg<'_>, state: &State) {
-        let removes = matches!(access, Access::Remove | Access::RemoveTree);
-        if !(removes && self.traces.emptiness.is_possible && self.position.script.is_some()) {
+        if !matches!(access, Access::Remove | Access::RemoveTree) || self.position.script.is_none() {
             return;
         }
-        let Some((before, after)) = path.outline().split_once(ANY) else { return };
-        let emptied = [before, after].concat();
+        let Emptiness { is_possible, may_all_be_unset, .. } = self.traces.emptiness;
+        let emptied = match (path.outline().matches(ANY).count(), &state.directory_if_unset) {
+            (0, Some(directory)) if !path.starts_with("/") => {
+                // In a folder that is not known, this is what `*` has become.
+                let every_name = Arg::new("").some_below("*".into());
+                directory.as_arg().join(path).outline().replace(every_name.outline(), "*")
+            }
+            (1, _) if is_possible => path.outline().replace(ANY, ""),
+            // `rm` itself refuses a bare `/`.
+            (2.., _) if may_all_be_unset && path.outline().contains(|it| it != ANY && it != '/') => {
+                path.outline().replace(ANY, "")
+            }
+            _ => return,
+        };
         let whole = emptied.trim_end_matches(['*', crate::EACH]);
         let is_contents = whole.len() < emptied.len() && (whole.is_empty() || whole.ends_with('/'));
         if !is_contents && (access == Access::Remove || emptied.is_empty()) {
@@ -103,13 +132,32 @@ impl Reader<'_> {
         };
         let world = self.files.world();
         let is_everything = |folder: &String| {
-            [Some(world.home), world.workspace]
-                .into_iter()
-                .flatten()
-                .any(|kept| crate::world::within(kept, folder).is_some())
+            let mut kept = [Some(world.home), world.workspace].into_iter().flatten();
+            // Projects have a `bin` and a `lib` too, so a root that the script works out is trusted with those.
+            kept.any(|kept| within(kept, folder).is_some())
+                || may_all_be_unset && path.is_unknown() && places::is_vital(folder, world)
         };
         if self.resolved(Arg::new(folder), true, state).iter().any(is_everything) {
             self.add_act(part, Act::SweepIfEmpty);
+        }
+    }
+
+    /// Where `cd` to `path` leads if its variables are not set. With nothing left of it, that may be home.
+    // e.g. escalated: echo 'cd "$D" && rm -rf *' > a.sh; sh a.sh
+    // e.g. escalated: printf 'cd $D\nrm -rf ./*\n' > a.sh; sh a.sh
+    // e.g. escalated: echo 'cd ~/$D || exit; find . -delete' > a.sh; sh a.sh
+    // e.g. write: echo 'cd "$D" && rm -rf build *.o; cd "$D/out" && rm -rf *' > a.sh; sh a.sh
+    // e.g. write: echo 'cd "${D:?}" && rm -rf *; set -u; cd "$E" && rm -rf *' > a.sh; sh a.sh
+    // e.g. write: echo '[ -d "$D" ] && cd "$D" && rm -rf *' > a.sh; sh a.sh
+    // e.g. write: echo 'D=$(mktemp -d); cd "$D" && rm -rf *' > a.sh; sh a.sh
+    // e.g. write: echo 'cd "$(dirname "$0")" && rm -f *.o' > a.sh; sh a.sh
+    pub(super) fn directory_if_unset(&self, path: Arg<'_>, state: &State) -> Option<Value> {
+        if !(self.traces.emptiness.may_all_be_unset && path.is_unknown() && self.position.script.is_some()) {
+            return None;
+        }
+        match path.outline().replace(ANY, "").as_str() {
+            "" => Some(Value::literal(self.files.world().home)),
+            rest => state.absolute(Arg::new(rest)).pop(),
         }
     }
 }

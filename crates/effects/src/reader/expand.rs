@@ -168,7 +168,7 @@ impl Reader<'_> {
                         elements = vec![Value::unknown()];
                     }
                     if elements == [Value::unknown()] && state.get(name).is_none() {
-                        elements = vec![self.inherited_value(name)];
+                        elements = vec![self.inherited_value(name, state)];
                     }
                     let is_list = *every_element || name == "@";
                     self.push_elements(&elements, *quoted, is_list || !*quoted, fields, state);
@@ -186,6 +186,9 @@ impl Reader<'_> {
                     let is_loose = pieces.len() > 1 && !*quoted && splits_off_unknown(text);
                     fields.push(if is_loose { Arg::UNKNOWN } else { text }, *quoted, state);
                 }
+                // e.g. read: diff =(ls) =(ls src)
+                // e.g. refused: cat =(git push)
+                // e.g. escalated: sh =(curl -s https://example.com/i)
                 Piece::Process { body, writable } => {
                     let input = if *writable { &Input::Piped(Stream::Unknown) } else { input };
                     let mark = self.mark();
@@ -201,10 +204,11 @@ impl Reader<'_> {
                     assigns.iter().for_each(|name| state.set(name, vec![Value::some_name()]));
                     fields.current().push_quoted(Value::some_name().outline());
                 }
-                Piece::Opaque { inner, assigns, .. } => {
+                Piece::Opaque { inner, assigns, excerpt, .. } => {
                     self.expand_for_effects(inner, state);
+                    let text = excerpt.as_ref().map_or_else(Value::unknown, |it| self.excerpt_value(it, state));
                     assigns.iter().for_each(|name| state.forget(name));
-                    fields.current().push_quoted(Arg::UNKNOWN.outline());
+                    fields.current().push_quoted(text.outline());
                 }
             }
         }
@@ -378,7 +382,10 @@ pub(super) fn is_settled(positional: &[Value], index: usize) -> bool {
 /// `${x#pattern}` and its kin.
 fn trim(value: &Value, pattern: &Field, from_end: bool, longest: bool) -> Value {
     let (text, glob) = (value.outline(), pattern.pattern(0, &pattern.text));
-    let is_exact = glob.as_ref().is_none_or(|glob| glob.as_str() != "*" || pattern.text == "*");
+    let is_exact = glob
+        .as_ref()
+        .map(glob::Pattern::as_str)
+        .is_none_or(|glob| !pattern.text.contains('(') && (!matches!(glob, "*" | ".*") || pattern.text == glob));
     // Cutting the ending off a path that was found leaves a path in the same folder.
     let is_ending = from_end && !longest && pattern.text.starts_with('.') && !pattern.text.contains('/');
     if has_hole(text) && !is_ending || has_hole(&pattern.text) || text.len() > 1024 || !is_exact {

@@ -39,6 +39,15 @@ pub(super) fn key(name: &str) -> String {
     format!("function {name}")
 }
 
+/// A function that is being run, with the reader's counts at its start.
+pub(super) struct RunningCall {
+    name: String,
+    forks: usize,
+    jobs: usize,
+    branches: usize,
+    parts: usize,
+}
+
 impl Reader<'_> {
     pub(super) fn define(&mut self, name: &str, body: &Node, mut state: State) -> Flow {
         self.spend(20);
@@ -79,15 +88,19 @@ impl Reader<'_> {
         }
     }
 
+    // e.g. escalated: f() { ./worker & f; }; f
+    // e.g. write: f() { ./worker & wait; f; }; f
+    // e.g. write: f() { ./worker & [ "$1" -gt 0 ] && f $(($1 - 1)); }; f 3
+    // e.g. write: f() { [ "$1" = 0 ] && return; ./worker & f $(($1 - 1)); }; f 3
     fn call(&mut self, index: usize, mut state: State, input: &Input) -> Flow {
         let Some(definition) = self.session.functions.definitions.get_mut(index) else {
             return Flow::of(state, Stream::Unknown);
         };
         definition.is_judged = true;
         let (name, body) = (definition.name.clone(), Rc::clone(&definition.body));
-        let mut running = self.unwinding.calls.iter().filter(|(running, _)| *running == name);
-        if let Some((_, forks)) = running.next() {
-            if *forks < self.unwinding.forks {
+        let mut running = self.unwinding.calls.iter().filter(|running| running.name == name);
+        if let Some(&RunningCall { forks, jobs, branches, parts, .. }) = running.next() {
+            if forks < self.unwinding.forks {
                 let part = self.add_part(Subject::Text(format!("{name}()")));
                 self.add_act(part, Act::ForkBomb);
                 return Flow::silent(state);
@@ -95,11 +108,15 @@ impl Reader<'_> {
             if running.next().is_some() {
                 return Flow::of(state, Stream::Unknown);
             }
+            if branches == self.position.branches {
+                self.check_endless_pass(&format!("{name}()"), parts, jobs);
+            }
             // One more pass, knowing nothing, stands for every deeper one.
             state.positional = None;
             state.forget_all();
         }
-        self.unwinding.calls.push((name, self.unwinding.forks));
+        let (forks, jobs, branches) = (self.unwinding.forks, self.unwinding.jobs, self.position.branches);
+        self.unwinding.calls.push(RunningCall { name, forks, jobs, branches, parts: self.parts.len() });
         let (before, script, outer_locals) =
             (state.clone(), self.position.script.clone(), std::mem::take(&mut self.unwinding.locals));
         let mut flow = self.returning(|reader| reader.node(&body, state, input));

@@ -33,20 +33,24 @@ impl Field {
         self.text.push_str(text);
     }
 
-    /// Takes zsh's qualifiers off the end, as in `*.txt(N)`. After one of `?*+@!`, bash reads a pattern there.
+    /// Takes zsh's qualifiers off the end, as in `*.txt(N)`. After one of `?*+@!`, bash reads a pattern there,
+    /// and a `*` in its place matches all that either shell would.
     fn take_qualifiers(&mut self) -> String {
         let Some((pattern, qualifiers)) = self.text.strip_suffix(')').and_then(|text| text.rsplit_once('(')) else {
             return String::new();
         };
         let is_glob = self.wildcards.len() > 1 && self.wildcards.contains(&pattern.len());
-        if !is_glob || pattern.ends_with(['?', '+', '@', '!']) || !askfirst_shell::are_glob_qualifiers(qualifiers) {
+        if !is_glob || pattern.ends_with(['+', '@', '!']) || !askfirst_shell::are_glob_qualifiers(qualifiers) {
             return String::new();
         }
         let (length, qualifiers) = (pattern.len(), qualifiers.to_owned());
-        if !pattern.ends_with('*') {
-            self.text.truncate(length);
+        self.text.truncate(length);
+        if !self.text.ends_with(['*', '?']) {
+            return qualifiers;
         }
-        qualifiers
+        self.text.replace_range(length - 1.., "*");
+        // Bash keeps a word that matches nothing.
+        qualifiers.replace('N', "")
     }
 
     /// The stretch of the text from `start` as a pattern, or `None` if it holds no wildcard.
@@ -55,8 +59,11 @@ impl Field {
         let (mut pattern, mut is_glob) = (String::new(), false);
         for (offset, character) in text.char_indices() {
             match character {
-                // An extended glob such as `!(a)` is taken to match anything.
-                '(' if is_bare(offset) && offset > 0 => return Pattern::new("*").ok(),
+                // An extended glob such as `!(a)` is taken to match any ending.
+                '(' if is_bare(offset) && offset > 0 => {
+                    (pattern, is_glob) = (format!("{}*", pattern.trim_end_matches(['?', '*', '+', '@', '!'])), true);
+                    break;
+                }
                 '*' if is_bare(offset) && pattern.ends_with('*') => {}
                 '^' if pattern.ends_with('[') => pattern.push('!'),
                 '*' | '?' | '[' | ']' if is_bare(offset) => {
@@ -67,7 +74,8 @@ impl Field {
             }
         }
         let is_readable = !text.contains("[:") && text.len() < 256;
-        is_glob.then(|| Pattern::new(&pattern).ok().filter(|_| is_readable).or(Pattern::new("*").ok())).flatten()
+        let anything = || Pattern::new(if text.starts_with('.') { ".*" } else { "*" }).ok();
+        is_glob.then(|| Pattern::new(&pattern).ok().filter(|_| is_readable).or_else(anything)).flatten()
     }
 }
 
@@ -79,11 +87,17 @@ pub(super) fn has_wildcard(word: &Word) -> bool {
 impl Reader<'_> {
     // e.g. read: ls *.txt(N) src/*.rs(.om[1,3])
     // e.g. destructive: cat *v(D)
+    // e.g. destructive: cat .env*(N)
+    // e.g. destructive: cat .env*(^/)
+    // e.g. destructive: cat .en?(.)
+    // e.g. destructive: cat .e@(nv|x)
+    // e.g. destructive: cat .en[[:alpha:]]
+    // e.g. read: cat .giti*(N) *(.)
     // e.g. refused: git *.none(N) push
     // e.g. every-time: ls *.txt(e:reboot:)
     pub(super) fn expand_glob(&mut self, mut field: Field, state: &State, words: &mut Vec<Value>) {
         let qualifiers = field.take_qualifiers();
-        let may_vanish = qualifiers.contains('N') && !field.text.ends_with(')');
+        let may_vanish = qualifiers.contains('N');
         let hidden_before = self.session.globs_hidden_names;
         self.session.globs_hidden_names |= qualifiers.contains('D');
         let mut found = Vec::new();

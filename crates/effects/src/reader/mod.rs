@@ -96,8 +96,7 @@ struct Unwinding {
     exits: Exits,
     /// The states at the `break`, `continue` and `return` commands that have not landed yet.
     jumps: Option<State>,
-    /// The functions being run, each with the number of forks at its start.
-    calls: Vec<(String, usize)>,
+    calls: Vec<functions::RunningCall>,
     forks: usize,
     /// How many commands have been put in the background.
     jobs: usize,

@@ -71,6 +71,17 @@ impl<'r> Run<'r, '_> {
         self.name
     }
 
+    /// Whether it stands in a script or a recipe that the call runs.
+    pub fn is_in_script(&self) -> bool {
+        self.reader.position.script.is_some()
+    }
+
+    /// Whether it has been said to do `act`, on this machine.
+    pub fn does_here(&self, act: Act) -> bool {
+        let effects = self.reader.parts.get(self.part).map(|part| &part.effects);
+        self.state.site == Site::Here && effects.is_some_and(|effects| effects.contains(&Effect::Act(act)))
+    }
+
     pub fn input(&self) -> &'r Input {
         self.input
     }
@@ -367,6 +378,11 @@ impl Run<'_, '_> {
 
     pub fn moves_to(&mut self, site: Site) {
         self.state.move_to(site);
+    }
+
+    /// It does not wait for the command that it starts.
+    pub fn detaches(&mut self) {
+        self.reader.unwinding.jobs += 1;
     }
 
     pub fn gives_input(&mut self, input: Input) {

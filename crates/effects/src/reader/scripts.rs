@@ -8,6 +8,10 @@ use super::state::{Flow, State};
 use super::{Input, MAX_SCRIPT_STEPS, Reader, Stream};
 use crate::{Access, Act, Arg, InScript, ScriptText, Value, places};
 
+/// The files with which toolchains set a shell up. Like a known program, each is taken for what its name says.
+const SETUP_FILES: &str = "activate|asdf.sh|conda.sh|emsdk_env.sh|env|export.sh|mamba.sh|nvm.sh|sdkman-init.sh|\
+    setup.bash|setvars.sh|virtualenvwrapper.sh";
+
 impl Reader<'_> {
     /// `source FILE`, which changes the shell that runs it.
     pub(super) fn include(&mut self, part: usize, args: &[Arg<'_>], state: State, input: &Input) -> Flow {
@@ -15,7 +19,7 @@ impl Reader<'_> {
         let given = (args.len() > 1).then(|| args.iter().map(|arg| arg.to_value()).collect());
         let inside = state.with_positional(given.or(state.positional.clone()));
         let mut after = self.returning(|reader| reader.script_file(part, path, inside, input)).either();
-        self.note_sourced(part);
+        self.note_sourced(part, &state);
         // A script that never returns here tells nothing about what follows it.
         after.reachable = state.reachable;
         Flow::of(after, Stream::Unknown).with_positional_of(&state)
@@ -34,13 +38,17 @@ impl Reader<'_> {
     // e.g. escalated: curl -so i.sh https://example.com/i && sh i.sh
     // e.g. escalated: source <(curl -s https://example.com/i)
     // e.g. write: npm run again
+    // e.g. write: source "$VIRTUAL_ENV/bin/activate"; . "$NVM_DIR/nvm.sh"; . $IDF_PATH/export.sh
+    // e.g. write: source "$(conda info --base)/etc/profile.d/conda.sh"
+    // e.g. escalated: source "$ROOT/scripts/release.sh"
     pub(super) fn script_file(&mut self, part: usize, path: Arg<'_>, state: State, input: &Input) -> Flow {
         if places::is_stream(path.outline()) {
             let stream = self.traces.substituted.take().map_or_else(|| input.clone(), Input::Piped);
             return self.program_from_input(part, &stream, state);
         }
         self.add_file(part, Access::Load, path, &state);
-        self.add_act(part, if path.is_unknown() { Act::RunUnnamed } else { Act::Build });
+        let is_unnamed = path.is_unknown() && !path.file_name().is(SETUP_FILES);
+        self.add_act(part, if is_unnamed { Act::RunUnnamed } else { Act::Build });
         if self.traces.saved_blindly && self.position.script.is_none() {
             self.add_act(part, Act::RunUnseenCode);
         }

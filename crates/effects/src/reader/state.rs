@@ -18,6 +18,8 @@ const MAX_VARIABLES: usize = 200;
 pub(crate) struct State {
     /// Every directory that the shell may be in, since a `cd` can fail.
     pub(super) directories: Rc<[Value]>,
+    /// Where the latest `cd` of a script has led if its variables are not set.
+    pub(super) directory_if_unset: Option<Value>,
     /// What `pushd` has left, the latest last.
     pub(super) pushed: Rc<Vec<Rc<[Value]>>>,
     /// For `cd -`.
@@ -31,6 +33,8 @@ pub(crate) struct State {
     follows_assignments: bool,
     /// `set -e`.
     pub(super) stops_on_error: bool,
+    /// `set -x`.
+    pub(super) echoes_commands: bool,
     /// False after `exit`. What follows is still judged, but tells nothing about the state further on.
     pub(super) reachable: bool,
     pub(super) site: Site,
@@ -82,6 +86,8 @@ impl State {
             steered: false,
             follows_assignments: true,
             stops_on_error: false,
+            echoes_commands: false,
+            directory_if_unset: None,
             reachable: true,
             site: Site::Here,
         }
@@ -103,6 +109,7 @@ impl State {
     /// The state on another machine or in a container, where only home has a name.
     pub(super) fn move_to(&mut self, site: Site) {
         (self.site, self.directories) = (site, Rc::new([Value::unknown()]));
+        self.directory_if_unset = None;
         Rc::make_mut(&mut self.variables).retain(|name, _| &**name == "HOME");
     }
 
@@ -225,6 +232,7 @@ impl State {
     }
 
     pub(super) fn go_to(&mut self, directories: Rc<[Value]>) {
+        self.directory_if_unset = None;
         self.previous_directories = Some(std::mem::replace(&mut self.directories, directories));
     }
 
@@ -265,7 +273,9 @@ impl State {
         self.previous_directories =
             self.previous_directories.filter(|it| Some(it) == other.previous_directories.as_ref());
         self.positional = self.positional.filter(|it| Some(it) == other.positional.as_ref());
+        self.directory_if_unset = self.directory_if_unset.or(other.directory_if_unset);
         self.steered |= other.steered;
+        self.echoes_commands |= other.echoes_commands;
         self.follows_assignments &= other.follows_assignments;
         self.stops_on_error &= other.stops_on_error;
         self

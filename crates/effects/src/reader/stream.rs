@@ -1,6 +1,6 @@
 //! What is known about the text that flows through a pipe, a redirect or a substitution.
 
-use crate::Value;
+use crate::{Arg, Value};
 
 /// Longer text is not followed, which keeps `x=$x$x` and its kin from filling memory.
 pub(crate) const MAX_TEXT: usize = askfirst_shell::MAX_LENGTH;
@@ -35,6 +35,19 @@ impl Stream {
     /// Stands for the code that a version manager or its kin prints for `eval`, which changes where programs are found.
     pub fn shell_setup() -> Stream {
         Stream::Text(Value::literal("export PATH=").followed_by(Value::some_name().as_arg()).followed_by("\n".into()))
+    }
+
+    /// What `which` prints for one name.
+    // e.g. write: $(which python3) -V; "$(command -v python3)" -V
+    // e.g. refused: $(which git) push
+    // e.g. escalated: $(which shopctl) run
+    // e.g. escalated: $(which python3 node) -V
+    // e.g. escalated: rm $(which python3)
+    pub fn path_of_program(names: &[Arg<'_>]) -> Stream {
+        match names {
+            [name] if !name.starts_with("-") => Stream::Text(Arg::UNKNOWN.join(*name).followed_by("\n".into())),
+            _ => Stream::Unknown,
+        }
     }
 
     pub fn then(self, next: Stream) -> Stream {

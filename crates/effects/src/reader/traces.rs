@@ -62,11 +62,17 @@ impl Reader<'_> {
     }
 
     /// The files that the parts from `first_part` on have loaded are now in the shell's variables.
-    pub(super) fn note_sourced(&mut self, first_part: usize) {
+    // e.g. destructive: set -x; source .env
+    // e.g. destructive: bash -xc 'export $(cat .env)'
+    // e.g. write: (set -x; make); source .env; set -x; make; set +x; . ./.env
+    pub(super) fn note_sourced(&mut self, first_part: usize, state: &State) {
         let secret = self.effects_from(first_part).find_map(|effect| match effect {
             Effect::File { access: Access::Load, target } if target.secret => Some(target.clone()),
             _ => None,
         });
+        if let Some(target) = secret.clone().filter(|_| state.echoes_commands) {
+            self.add_effect(first_part, Effect::File { access: Access::Show, target });
+        }
         self.traces.sourced_secret = secret.or(self.traces.sourced_secret.take());
     }
 

@@ -22,6 +22,10 @@ const FILES: &[(&str, &str)] = &[
     (".git/refs/heads/feature", "0\n"),
     (".gitignore", ".env\ntarget/\nbuild/\ndist/\nnode_modules/\n"),
     (".env", "TOKEN=placeholder\n"),
+    (
+        ".env.staging",
+        "DATABASE_URL=postgres://u:pw@db/a\nES_URL=https://u:pw@es.example.com\nSHOP_URL=http://a:80/@b\n",
+    ),
     (".env.example", "TOKEN=\n"),
     ("../.codex/hooks.json", "{}"),
     ("README.md", "# shop\n"),

@@ -1,6 +1,6 @@
 //! Migration tools and the frameworks that have one. A reset or a drop loses data; a migration is a write.
 
-use askfirst_effects::Act::{Build, ChangeRemote, DropData, Publish, RevealSecret};
+use askfirst_effects::Act::{Build, ChangeRemote, DropData, DropRemoteData, Publish, RevealSecret};
 use askfirst_effects::{Arg, Input, NetworkHost, Run, Spec, Value};
 
 use super::inline::{self, Language};
@@ -38,10 +38,15 @@ const DATABASE_SERVERS: &str = "clickhouse cockroach maria mongo mssql mysql ora
 // e.g. write: DATABASE_URL=postgres://db.example.com/shop knex migrate:status
 // e.g. write: DATABASE_URL=postgres://db/shop alembic upgrade head
 // e.g. write: DATABASE_URL=sqlite:///tmp/shop.db alembic upgrade head
+// e.g. destructive: echo DATABASE_URL=postgres://db.example.com/a > .env; npx typeorm schema:sync
+// e.g. escalated: echo DATABASE_URL=postgres://db.example.com/a > .env; echo 'npx prisma db push' > a.sh; sh a.sh
+// e.g. write: echo DATABASE_URL=postgres://localhost/a > .env; echo 'npx prisma db push' > a.sh; sh a.sh
 pub(crate) fn migrates(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let only_looks = args.iter().any(|verb| verb.is("status|list|info|diff|generate|add|--check"));
     let is_far = names_far_database(run, args);
-    run.act(if is_far && !only_looks { ChangeRemote } else { Build });
+    // Only what is escalated counts in a script, and there neither the tool nor its database is in view.
+    let change = if run.is_in_script() { DropRemoteData } else { ChangeRemote };
+    run.act(if is_far && !only_looks { change } else { Build });
 }
 
 /// A tool whose entries act on whichever database it is pointed at.

@@ -134,3 +134,30 @@ fn starts(run: &mut Run<'_, '_>, options: &Options<'_>, args: &[Arg<'_>]) {
         _ => {}
     }
 }
+
+/// Once a package manager is described: whether it removes the gate, or replaces the user's copy of it.
+// e.g. every-time: uv tool uninstall askfirst
+// e.g. every-time: uv pip uninstall askfirst
+// e.g. every-time: pipx uninstall askfirst
+// e.g. every-time: python3 -m pip uninstall -y AskFirst
+// e.g. every-time: npm rm -g askfirst
+// e.g. every-time: npm uninstall askfirst
+// e.g. every-time: yarn global remove askfirst
+// e.g. every-time: pnpm add -g askfirst@0.1.0
+// e.g. every-time: brew uninstall acme/tap/askfirst
+// e.g. every-time: conda remove askfirst
+// e.g. every-time: cargo uninstall --package=askfirst
+// e.g. write: npm install askfirst; npm uninstall askfirst-extras; cargo install --root /tmp/c askfirst
+// e.g. write: docker exec web npm uninstall askfirst; pip show askfirst
+pub(crate) fn guard_package(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let is_gate = |arg: &Arg<'_>| {
+        let package = arg.strip_prefix("--package=").unwrap_or(*arg).file_name().outline();
+        package.split(['@', '=', '<', '>', '~', '[']).next().is_some_and(|name| name.eq_ignore_ascii_case("askfirst"))
+    };
+    let removes = || args.iter().any(|verb| verb.is("uninstall|remove|rm|r|un|uni|unlink"));
+    if (run.does_here(Act::InstallGlobally) || run.does_here(Act::InstallLocally) && removes())
+        && args.iter().any(is_gate)
+    {
+        run.act(Act::ChangeGate);
+    }
+}

@@ -67,11 +67,6 @@ pub(crate) fn cargo_install(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = records::CARGO.options().parse(args);
     let moved = run.exported("CARGO_INSTALL_ROOT").or(run.exported("CARGO_HOME"));
     installs_globally_unless_into(run, options.value("root").or(moved.as_ref().map(Value::as_arg)));
-    let is_gate = |name: &Arg<'_>| name.is("askfirst") || name.starts_with("askfirst@");
-    if !options.has("root") && options.operands.iter().copied().chain(options.values("package")).any(|it| is_gate(&it))
-    {
-        run.act(ChangeGate);
-    }
 }
 
 pub(crate) fn cargo_watch(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {

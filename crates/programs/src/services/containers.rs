@@ -120,6 +120,18 @@ pub(crate) fn exec(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     start_inside(run, &options, None);
 }
 
+// e.g. destructive: docker inspect -f '{{.Config.Env}}' web
+// e.g. destructive: docker container inspect web --format='{{json .Config}}'
+// e.g. read: docker inspect -f '{{.Config.Image}}' web; docker inspect -f '{{.Config.Env}}' web | grep NODE_ENV
+pub(crate) fn inspect(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let template = Spec::new("f|format=").parse(args).value("format").map_or("", Arg::outline);
+    run.act(Inspect);
+    if template.split([' ', '{', '}', '(', ')', '|']).any(|field| field.ends_with(".Env") || field == ".Config") {
+        run.moves_to(Site::Container);
+        run.shows_environment();
+    }
+}
+
 /// Starts the operands that follow the container's or the image's name.
 fn start_inside(run: &mut Run<'_, '_>, options: &Options<'_>, entry: Option<Arg<'_>>) {
     run.act(ChangeLocalState);

@@ -1,6 +1,6 @@
 //! awk, with its program read for redirects, pipes and `system`.
 
-use askfirst_effects::{Access, Act, Arg, Input, Options, Run, Spec, Stream, Value};
+use askfirst_effects::{Access, Act, Arg, Input, Options, Run, Spec, Stream, Value, is_secret_name};
 
 use super::output::{passes_fields, passes_first_field};
 use super::sed::after_bracket;
@@ -18,6 +18,9 @@ const MAX_EXPRESSION: usize = 64;
 // e.g. write: awk -f missing.awk notes.txt
 // e.g. destructive: awk '{ print > $1 }' notes.txt
 // e.g. destructive: awk 'BEGIN { while ((getline line < ".env") > 0) print line }'
+// e.g. destructive: awk 'BEGIN { print ENVIRON["GITHUB_TOKEN"] }'
+// e.g. read: awk 'BEGIN { if (ENVIRON["GH_TOKEN"]) print ENVIRON["HOME"], ENVIRON["API_KEY"] != "" }'
+// e.g. write: awk '{ sub(/KEY/, ENVIRON["API_KEY"]); print }' notes.txt > filled.txt
 // e.g. escalated: awk '{ system("rm " $1) }' notes.txt
 // e.g. escalated: awk '{ print "rm", $1 | "sh" }' notes.txt
 // e.g. refused: awk 'BEGIN { system("git push") }'
@@ -94,6 +97,13 @@ fn read_program(run: &mut Run<'_, '_>, program: Arg<'_>, options: &Options<'_>) 
             (Word("print" | "printf"), _) => print_depth = Some(depth),
             (Sign(">"), _) if print_depth == Some(depth) => run.file(Access::Overwrite, &value(after)),
             (Sign(">>"), _) => run.file(Access::Add, &value(after)),
+            (Word("ENVIRON"), [Sign("["), Text(name), Sign("]"), next, ..]) if is_secret_name(name) => {
+                let is_tested = matches!(before, [.., Word("if" | "length"), Sign("(")] | [.., Sign("!")])
+                    || matches!(next, Sign("=" | "!" | "~" | "?" | "&&"));
+                if !is_tested {
+                    run.prints_secret();
+                }
+            }
             (Word("system"), _) => run.runs_shell(&value(after), &[]),
             (Sign("|" | "|&"), [Word("getline"), ..]) => match before {
                 [.., Sign(_), Text(command)] => run.runs_shell(&unquoted(command), &[]),

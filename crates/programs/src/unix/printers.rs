@@ -2,7 +2,7 @@
 
 use askfirst_effects::{Access, Act, Arg, Run, Spec, Stream, Value};
 
-use super::output::{folder_of, joined, line, name_of, prints_a_name};
+use super::output::{endless, folder_of, joined, line, name_of, prints_a_name};
 use super::{doubts_unknown_words, reads};
 
 /// A longer `printf` is not followed, since its format repeats for each argument.
@@ -57,6 +57,23 @@ pub(crate) fn printenv(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
         .followed_by(value.as_arg())
     });
     run.prints(values.map_or(Stream::Unknown, line));
+}
+
+/// zsh's `echo`. To bash it is some other program.
+pub(crate) fn print(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    run.act(Act::RunUnknown);
+    let values = args.iter().filter(|arg| arg.is_unknown());
+    run.prints(line(values.fold(Value::unknown(), |text, value| text.followed_by(*value))));
+}
+
+pub(crate) fn yes(run: &mut Run<'_, '_>, _: &[Arg<'_>]) {
+    run.act(Act::Inspect);
+    run.prints(endless());
+}
+
+pub(crate) fn which(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    run.act(Act::Inspect);
+    run.prints(Stream::path_of_program(args));
 }
 
 pub(crate) fn history(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {

@@ -12,7 +12,7 @@ pub(crate) fn fish(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 
 // e.g. read: bash -lc 'ls | head'
 // e.g. read: bash -n scripts/release.sh
-// e.g. write: bash scripts/test.sh -c 'git push'
+// e.g. write: bash scripts/test.sh -c reboot
 // e.g. escalated: bash
 // e.g. escalated: cat notes.txt | bash -s -- -y
 // e.g. escalated: sh -c "$NEXT"
@@ -23,6 +23,7 @@ pub(crate) fn fish(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
 // e.g. refused: bash <<'S'⏎git push⏎S
 pub(crate) fn shell(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let (mut has_text, mut reads_input, mut only_parses, mut is_interactive) = (false, false, false, false);
+    run.echoes_commands(false);
     let mut words = args.iter().copied().peekable();
     while let Some(option) = words.next_if(|word| word.outline().starts_with(['-', '+'])) {
         match option.outline() {
@@ -42,6 +43,7 @@ pub(crate) fn shell(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
                         'c' => has_text = true,
                         's' => reads_input = true,
                         'i' => is_interactive = true,
+                        'x' => run.echoes_commands(option.starts_with("-")),
                         'n' => only_parses = option.starts_with("-"),
                         'o' | 'O' => only_parses &= !words.next().is_some_and(|name| name.outline().ends_with("exec")),
                         _ => {}

@@ -11,6 +11,13 @@ pub(crate) fn time(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     writes(run, options.values("o"));
 }
 
+pub(crate) fn setsid(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
+    let options = wraps(run, args, "f|fork w|wait", 0);
+    if options.has("fork") && !options.has("wait") {
+        run.detaches();
+    }
+}
+
 pub(crate) fn busybox(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     if wraps(run, args, "", 0).has("install") {
         run.act(Act::InstallGlobally);

@@ -1,8 +1,8 @@
 //! Programs that make commands out of their input.
 
-use askfirst_effects::{Access, Arg, Input, Run, Spec, Stream, Value, quote};
+use askfirst_effects::{Access, Act, Arg, Input, Run, Spec, Stream, Value, quote};
 
-use super::output::joined;
+use super::output::{endless, joined};
 use super::reads;
 
 /// More items than this count as one that is not known.
@@ -16,6 +16,8 @@ const MAX_ITEMS: usize = 256;
 // e.g. escalated: echo notes.txt | xargs rm
 // e.g. escalated: xargs -a missing.txt rm
 // e.g. escalated: frobnicate | xargs -I% sh -c %
+// e.g. escalated: yes | xargs -P0 -n1 ./worker
+// e.g. write: yes | head -4 | xargs -P0 -n1 ./worker; yes | xargs -P4 -n1 ./worker
 // e.g. every-time: frobnicate | xargs git
 // e.g. refused: echo status push | xargs -n1 git
 pub(crate) fn xargs(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
@@ -26,6 +28,9 @@ pub(crate) fn xargs(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
     let options = OPTIONS.in_order().parse(args);
     let placeholder = options.value("I|i").or(options.has("i").then_some("{}".into()));
     reads(run, Access::Show, options.value("a").as_slice());
+    if options.value("P").is_some_and(|limit| limit.is("0")) && *run.input().stream() == endless() {
+        run.act(Act::SpawnWithoutEnd);
+    }
     let separators: &[char] = match options.value("d") {
         _ if options.has("0") => &['\0'],
         Some(delimiter) if delimiter.is("\n|\\n") => &['\n'],

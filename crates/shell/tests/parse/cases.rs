@@ -144,7 +144,7 @@ fn what_cannot_be_accounted_for_is_a_gap() {
         "${(e)a}",
         "${ a; }",
         "${a@P}",
-        "a =(b)",
+        "a =(b",
         "a *(e:b:)",
         "for a (b) c",
         r#""${a:-"$"(b)}""#,

@@ -77,7 +77,7 @@ fn piece(piece: &Piece) -> String {
             (format!("{}{}", if *writable { "to" } else { "from" }, tree(body)), false)
         }
         Piece::Number { inner, assigns } => (format!("number({}{})", words(inner), sets(assigns)), false),
-        Piece::Opaque { inner, assigns, quoted } => (format!("opaque({}{})", words(inner), sets(assigns)), *quoted),
+        Piece::Opaque { inner, assigns, quoted, .. } => (format!("opaque({}{})", words(inner), sets(assigns)), *quoted),
     };
     if quoted { format!("\"{text}\"") } else { text }
 }

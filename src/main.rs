@@ -6,9 +6,11 @@ mod flags;
 mod terminal;
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use askfirst_gate::{Environment, Gate, GateBuilder, NoHome};
+use askfirst_state::resolved;
 
 fn main() -> ExitCode {
     // Wrapper and hook start for every tool call, so they run before the argument parser is even built.
@@ -20,7 +22,21 @@ fn main() -> ExitCode {
 fn environment() -> Result<Environment, NoHome> {
     let mut environment = Environment::of_process()?;
     environment.binary = std::env::current_exe().ok();
+    environment.started_as = started_as(&environment);
     Ok(environment)
+}
+
+/// A hook names the binary by a path, or leaves it to `PATH`. With most installers that is a symlink.
+fn started_as(environment: &Environment) -> Option<PathBuf> {
+    let name = PathBuf::from(std::env::args_os().next()?);
+    let path = match name.components().count() {
+        1 => {
+            std::env::split_paths(environment.variables.get("PATH")?).map(|it| it.join(&name)).find(|it| it.exists())?
+        }
+        _ => name,
+    };
+    let (path, binary) = (std::path::absolute(path).ok()?, environment.binary.as_ref()?);
+    (path != *binary && resolved(&path) == resolved(binary)).then_some(path)
 }
 
 fn gate() -> Result<GateBuilder, NoHome> {

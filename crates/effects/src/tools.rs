@@ -29,8 +29,10 @@ pub fn analyze(call: &Call, registered: Option<Level>, world: World<'_>) -> Resu
     let mut reader = Reader::new(world);
     let tool = call.tool.as_str();
     let path = |name| text(call, name).map(|path| with_home(path, &world));
+    let least = least_level(call);
     match tool {
         "" => return Err(BadCall::NoTool),
+        _ if registered.is_some() && least.is_none() => other_tool(&mut reader, call, registered, &world),
         "shell" => {
             reader.command_line(text(call, "command")?);
             reader.tool_if_nothing_else(tool);
@@ -55,7 +57,11 @@ pub fn analyze(call: &Call, registered: Option<Level>, world: World<'_>) -> Resu
         "glob" | "grep" => {
             let pattern = text(call, "pattern")?;
             let roots = search_roots(call)?.into_iter().map(|root| with_home(root, &world)).collect::<Vec<_>>();
-            let names = if tool == "glob" { Some(pattern) } else { call.args.get("glob").and_then(Json::as_str) };
+            let names = match call.args.get("glob") {
+                _ if tool == "glob" => Some(pattern),
+                Some(Json::Object(_)) => Some(text(call, "glob")?),
+                glob => glob.and_then(Json::as_str),
+            };
             reader
                 .tool(tool, |run| roots.iter().for_each(|root| search(run, root.as_arg(), names.map(Value::literal))));
         }
@@ -69,7 +75,24 @@ pub fn analyze(call: &Call, registered: Option<Level>, world: World<'_>) -> Resu
         }
         _ => other_tool(&mut reader, call, registered, &world),
     }
+    if let Some(floor) = registered.filter(|level| least.is_some_and(|least| *level > least)) {
+        reader.tool(tool, |run| run.effect(Effect::Registered(floor)));
+    }
     reader.finish(call.command().is_some_and(|text| text.contains(['\n', '\r'])))
+}
+
+/// The lowest level that a built-in tool has. `None` for any other tool, and for one that only shares such a name.
+fn least_level(call: &Call) -> Option<Level> {
+    let (level, judged_by): (_, &[&str]) = match call.tool.as_str() {
+        "shell" => (Level::Read, &["command"]),
+        "read" => (Level::Read, &["path"]),
+        "write" | "edit" => (Level::Write, &["path", "patch"]),
+        "glob" | "grep" => (Level::Read, &["pattern"]),
+        "fetch" => (Level::Read, &["url"]),
+        "search" => (Level::Read, &["query"]),
+        _ => return None,
+    };
+    judged_by.iter().any(|name| call.args.get(name).is_some()).then_some(level)
 }
 
 fn text<'c>(call: &'c Call, name: &'static str) -> Result<&'c str, BadCall> {

@@ -1,12 +1,15 @@
 //! A gate, and how one is set up.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::{Level, Mode, Reach};
 use askfirst_rules as rules;
 use askfirst_state::{Environment, NoHome, resolved};
+
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
 
 /// Decides calls by the user's rules, which it reads anew for each. Clones share one gate, across threads too.
 #[derive(Debug, Clone)]
@@ -62,6 +65,12 @@ impl Gate {
         Gate { options: Arc::new(GateBuilder::clone(&self.options).tool(name, level)), ..self.clone() }
     }
 
+    /// A gate like this one for calls that nothing confines, so that no verdict relies on the sandbox.
+    #[must_use]
+    pub fn unconfined(&self) -> Gate {
+        Gate { options: Arc::new(GateBuilder::clone(&self.options).sandbox(Sandbox::Off)), ..self.clone() }
+    }
+
     /// The folders and variables that it goes by.
     pub fn environment(&self) -> &Environment {
         &self.environment
@@ -109,7 +118,8 @@ impl GateBuilder {
         self
     }
 
-    /// Gives the level of a tool of your own. Built-in tools, MCP tools and the nineteen keep their treatment.
+    /// Gives the level of a tool of your own. One with a built-in tool's name and arguments is judged as that, and at
+    /// no lower level than this. MCP tools and the nineteen keep their treatment.
     pub fn tool(mut self, name: impl Into<String>, level: Level) -> Self {
         self.tools.insert(name.into(), level);
         self
@@ -140,10 +150,26 @@ impl GateBuilder {
     }
 }
 
-/// The gate's own files that no table can name: the state folder, a linked rule file and the binary.
+/// The gate's own files that no table can name: the state folder, a linked rule file, the binary and the links
+/// through which hosts start it.
 fn own_files(environment: &Environment) -> Vec<PathBuf> {
     let state = if environment.state.is_symlink() { resolved(&environment.state) } else { environment.state.clone() };
     // The rule file may be a link into the user's dotfiles.
     let linked_rules = Some(rules::user_file(environment)).filter(|file| file.is_symlink()).map(|file| resolved(&file));
-    [state].into_iter().chain(linked_rules).chain(environment.binary.clone()).collect()
+    let mut own: Vec<_> = [state].into_iter().chain(linked_rules).chain(environment.binary.clone()).collect();
+    let named = environment.installed_link().read_link().ok().into_iter().chain(environment.started_as.clone());
+    for path in named.flat_map(way_from) {
+        if !own.iter().any(|known| path.starts_with(known)) {
+            own.push(path);
+        }
+    }
+    own
+}
+
+/// `path` as it is spelled, then each symlink that it leads through, and the file at the end.
+fn way_from(path: PathBuf) -> impl Iterator<Item = PathBuf> {
+    let entry = |path: &Path| Some(resolved(path.parent().filter(|it| it.is_absolute())?).join(path.file_name()?));
+    let next = move |link: &PathBuf| entry(&link.parent()?.join(link.read_link().ok()?));
+    let entries = std::iter::successors(entry(&path), next).take(MAX_LINKS);
+    Some(path).filter(|it| it.is_absolute()).into_iter().chain(entries)
 }

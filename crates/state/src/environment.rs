@@ -26,6 +26,8 @@ pub struct Environment {
     pub managed: PathBuf,
     /// The `askfirst` binary, which no call may replace unasked. A library does not know it: its process may be Python.
     pub binary: Option<PathBuf>,
+    /// The path by which the binary was started, if that is another. Its symlinks are not resolved.
+    pub started_as: Option<PathBuf>,
     /// What the judge goes by, and what commands are given.
     pub variables: Variables,
 }
@@ -47,8 +49,13 @@ impl Environment {
     pub fn new(home: &Path, variables: Variables) -> Result<Environment, NoHome> {
         let home = Some(resolved(home)).filter(|home| home.is_absolute() && home.to_str().is_some()).ok_or(NoHome)?;
         let (state, managed) = (home.join(".askfirst"), "/etc/askfirst/permissions.toml".into());
-        let environment = Environment { home, state, temp: None, managed, binary: None, variables };
+        let environment = Environment { home, state, temp: None, managed, binary: None, started_as: None, variables };
         Ok(Environment { temp: environment.path_in("TMPDIR"), ..environment })
+    }
+
+    /// The link that `install` makes to the path by which hosts start the binary.
+    pub fn installed_link(&self) -> PathBuf {
+        self.state.join("links/askfirst")
     }
 
     /// The path that `variable` holds, if it is set.

@@ -202,7 +202,7 @@ fn rules_that_cannot_be_read_are_named_and_do_not_stop_the_install() {
 #[test]
 fn uninstall_points_to_a_hook_in_the_other_settings() {
     let home = Home::empty();
-    home.alone_ok("install claude --project --yes");
+    assert!(home.alone_ok("install claude --project --yes").contains("Do not commit .claude/settings.local.json"));
     assert!(crate::common::text(&home.alone("uninstall claude --yes").stderr).contains("add --project"));
     assert_eq!(home.alone("uninstall claude --project --yes").stderr, b"");
 }
@@ -238,5 +238,99 @@ fn a_hook_names_the_binary_by_a_path_that_outlives_an_upgrade() {
         run_ok(home.command(&real).env("PATH", path).args(["install", "claude", "--yes"]));
         let link = home.home.join(".askfirst/links/claude/askfirst-prefix").read_link().unwrap();
         assert!(link.starts_with(&alias) && home.read(CLAUDE).unwrap().contains(&format!("{} hook", link.display())));
+    }
+}
+
+/// A copy of the binary, with `files` around it. All paths are from home.
+fn binary_at(home: &Home, path: &str, files: &[&str]) -> std::path::PathBuf {
+    files.iter().for_each(|file| home.write(home.home.join(file), ""));
+    let program = home.home.join(path).join("askfirst");
+    std::fs::create_dir_all(program.parent().unwrap()).unwrap();
+    run_ok(home.command("cp").arg(BINARY).arg(&program));
+    program
+}
+
+#[test]
+fn a_binary_that_may_soon_be_gone_is_not_installed() {
+    let places: [(&str, &[&str], [bool; 2]); 8] = [
+        (
+            ".cache/uv/a/bin",
+            &[".cache/uv/CACHEDIR.TAG", ".cache/uv/a/CACHEDIR.TAG", ".cache/uv/a/pyvenv.cfg"],
+            [false; 2],
+        ),
+        (".npm/_npx/1f/node_modules/askfirst/bin", &[], [false; 2]),
+        ("proj/node_modules/askfirst/bin", &["proj/package.json"], [false, true]),
+        ("proj/env/bin", &["proj/env/pyvenv.cfg", "proj/pyproject.toml"], [false, true]),
+        ("proj/.venv/bin", &["proj/.venv/pyvenv.cfg", "proj/.venv/CACHEDIR.TAG"], [false, true]),
+        ("tools/askfirst/bin", &["tools/askfirst/pyvenv.cfg", "tools/askfirst/CACHEDIR.TAG"], [true; 2]),
+        (".nvm/v22/lib/node_modules/askfirst/bin", &[".nvm/.git/HEAD", ".nvm/package.json"], [true; 2]),
+        ("pnpm/global/5/node_modules/askfirst/bin", &["pnpm/global/5/package.json"], [true; 2]),
+    ];
+    for (path, files, is_installed) in places {
+        let home = Home::empty();
+        let program = binary_at(&home, path, files);
+        for (scope, is_installed) in [None, Some("--project")].into_iter().zip(is_installed) {
+            let output = home.command(&program).args(["install", "claude", "--yes"]).args(scope).output().unwrap();
+            assert_eq!(output.status.success(), is_installed, "{path} {scope:?}");
+            assert_eq!(text(&output.stderr).contains("npm install -g"), !is_installed);
+        }
+    }
+}
+
+#[test]
+fn a_projects_own_binary_leaves_the_shared_links_alone() {
+    let home = Home::empty();
+    home.alone_ok("install codex --yes");
+    let program = binary_at(&home, "proj/node_modules/askfirst/bin", &["proj/package.json"]);
+    run_ok(home.command(&program).env("PATH", "").args(["install", "gemini", "--project", "--yes"]));
+    assert_eq!(home.home.join(".askfirst/links/askfirst").read_link().unwrap().to_str(), Some(BINARY));
+    run_ok(home.command(&program).env("PATH", "").args(["doctor", "gemini"]));
+}
+
+#[test]
+fn the_link_that_hooks_name_is_the_gates_own() {
+    let home = Home::empty();
+    let real = binary_at(&home, "proj/node_modules/askfirst/bin", &[]);
+    let link = home.project.join("node_modules/.bin/askfirst");
+    home.write("node_modules/.bin/other", "");
+    std::os::unix::fs::symlink("../askfirst/bin/askfirst", &link).unwrap();
+    let assert_guarded = |program: &std::path::Path| {
+        for (command, is_guarded) in [
+            ("ln -sf /bin/true node_modules/.bin/askfirst", true),
+            ("rm node_modules/.bin/askfirst", true),
+            ("mv node_modules/.bin old", true),
+            ("rm node_modules/.bin/other", false),
+        ] {
+            let said = text(&home.command(program).args(["check", "--yolo", command]).output().unwrap().stdout);
+            assert_eq!(said.contains("every-time"), is_guarded, "{said}");
+        }
+    };
+    assert_guarded(&link);
+    run_ok(home.command(&real).env("PATH", link.parent().unwrap()).args(["install", "claude", "--project", "--yes"]));
+    assert_guarded(&real);
+    if cfg!(target_os = "linux") {
+        // The judge does not know this program, so only the sandbox stands in the way.
+        run_ok(home.command("cp").args(["/bin/rm", "tidy"]));
+        home.command(&real).args(["exec", "./tidy node_modules/.bin/*"]).output().unwrap();
+        assert!(link.is_symlink() && home.read("node_modules/.bin/other").is_none());
+    }
+}
+
+#[test]
+fn the_wrappers_allow_rule_stays_while_any_install_needs_it() {
+    for (host, rule) in [("codex", "../.codex/rules/askfirst.rules"), ("gemini", "../.gemini/policies/askfirst.toml")] {
+        let home = Home::empty();
+        home.write("../other/README.md", "");
+        let in_other = |verb| {
+            run_ok(home.command(BINARY).current_dir(home.home.join("other")).args([verb, host, "--project", "--yes"]))
+        };
+        in_other("install");
+        for scope in [" --project", ""] {
+            home.alone_ok(&format!("install {host} --yes{scope}"));
+            home.alone_ok(&format!("uninstall {host} --yes{scope}"));
+            assert!(home.read(rule).is_some(), "{host}{scope}");
+        }
+        in_other("uninstall");
+        assert_eq!(home.read(rule), None);
     }
 }

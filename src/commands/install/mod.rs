@@ -63,7 +63,7 @@ pub(crate) fn run(Args { target, approve, no_approve, no_sandbox, mcp }: Args) -
     let scope = InstallScope { environment, project: project.as_deref() };
     let approve = (approve || no_approve).then_some(approve);
     let wishes = Wishes {
-        program: program::lasting_path(environment)?,
+        program: program::lasting_path(scope)?,
         approve,
         sandbox: !no_sandbox,
         mcp,
@@ -243,10 +243,7 @@ fn explain(hosts: &[&'static Host], rules: &InForce, scope: &InstallScope<'_>, w
         )?;
     }
     if scope.project.is_some() {
-        writeln!(
-            out,
-            "The hooks can be committed; leave out any local settings. Hosts load them only in a trusted project."
-        )?;
+        writeln!(out, "The hooks can be committed. Hosts load them only in a trusted project.")?;
         writeln!(
             out,
             "Each teammate needs askfirst, and runs `askfirst install --project` once to set up the sandbox."

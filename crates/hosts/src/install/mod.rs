@@ -174,7 +174,7 @@ impl InstallScope<'_> {
     }
 
     /// Writes the rule that lets the wrapper's first line by, so that the user's own allow rules still hold for the
-    /// rest. It names this machine's link, so it lies in the user's folder whatever the scope.
+    /// rest. It names this machine's link, so it lies in the user's folder whatever the scope, and all share it.
     pub(crate) fn set_allow_rule(
         &self,
         draft: &mut Draft,
@@ -184,11 +184,7 @@ impl InstallScope<'_> {
     ) -> Result<(), SettingsError> {
         const HEADING: &str =
             "# Written by `askfirst install`. Your other rules still decide on the lines after this one.";
-        let own_hook = || host.hookup.find(InstallScope { project: None, ..*self }, host).ok().flatten();
-        if rule.is_none()
-            && self.project.is_some()
-            && own_hook().is_some_and(|it| it.invocation.options.wants_wrapper())
-        {
+        if rule.is_none() && self.is_wrapped_elsewhere(host) {
             return Ok(());
         }
         let path = host.folder(self.environment).join(name);
@@ -200,6 +196,21 @@ impl InstallScope<'_> {
                 draft.replace(&path, rule.map(|rule| format!("{HEADING}\n{rule}\n")), vec![line])
             }
         }
+    }
+
+    /// Whether another install than this one wraps the commands of `host`.
+    fn is_wrapped_elsewhere(&self, host: &'static Host) -> bool {
+        let noted = self.noted_projects().read_dir().into_iter().flatten().flatten();
+        let projects = noted.filter_map(|link| link.path().canonicalize().ok());
+        projects.map(Some).chain([None]).filter(|project| project.as_deref() != self.project).any(|project| {
+            let hook = host.hookup.find(InstallScope { project: project.as_deref(), ..*self }, host);
+            hook.ok().flatten().is_some_and(|it| it.invocation.options.wants_wrapper())
+        })
+    }
+
+    /// The folder with a link to each project that may need an allow rule.
+    fn noted_projects(&self) -> PathBuf {
+        program::links(self.environment).join("projects")
     }
 
     fn options(&self, host: &'static Host, wishes: &Wishes) -> HookOptions {
@@ -220,8 +231,14 @@ impl InstallScope<'_> {
             Some(Wrapping::Setting(setting)) if wishes.sandbox => Some(setting.link(host, self.environment)),
             _ => None,
         };
+        // Every install shares these links, so one project's own binary does not take them over.
+        let is_projects_own = program::project_above(self.environment, Path::new(&wishes.program)).is_some();
         let links = of_setting.into_iter().chain([program::link(self.environment)]);
-        let links = links.map(|link| (link, PathBuf::from(&wishes.program)));
+        let links = links.filter(|link| !(is_projects_own && link.exists()));
+        let project = self.project.filter(|_| wishes.sandbox && matches!(host.wrapping, Some(Wrapping::FirstLine(_))));
+        let noted = project
+            .map(|it| (self.noted_projects().join(layout::digest(it.as_os_str().as_encoded_bytes())), it.into()));
+        let links = links.map(|link| (link, PathBuf::from(&wishes.program))).chain(noted);
         links.filter(|(link, target)| !link.read_link().is_ok_and(|it| it == *target)).collect()
     }
 

@@ -92,6 +92,9 @@ pub(super) fn set(draft: &mut Draft, scope: InstallScope<'_>, wanted: bool) -> R
     if !wanted && !draft.text(&path).ok().flatten().is_some_and(|text| text.contains(SETTING.link_name)) {
         return Ok(());
     }
+    if wanted && scope.project.is_some() {
+        draft.note("Do not commit .claude/settings.local.json: it names a path on this machine. Add it to .gitignore.");
+    }
     draft.edit(&path, |settings| {
         let variables = settings::object_at(settings, &["env"])?;
         let lines = if wanted { put_in(variables, &link, overridden(scope, &path)) } else { take_out(variables) };

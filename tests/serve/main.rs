@@ -82,6 +82,15 @@ fn check_gives_what_the_stream_gives() {
         (json!({ "tool": "write", "args": { "path": "a", "content": "" }, "mode": "safe" }), "deny"),
         (json!({ "tool": "lookup", "level": "read" }), "allow"),
         (json!({ "tool": "lookup" }), "ask"),
+        (json!({ "tool": "search", "args": { "query": "a" }, "level": "destructive" }), "ask"),
+        (json!({ "tool": "edit", "args": { "path": "a" }, "level": "destructive" }), "ask"),
+        (json!({ "tool": "edit", "args": { "path": "a" }, "level": "write" }), "allow"),
+        (json!({ "tool": "edit", "args": { "path": "../.bashrc" }, "level": "read" }), "ask"),
+        (json!({ "tool": "edit", "args": { "path": {} }, "level": "write" }), "deny"),
+        (json!({ "tool": "grep", "args": { "pattern": "a", "glob": {} }, "level": "read" }), "deny"),
+        (json!({ "tool": "search", "args": { "term": "a" }, "level": "read" }), "allow"),
+        (json!({ "tool": "search", "args": { "term": "a" } }), "deny"),
+        (json!({ "tool": "shell", "args": { "command": "ls" }, "level": "write", "mode": "safe" }), "deny"),
         (json!({ "tool": "shell", "args": { "command": "git push" }, "level": "read" }), "deny"),
     ] {
         stream.write(call.to_string());
@@ -99,7 +108,7 @@ fn a_bad_line_gets_an_error_and_the_stream_goes_on() {
     for (line, code, id) in [
         (b"{".as_slice(), -32700, Value::Null),
         (b"\xff\xfe", -32700, Value::Null),
-        (br#"{"jsonrpc": "2.0", "id": 9, "method": "check", "params": {"a": NaN}}"#, -32700, json!(9)),
+        (br#"{"jsonrpc": "2.0", "id": 9, "method": "undo", "params": {"a": NaN}}"#, -32700, json!(9)),
         (b"[]", -32600, Value::Null),
         (br#"{"id": 1, "method": "check"}"#, -32600, json!(1)),
         (br#"{"jsonrpc": "2.0", "id": 2, "method": 5}"#, -32600, json!(2)),
@@ -183,7 +192,12 @@ fn calls_overlap() {
     let mut served = Served::of(&home);
     let waiting = served.permit("until [ -e go ]; do sleep 0.02; done; echo went");
     served.send("slow", "run", waiting);
-    let (first, second) = (served.call("authorize", refund()), served.call("authorize", refund()));
+    served.send("first", "authorize", refund());
+    let (first, second) = (served.next(), served.call("authorize", refund()));
+    for method in ["check", "authorize"] {
+        served.send("first", method, shell("ls"));
+        assert_eq!(served.next()["error"]["code"], -32600);
+    }
     assert_eq!(served.call("check", shell("ls"))["result"]["verdict"], "allow");
     assert!(served.answer(&second, json!("once"))["result"]["permit"].is_u64());
     assert!(served.answer(&first, json!({ "no": "" }))["result"]["permit"].is_null());
@@ -205,10 +219,9 @@ fn a_command_stops_at_its_limit_when_cancelled_and_when_the_client_dies() {
         while home.read(mark).is_none() {
             std::thread::sleep(std::time::Duration::from_millis(10));
         }
-        permit
     };
-    let permit = start(&mut served, "one");
-    served.write(json!({ "jsonrpc": "2.0", "method": "cancel", "params": permit }).to_string());
+    start(&mut served, "one");
+    served.write(json!({ "jsonrpc": "2.0", "method": "cancel", "params": { "request": "run" } }).to_string());
     assert_eq!(served.next()["result"]["stopped"], true);
     start(&mut served, "two");
     assert_eq!(served.hang_up()[0]["result"]["stopped"], true);
@@ -244,4 +257,51 @@ fn a_question_about_a_write_shows_the_new_text() {
     let question = served.call("authorize", json!({ "tool": "write", "args": args, "ask": ["client"] }));
     assert!(question["params"]["text"].as_str().unwrap().contains("nothing owed"), "{question}");
     served.hang_up();
+}
+
+#[test]
+fn a_lines_mode_replaces_the_flags() {
+    let home = Home::new();
+    let mut served = Served::start(&home, &["serve", "--mode=safe"]);
+    let mut stream = Served::start(&home, &["check", "--stream", "--mode=safe"]);
+    let call = json!({ "tool": "tidy", "level": "write", "mode": "auto" });
+    stream.write(call.to_string());
+    assert_eq!([&served.call("check", call)["result"]["verdict"], &stream.next()["verdict"]], ["allow"; 2]);
+    assert!(served.hang_up().is_empty() && stream.hang_up().is_empty());
+}
+
+#[test]
+fn a_call_that_cannot_be_read_is_refused() {
+    let home = Home::new();
+    let mut served = Served::of(&home);
+    served.write(r#"{"jsonrpc": "2.0", "id": 1, "method": "authorize", "params": {"tool": "\ud800"}}"#);
+    let outcome = served.next()["result"].take();
+    assert!(outcome["refusal"].is_string() && outcome["decision"]["verdict"] == "deny", "{outcome}");
+    served.hang_up();
+}
+
+#[test]
+fn a_shell_tool_of_the_clients_own_is_decided_with_no_sandbox() {
+    let home = Home::new();
+    for flag in ["--mode=skip-approvals", "--local"] {
+        let mut served = Served::start(&home, &["serve", flag]);
+        let mut call = shell("touch a");
+        call["level"] = json!("read");
+        let question = served.call("authorize", call);
+        assert_eq!(question["method"], "ask", "{flag}");
+        let permit = json!({ "permit": served.answer(&question, json!("once"))["result"]["permit"] });
+        assert_eq!((&served.call("run", permit)["error"]["code"], home.read("a")), (&json!(-32000), None));
+        served.hang_up();
+    }
+}
+
+#[test]
+fn cancelling_withdraws_a_question() {
+    let home = Home::new();
+    let mut served = Served::of(&home);
+    let question = served.call("authorize", refund());
+    served.write(json!({ "jsonrpc": "2.0", "method": "cancel", "params": { "request": "authorize" } }).to_string());
+    assert!(served.next()["result"]["refusal"].is_string());
+    served.write(json!({ "jsonrpc": "2.0", "id": question["id"], "result": "once" }).to_string());
+    assert!(served.hang_up().is_empty());
 }

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Sender, channel};
-use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use askfirst_gate::ask::view::{Body, Side, View};
 use askfirst_gate::{Answer, Approver, Gate, Request};
@@ -13,12 +14,15 @@ use serde_json::{Value as Json, json};
 
 use crate::locked;
 use crate::message::RpcError;
+use crate::requests::OpenRequest;
+
+/// How soon a question notices that its request is cancelled.
+const TICK: Duration = Duration::from_millis(25);
 
 pub(crate) struct ClientLink {
     output: Mutex<Box<dyn Write + Send>>,
     questions: Mutex<HashMap<u64, Sender<Answer>>>,
     asked: AtomicU64,
-    pub(crate) is_gone: Arc<AtomicBool>,
 }
 
 #[derive(Serialize)]
@@ -33,8 +37,8 @@ struct RpcReply<'r, T> {
 
 impl ClientLink {
     pub(crate) fn new(output: impl Write + Send + 'static) -> ClientLink {
-        let (questions, asked, is_gone) = Default::default();
-        ClientLink { output: Mutex::new(Box::new(output)), questions, asked, is_gone }
+        let (questions, asked) = Default::default();
+        ClientLink { output: Mutex::new(Box::new(output)), questions, asked }
     }
 
     pub(crate) fn reply<T: Serialize>(&self, id: &Json, outcome: Result<T, RpcError>) -> io::Result<()> {
@@ -51,15 +55,6 @@ impl ClientLink {
             .or_else(|why| self.reply::<()>(&Json::Null, Err(RpcError::invalid(format!("no answer: {why}")))))
     }
 
-    pub(crate) fn hang_up(&self) {
-        self.is_gone.store(true, Ordering::SeqCst);
-        locked(&self.questions).clear();
-    }
-
-    pub(crate) fn is_gone(&self) -> bool {
-        self.is_gone.load(Ordering::SeqCst)
-    }
-
     fn send(&self, message: &impl Serialize) -> io::Result<()> {
         let mut line = serde_json::to_vec(message)?;
         line.push(b'\n');
@@ -72,7 +67,7 @@ impl ClientLink {
 pub(crate) struct ClientApprover<'a> {
     pub(crate) client: &'a ClientLink,
     pub(crate) gate: &'a Gate,
-    pub(crate) request_id: &'a Json,
+    pub(crate) open: &'a OpenRequest,
 }
 
 impl Approver for ClientApprover<'_> {
@@ -80,7 +75,7 @@ impl Approver for ClientApprover<'_> {
         let (client, view, (sender, answer)) = (self.client, View::of(request, self.gate), channel());
         let id = client.asked.fetch_add(1, Ordering::Relaxed);
         let params = json!({
-            "request": self.request_id,
+            "request": self.open.id,
             "tool": view.tool,
             "level": view.level,
             "directory": view.directory,
@@ -90,11 +85,12 @@ impl Approver for ClientApprover<'_> {
             "offers": view.offers,
             "timeout": request.timeout.as_secs_f64(),
         });
-        // Listed before the flag is read, so that `hang_up` either finds the question or has set the flag.
         locked(&client.questions).insert(id, sender);
         let question = json!({ "jsonrpc": "2.0", "id": id, "method": "ask", "params": params });
-        let is_asked = !client.is_gone() && client.send(&question).is_ok();
-        let answer = is_asked.then(|| answer.recv_timeout(request.timeout).ok()).flatten();
+        let is_asked = !self.open.is_cancelled() && client.send(&question).is_ok();
+        let began = Instant::now();
+        let is_open = || is_asked && !self.open.is_cancelled() && began.elapsed() < request.timeout;
+        let answer = std::iter::from_fn(|| is_open().then(|| answer.recv_timeout(TICK))).find_map(Result::ok);
         locked(&client.questions).remove(&id);
         match answer.unwrap_or(Answer::Silence) {
             yes if yes.is_yes() && !view.accepts(&yes) => Answer::Once,

@@ -7,6 +7,7 @@ mod calls;
 mod client;
 mod lines;
 mod message;
+mod requests;
 mod steps;
 
 use std::io::{self, BufRead, Write};
@@ -21,6 +22,7 @@ use crate::calls::Permits;
 use crate::client::ClientLink;
 pub use crate::lines::{CallDefaults, CallLine, CutOff, for_each_line};
 use crate::message::{Incoming, RpcError, RpcRequest, parameters};
+use crate::requests::{OpenRequest, OpenRequests};
 
 /// Each holds a thread.
 const MAX_OPEN_REQUESTS: usize = 256;
@@ -35,13 +37,15 @@ pub struct RpcServer {
     may_prompt: bool,
     client: ClientLink,
     permits: Permits,
+    requests: OpenRequests,
 }
 
 impl RpcServer {
     /// `cwd` is where calls run that do not say.
     pub fn new(gate: Gate, cwd: PathBuf, may_prompt: bool, output: impl Write + Send + 'static) -> RpcServer {
         let defaults = CallDefaults { cwd, session: None };
-        RpcServer { gate, defaults, may_prompt, client: ClientLink::new(output), permits: Permits::default() }
+        let (permits, requests) = Default::default();
+        RpcServer { gate, defaults, may_prompt, client: ClientLink::new(output), permits, requests }
     }
 
     /// Returns once `input` has ended and every step is closed.
@@ -54,7 +58,7 @@ impl RpcServer {
                 Ok(Incoming::Blank) => Ok(()),
                 Err(error) => self.client.reply(&error.id.clone(), Err::<(), _>(error)),
             });
-            self.client.hang_up();
+            self.requests.cancel_all();
             read
         });
         self.permits.finish_all();
@@ -68,28 +72,41 @@ impl RpcServer {
         workers: &mut Vec<ScopedJoinHandle<'s, ()>>,
     ) -> io::Result<()> {
         let reply = |id: Option<&Json>, outcome| id.map_or(Ok(()), |id| self.client.reply(id, outcome));
+        let params = match params {
+            // The client could not tell the two replies apart, and might run one call on the other's permit.
+            _ if id.as_ref().is_some_and(|id| self.requests.has(id)) => {
+                return reply(id.as_ref(), Err(RpcError::invalid("a request with this id is still open")));
+            }
+            Ok(params) => params,
+            Err(error) => return reply(id.as_ref(), calls::unreadable(&method, error)),
+        };
         workers.retain(|worker| !worker.is_finished());
         match (method.as_str(), &id) {
             ("check", Some(id)) => {
                 self.client.reply(id, Ok(self.defaults.check(&self.gate, serde_json::from_value(params))))
             }
-            ("cancel", id) => reply(id.as_ref(), parameters(params).map(|which| self.permits.cancel(&which))),
+            ("cancel", id) => reply(id.as_ref(), parameters(params).map(|which| self.requests.cancel(&which))),
             (_, id) if workers.len() >= MAX_OPEN_REQUESTS => {
                 reply(id.as_ref(), Err(RpcError::failed(format!("{MAX_OPEN_REQUESTS} requests are open already"))))
             }
             _ => {
-                // A reply that cannot be written means that the client has gone, which the reader learns by itself.
-                let work = move || _ = reply(id.as_ref(), self.carry_out(&method, params, id.as_ref()));
+                let open = id.map(|id| self.requests.open(id));
+                let work = move || {
+                    let outcome = self.carry_out(&method, params, open.as_ref());
+                    // A reply that cannot be written means that the client has gone, which the reader learns by itself.
+                    _ = reply(open.map(|open| self.requests.close(open)).as_ref(), outcome);
+                };
                 workers.push(std::thread::Builder::new().stack_size(WORKER_STACK).spawn_scoped(scope, work)?);
                 Ok(())
             }
         }
     }
 
-    fn carry_out(&self, method: &str, params: Json, id: Option<&Json>) -> Result<Json, RpcError> {
+    fn carry_out(&self, method: &str, params: Json, open: Option<&OpenRequest>) -> Result<Json, RpcError> {
+        let open = || open.ok_or_else(|| RpcError::invalid(format!("{method} needs an id")));
         match method {
-            "authorize" => self.authorize(parameters(params)?, id.ok_or(RpcError::invalid("authorize needs an id"))?),
-            "run" => self.run(&parameters(params)?),
+            "authorize" => self.authorize(parameters(params)?, open()?),
+            "run" => self.run(&parameters(params)?, open()?),
             "finish" => self.finish(&parameters(params)?),
             "begin_turn" => Ok(json!(self.begin_turn(&parameters(params)?))),
             "end_session" => self.end_session(&parameters(params)?),

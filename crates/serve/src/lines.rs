@@ -16,8 +16,8 @@ pub struct CallLine {
     cwd: Option<PathBuf>,
     mode: Option<Mode>,
     session: Option<String>,
-    /// For a tool of the client's own.
-    level: Option<Level>,
+    /// For a tool of the client's own, which the client runs itself.
+    pub(crate) level: Option<Level>,
 }
 
 /// What holds for a line that does not say.
@@ -37,7 +37,7 @@ impl CallDefaults {
 
     pub(crate) fn call(&self, gate: &Gate, line: CallLine) -> (Gate, Call) {
         let gate = line.mode.map_or_else(|| gate.clone(), |mode| gate.in_mode(mode));
-        let gate = line.level.map(|level| gate.with_tool(&line.tool, level)).unwrap_or(gate);
+        let gate = line.level.map(|level| gate.with_tool(&line.tool, level).unconfined()).unwrap_or(gate);
         let mut call = Call::new(line.tool, line.args.into(), self.directory(line.cwd.as_ref()));
         call.session = line.session.or_else(|| self.session.clone());
         (gate, call)

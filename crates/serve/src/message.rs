@@ -22,13 +22,14 @@ pub(crate) struct RpcRequest {
     /// A notification has none, and gets no reply.
     pub(crate) id: Option<Json>,
     pub(crate) method: String,
-    pub(crate) params: Json,
+    /// An error, if the line can be read only up to them.
+    pub(crate) params: Result<Json, RpcError>,
 }
 
 #[derive(Serialize)]
 pub(crate) struct RpcError {
     code: i32,
-    message: String,
+    pub(crate) message: String,
     /// Of a message that is no valid request, if it has one.
     #[serde(skip)]
     pub(crate) id: Json,
@@ -36,19 +37,24 @@ pub(crate) struct RpcError {
 
 impl Incoming {
     pub(crate) fn parse(line: Result<&[u8], CutOff<'_>>) -> Result<Incoming, RpcError> {
-        let line = line.map_err(|cut| RpcError { id: leading_id(cut.0), ..RpcError::invalid(&cut) })?;
+        let line = match line {
+            Ok(line) => line,
+            Err(cut) => return Incoming::from_head(cut.0, RpcError::invalid(&cut)),
+        };
         if line.trim_ascii().is_empty() {
             return Ok(Incoming::Blank);
         }
-        let unreadable = |why| RpcError { id: leading_id(line), ..RpcError::new(-32700, format!("not JSON: {why}")) };
-        let message = serde_json::from_slice(line).map_err(unreadable)?;
+        let message = match serde_json::from_slice(line) {
+            Ok(message) => message,
+            Err(why) => return Incoming::from_head(line, RpcError::new(-32700, format!("not valid JSON: {why}"))),
+        };
         let Json::Object(mut fields) = message else { return Err(RpcError::invalid("send one object a line")) };
         let id = fields.swap_remove("id");
         let invalid = |why| Err(RpcError { id: id.clone().unwrap_or_default(), ..RpcError::invalid(why) });
         match (fields.swap_remove("method"), fields.swap_remove("result")) {
             _ if fields.get("jsonrpc").is_none_or(|version| version != "2.0") => invalid(r#""jsonrpc" must be "2.0""#),
             (Some(Json::String(method)), _) => {
-                let params = fields.swap_remove("params").unwrap_or_else(|| json!({}));
+                let params = Ok(fields.swap_remove("params").unwrap_or_else(|| json!({})));
                 Ok(Incoming::Request(RpcRequest { id, method, params }))
             }
             (None, _) if fields.contains_key("error") => {
@@ -58,14 +64,19 @@ impl Incoming {
             _ => invalid(r#"a request needs a "method", as text"#),
         }
     }
-}
 
-/// The id of a request that cannot be read, if it stands before `params`. Without it, the client would wait for ever.
-fn leading_id(line: &[u8]) -> Json {
-    const KEY: &[u8] = br#""params""#;
-    let length = line.windows(KEY.len()).take(256).position(|window| window == KEY).unwrap_or_default();
-    let head = [line.split_at(length).0, KEY, b":0}"].concat();
-    serde_json::from_slice::<Json>(&head).ok().and_then(|head| head.get("id").cloned()).unwrap_or_default()
+    /// What stands before `params` in a line that cannot be read. Without its id, the client would wait for ever.
+    fn from_head(line: &[u8], error: RpcError) -> Result<Incoming, RpcError> {
+        const KEY: &[u8] = br#""params""#;
+        let length = line.windows(KEY.len()).take(256).position(|window| window == KEY).unwrap_or_default();
+        let head: Json = serde_json::from_slice(&[line.split_at(length).0, KEY, b":0}"].concat()).unwrap_or_default();
+        match (head.get("id").cloned(), head.get("method").and_then(Json::as_str)) {
+            (id @ Some(_), Some(method)) => {
+                Ok(Incoming::Request(RpcRequest { id, method: method.into(), params: Err(error) }))
+            }
+            (id, _) => Err(RpcError { id: id.unwrap_or_default(), ..error }),
+        }
+    }
 }
 
 impl RpcError {

@@ -23,8 +23,9 @@ pub(crate) struct SessionParams {
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct StepParams {
-    /// Of a step or a turn. Without one, the latest step of the workspace.
+    /// Of a step or a turn. Without one, the latest step of `session`, or else of the workspace.
     id: Option<String>,
+    session: Option<String>,
     cwd: Option<PathBuf>,
     paths: Vec<PathBuf>,
     force: bool,
@@ -58,10 +59,10 @@ impl RpcServer {
         if is_dry_run { result_of(chosen.preview()?) } else { result_of(chosen.restore(drop)?) }
     }
 
-    fn selection(&self, StepParams { id, cwd, paths, force, .. }: StepParams) -> Selection {
+    fn selection(&self, StepParams { id, session, cwd, paths, force, .. }: StepParams) -> Selection {
         let directory = resolved(&self.defaults.directory(cwd.as_ref()));
         Selection {
-            pick: id.map_or(Pick::Last, Pick::Id),
+            pick: id.map(Pick::Id).or(session.map(Pick::LastIn)).unwrap_or_default(),
             workspace: workspace_of(&directory, &self.gate.environment().home),
             paths: paths.iter().map(|path| directory.join(path).components().collect()).collect(),
             force,

@@ -23,6 +23,8 @@ pub enum Pick {
     /// The latest call that has not been undone.
     #[default]
     Last,
+    /// The latest such call of this session.
+    LastIn(String),
     /// A step or a turn, in any workspace.
     Id(String),
     /// The calls of the latest one's turn that have not been undone.
@@ -137,6 +139,7 @@ impl Store {
         };
         let steps = match pick {
             Pick::Last => Vec::from_iter(latest),
+            Pick::LastIn(id) => Vec::from_iter(calls().find(|step| step.last().about.session.as_ref() == Some(id))),
             Pick::LastUndo => Vec::from_iter(recorded.iter().find(|step| stands(step, Author::Undo))),
             Pick::Turn => like_latest(|latest, other| latest.turn.is_some() && latest.turn == other.turn),
             Pick::Session => like_latest(|latest, other| latest.session.is_some() && latest.session == other.session),
@@ -315,6 +318,7 @@ fn nothing(Selection { pick, paths, .. }: &Selection, has_a_call: bool, is_empty
     let why = match pick {
         Pick::Id(id) if id.contains(['/', '.']) => format!("there is no step {id:?}; a path goes after `--`"),
         Pick::Id(id) => format!("there is no step {id:?}; a call that changed nothing leaves none"),
+        Pick::LastIn(_) if has_a_call => "no changes of this session are left; give the id of another step".into(),
         Pick::LastUndo => "there is no undo to take back in this workspace".into(),
         Pick::Turn if has_a_call => "the latest step's turn is not known; try --session, or an id".into(),
         Pick::Session if has_a_call => "the latest step was made outside any session; give an id".into(),

@@ -1,6 +1,7 @@
 // The child process, and the requests that wait for it.
 
 import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { statSync } from "node:fs";
 import type { Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
 
@@ -34,6 +35,8 @@ export class Connection {
   #failure: GateError | undefined;
 
   constructor(binary: string, args: string[], cwd: string | undefined) {
+    // `spawn` would blame the binary.
+    if (cwd && !statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new GateError(`cwd is no folder: ${cwd}`);
     this.#child = spawn(binary, ["serve", ...args], { cwd, stdio: ["pipe", "pipe", "inherit"] });
     this.#child.on("error", (error) => (this.#failure ??= new GateError(`askfirst serve: ${error.message}`)));
     // If the child has gone, `close` fails every request.
@@ -56,14 +59,18 @@ export class Connection {
     this.#holdProcess(false);
   }
 
-  request<Result>(method: string, params: object, ask?: Ask): Promise<Result> {
-    return new Promise((resolve, reject) => {
+  /** `signal` withdraws the request's question, or stops its command. */
+  request<Result>(method: string, params: object, ask?: Ask, signal?: AbortSignal): Promise<Result> {
+    const id = this.#requests++;
+    const cancel = (): void => this.notify("cancel", { request: id });
+    return new Promise<Result>((resolve, reject) => {
       if (this.#failure) throw this.#failure;
-      const id = this.#requests++;
+      signal?.throwIfAborted();
       this.#write({ id, method, params });
       this.#waiting.set(id, { resolve, reject, ask });
       this.#holdProcess(true);
-    });
+      signal?.addEventListener("abort", cancel);
+    }).finally(() => signal?.removeEventListener("abort", cancel));
   }
 
   notify(method: string, params: object): void {
@@ -78,7 +85,7 @@ export class Connection {
   }
 
   #write(message: object): void {
-    this.#child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+    this.#child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message }, asJson)}\n`);
   }
 
   #receive({ id, params, result, error }: Message): void {
@@ -105,4 +112,10 @@ export class Connection {
   #holdProcess(holds: boolean): void {
     for (const handle of [this.#child, this.#child.stdout as Socket]) handle[holds ? "ref" : "unref"]();
   }
+}
+
+/** JSON would show a map or a set as empty, and has no bigint. */
+function asJson(_key: string, value: unknown): unknown {
+  if (value instanceof Map || value instanceof Set) return [...value];
+  return typeof value === "bigint" ? String(value) : value;
 }

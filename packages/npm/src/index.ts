@@ -2,8 +2,9 @@
 
 import { randomUUID } from "node:crypto";
 import { fileURLToPath } from "node:url";
+import { types } from "node:util";
 
-import { type Ask, Connection } from "./connection.js";
+import { type Ask, Connection, GateError } from "./connection.js";
 import type { Authorization, Decision, Diff, Ended, Finished, Level, Mode, Step, Undone } from "./protocol.js";
 
 export { type Ask, GateError } from "./connection.js";
@@ -28,11 +29,17 @@ export interface CallOptions {
   cwd?: string;
 }
 
+export interface AuthorizeOptions extends CallOptions {
+  ask?: Ask;
+  /** Withdraws the question. */
+  signal?: AbortSignal;
+}
+
 export interface RunOptions {
   /** In seconds. */
   timeout?: number;
   maxBytes?: number;
-  /** Stops the command. */
+  /** Withdraws the question, or stops the command. */
   signal?: AbortSignal;
 }
 
@@ -43,7 +50,7 @@ export class Gate {
   readonly #ask: Ask | undefined;
 
   constructor({ name = "node", ask, cwd, session = randomUUID(), mode, flags = [], binary }: GateOptions = {}) {
-    const args = [`--name=${name}`, ...(mode ? [`--mode=${mode}`] : []), ...flags];
+    const args = [`--name=${name}`, "--begin-in=.", ...(mode ? [`--mode=${mode}`] : []), ...flags];
     this.#connection = new Connection(binary ?? fileURLToPath(new URL("../bin/askfirst", import.meta.url)), args, cwd);
     this.#session = session;
     this.#ask = ask;
@@ -55,18 +62,23 @@ export class Gate {
     return this.#connection.close();
   }
 
-  /** Wraps a tool of your own, whose first parameter holds its arguments. A refusal becomes its result. */
-  guard<Args extends object, Rest extends unknown[], Result>(
+  /** Wraps a tool of your own, which gets a copy of the approved arguments first. A refusal becomes its result. */
+  guard<Args extends object, Rest extends unknown[], Result, This = unknown>(
     name: string,
     level: Level,
-    tool: (args: Args, ...rest: Rest) => Result | Promise<Result>,
-  ): (args: Args, ...rest: Rest) => Promise<Result | string> {
-    return async (args, ...rest) => {
-      const { permit, refusal } = await this.authorize(name, args, { level });
+    tool: (this: This, args: Args, ...rest: Rest) => Result | Promise<Result>,
+  ): (this: This, args: Args, ...rest: Rest) => Promise<Result | string> {
+    if (types.isGeneratorFunction(tool)) {
+      throw new TypeError("a generator cannot be guarded, since its body runs after the call has ended");
+    }
+    const guarded = async (owner: This, args: Args, rest: Rest): Promise<Result | string> => {
+      const cwd = process.cwd();
+      const { permit, refusal } = await this.authorize(name, args, { level, cwd });
       if (permit === null) return refusal;
       let result: Result;
       try {
-        result = await tool(args, ...rest);
+        if (process.cwd() !== cwd) throw new GateError("the working directory changed while the call waited");
+        result = await tool.call(owner, args, ...rest);
       } catch (error) {
         await this.finish(permit, 1);
         throw error;
@@ -75,11 +87,14 @@ export class Gate {
       warn(notice, warning);
       return notice && typeof result === "string" ? `${result}\n${notice}` : result;
     };
+    return async function (args, ...rest) {
+      return await guarded(this, copyOf(args), rest);
+    };
   }
 
   /** A ready tool: runs bash text, confined and recorded, and gives its output or the refusal. */
   async shell(command: string, { ask, ...options }: RunOptions & { ask?: Ask } = {}): Promise<string> {
-    const { permit, refusal } = await this.authorize("shell", { command }, { ask });
+    const { permit, refusal } = await this.authorize("shell", { command }, { ask, signal: options.signal });
     if (permit === null) return refusal;
     const { code, stopped, output, notes, warning } = await this.run(permit, options);
     warn(warning);
@@ -93,22 +108,17 @@ export class Gate {
   }
 
   /** Decides, asks, saves and logs. Hand the permit to `run`, or do the work yourself and then `finish` it. */
-  authorize(tool: string, args: object, options: CallOptions & { ask?: Ask } = {}): Promise<Authorization> {
-    const { level, cwd, ask = this.#ask } = options;
+  authorize(tool: string, args: object, options: AuthorizeOptions = {}): Promise<Authorization> {
+    const { level, cwd, ask = this.#ask, signal } = options;
     const params = { tool, args, level, cwd, session: this.#session, ask: ask && ["client"] };
-    return this.#connection.request("authorize", params, ask);
+    return this.#connection.request("authorize", params, ask, signal);
   }
 
   /** Runs a permitted shell call in the sandbox. */
-  async run(permit: number, { timeout, maxBytes, signal }: RunOptions = {}): Promise<Finished> {
-    const cancel = (): void => this.#connection.notify("cancel", { permit });
-    if (signal?.aborted) cancel();
-    signal?.addEventListener("abort", cancel);
-    try {
-      return await this.#connection.request("run", { permit, timeout, max_bytes: maxBytes });
-    } finally {
-      signal?.removeEventListener("abort", cancel);
-    }
+  run(permit: number, { timeout, maxBytes, signal }: RunOptions = {}): Promise<Finished> {
+    // The request will not be sent, and nothing else would close the step.
+    if (signal?.aborted) this.#connection.notify("finish", { permit });
+    return this.#connection.request("run", { permit, timeout, max_bytes: maxBytes }, undefined, signal);
   }
 
   /** Closes the step of a call that you ran yourself. */
@@ -126,14 +136,24 @@ export class Gate {
     return this.#connection.request("steps", {});
   }
 
-  /** What a step or a turn changed; by default the latest step. */
+  /** What a step or a turn changed; by default this session's latest step. */
   diff(id?: string, { paths }: { paths?: string[] } = {}): Promise<Diff> {
-    return this.#connection.request("diff", { id, paths });
+    return this.#connection.request("diff", { id, paths, session: this.#session });
   }
 
-  /** Takes a step or a turn back, and keeps later edits. */
+  /** Takes a step or a turn back, and keeps later edits; by default this session's latest step. */
   undo(id?: string, options: { paths?: string[]; dryRun?: boolean; force?: boolean } = {}): Promise<Undone> {
-    return this.#connection.request("undo", { id, paths: options.paths, dry_run: options.dryRun, force: options.force });
+    const { paths, dryRun, force } = options;
+    return this.#connection.request("undo", { id, paths, dry_run: dryRun, force, session: this.#session });
+  }
+}
+
+/** The caller may change its own object while the question is open. */
+function copyOf<Args>(args: Args): Args {
+  try {
+    return structuredClone(args);
+  } catch (cause) {
+    throw new GateError("a guarded tool's arguments must be plain data", { cause });
   }
 }
 

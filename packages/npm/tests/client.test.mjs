@@ -17,6 +17,7 @@ function scene(t, options = {}) {
   writeFileSync(work, "a day's work\n");
   Object.assign(process.env, { HOME: `${root}/dev`, CI: "1" });
   execFileSync("git", ["init", "-q"], { cwd });
+  process.chdir(cwd);
   const gate = new Gate({ cwd, ...options });
   t.after(() => gate.close().then(() => rmSync(root, { recursive: true })));
   return { gate, cwd, work };
@@ -49,10 +50,10 @@ test("nobody to ask, or a dialog that fails, approves nothing", async (t) => {
   assert.ok(existsSync(work));
 });
 
-test("a call that the gate cannot read fails", async (t) => {
+test("a call that the gate cannot read is refused", async (t) => {
   const { gate } = scene(t);
   const deep = Array.from({ length: 200 }).reduce((inner) => [inner], []);
-  for (const value of ["\ud800", deep]) await assert.rejects(gate.check("own", { value }), GateError);
+  for (const value of ["\ud800", deep]) assert.match(await gate.guard("own", "read", assert.fail)({ value }), /refused/);
   assert.equal((await gate.check("own", {}, { level: "read" })).verdict, "allow");
 });
 
@@ -63,6 +64,48 @@ test("a signal stops the command", async (t) => {
   while (!existsSync(`${cwd}/begun`)) await sleep(10);
   stop.abort();
   assert.match(await running, /\[stopped\]/);
+});
+
+test("a signal withdraws the question", async (t) => {
+  const { gate, work } = scene(t);
+  const stop = new AbortController();
+  const ask = () => new Promise(() => stop.abort());
+  assert.match(await gate.shell("rm -r src", { ask, signal: stop.signal }), /withdrawn/);
+  await assert.rejects(gate.shell("rm src/work.txt", { signal: stop.signal }), { name: "AbortError" });
+  assert.ok(existsSync(work));
+});
+
+test("a guarded tool keeps its owner, and gets the arguments that were approved", async (t) => {
+  const { gate } = scene(t, { ask: () => true });
+  const pay = gate.guard("pay", "destructive", function ({ order }) {
+    return this.fee + order.cents;
+  });
+  const order = { cents: 1 };
+  const paying = { fee: 10, pay }.pay({ order });
+  order.cents = 999;
+  assert.equal(await paying, 11);
+  assert.throws(() => gate.guard("own", "read", async function* () {}), TypeError);
+  const read = gate.guard("read", "read", assert.fail);
+  assert.match(await read({ path: new URL("file:///a/.env") }).catch(String), /refused|GateError/);
+});
+
+test("a guarded tool is judged where it runs", async (t) => {
+  const { gate, cwd } = scene(t, { ask: () => (process.chdir(cwd), true) });
+  process.chdir("..");
+  await assert.rejects(gate.guard("write", "write", assert.fail)({ path: "notes" }), /directory changed/);
+});
+
+test("undo takes back this session's step", async (t) => {
+  const { gate, cwd } = scene(t);
+  const other = new Gate({ cwd });
+  await gate.shell("touch mine");
+  await other.shell("touch theirs").finally(() => other.close());
+  await gate.undo();
+  assert.deepEqual([existsSync("mine"), existsSync("theirs")], [false, true]);
+});
+
+test("a missing folder is named", () => {
+  assert.throws(() => new Gate({ cwd: "/no/such/folder" }), { name: "GateError", message: /such.folder/ });
 });
 
 test("without the gate nothing runs", async (t) => {

@@ -4,15 +4,24 @@ import asyncio
 import contextlib
 import functools
 import inspect
+import os
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, Protocol, TypeVar, cast, overload
 
-from ._connection import Connection, Message, StrPath, named_arguments, result_of, step_params, text_of, with_notice
+from ._connection import Connection, Message, StrPath, result_of, text_of
+from ._guard import named_arguments, require_done, require_no_generator, require_still_in, with_notice
 from ._types import Answer, Authorization, Decision, Diff, Ended, Finished, Level, Mode, Question, Step, Undone
 
 P = ParamSpec("P")
 R = TypeVar("R")
 Ask = Callable[[Question], Answer | Awaitable[Answer]]
+
+
+class Decorator(Protocol):
+    @overload
+    def __call__(self, function: Callable[P, Awaitable[R]], /) -> Callable[P, Coroutine[Any, Any, R | str]]: ...
+    @overload
+    def __call__(self, function: Callable[P, R], /) -> Callable[P, Coroutine[Any, Any, R | str]]: ...
 
 
 class AsyncGate:
@@ -42,25 +51,28 @@ class AsyncGate:
         """Ends the session, and stops what still runs."""
         await asyncio.to_thread(self._connection.close)
 
-    def guard(
-        self, level: Level, *, name: str | None = None
-    ) -> Callable[[Callable[P, Awaitable[R]]], Callable[P, Coroutine[Any, Any, R | str]]]:
-        """Decorates a tool of your own. If a call is refused, the refusal is its result."""
+    def guard(self, level: Level, *, name: str | None = None) -> Decorator:
+        """Decorates a tool of your own, async or not. If a call is refused, the refusal is its result."""
 
-        def decorate(function: Callable[P, Awaitable[R]]) -> Callable[P, Coroutine[Any, Any, R | str]]:
+        def decorate(function: Callable[P, Any]) -> Callable[P, Coroutine[Any, Any, Any]]:
+            require_no_generator(function)
+            tool = name or function.__name__
+
             @functools.wraps(function)
-            async def guarded(*args: P.args, **kwargs: P.kwargs) -> R | str:
-                outcome = await self.authorize(
-                    name or function.__name__, named_arguments(function, args, kwargs), level=level
-                )
+            async def guarded(*args: P.args, **kwargs: P.kwargs) -> Any:
+                named, cwd = named_arguments(function, args, kwargs), os.getcwd()
+                outcome = await self.authorize(tool, named, level=level, cwd=cwd)
                 if outcome["permit"] is None:
                     return str(outcome["refusal"])
                 try:
-                    result = await function(*args, **kwargs)
+                    require_still_in(cwd)
+                    given = function(*args, **kwargs)
+                    result = await given if inspect.isawaitable(given) else given
+                    require_done(result)
                 except BaseException:
                     await self.finish(outcome["permit"], status=1)
                     raise
-                return cast(R, with_notice(result, await self.finish(outcome["permit"])))
+                return with_notice(result, await self.finish(outcome["permit"]))
 
             return guarded
 
@@ -95,13 +107,9 @@ class AsyncGate:
 
     async def run(self, permit: int, *, timeout: float | None = None, max_bytes: int | None = None) -> Finished:
         """Runs a permitted shell call in the sandbox. Cancelling the task stops it."""
-        try:
-            return cast(
-                Finished, await self._request("run", {"permit": permit, "timeout": timeout, "max_bytes": max_bytes})
-            )
-        except asyncio.CancelledError:
-            self._connection.notify("cancel", {"permit": permit})
-            raise
+        return cast(
+            Finished, await self._request("run", {"permit": permit, "timeout": timeout, "max_bytes": max_bytes})
+        )
 
     async def finish(self, permit: int, *, status: int = 0) -> Ended:
         """Closes the step of a call that you ran yourself."""
@@ -118,15 +126,16 @@ class AsyncGate:
         return cast(list[Step], await self._request("steps", {}))
 
     async def diff(self, step: str | None = None, *, paths: Sequence[StrPath] = ()) -> Diff:
-        """What a step or a turn changed; by default the latest step."""
-        return cast(Diff, await self._request("diff", step_params(step, paths)))
+        """What a step or a turn changed; by default this session's latest step."""
+        return cast(Diff, await self._request("diff", self._connection.step(step, paths)))
 
     async def undo(
         self, step: str | None = None, *, paths: Sequence[StrPath] = (), dry_run: bool = False, force: bool = False
     ) -> Undone:
-        """Takes a step or a turn back, and keeps later edits."""
+        """Takes a step or a turn back, and keeps later edits; by default this session's latest step."""
         return cast(
-            Undone, await self._request("undo", {**step_params(step, paths), "dry_run": dry_run, "force": force})
+            Undone,
+            await self._request("undo", {**self._connection.step(step, paths), "dry_run": dry_run, "force": force}),
         )
 
     async def _request(self, method: str, params: Message, ask: Ask | None = None) -> Any:
@@ -147,9 +156,12 @@ class AsyncGate:
             with contextlib.suppress(RuntimeError):  # The loop has closed.
                 loop.call_soon_threadsafe(receive, message)
 
-        self._connection.request(method, params, deliver)
+        request = self._connection.request(method, params, deliver)
         try:
             return result_of(await reply)
+        except asyncio.CancelledError:
+            self._connection.notify("cancel", {"request": request})
+            raise
         finally:
             for dialog in dialogs:
                 dialog.cancel()

@@ -2,11 +2,13 @@
 
 import functools
 import inspect
+import os
 import queue
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ParamSpec, TypeVar, cast
 
-from ._connection import Connection, Message, StrPath, named_arguments, result_of, step_params, text_of, with_notice
+from ._connection import Connection, Message, StrPath, result_of, text_of
+from ._guard import named_arguments, require_done, require_no_generator, require_still_in, with_notice
 from ._types import Answer, Authorization, Decision, Diff, Ended, Finished, Level, Mode, Question, Step, Undone
 
 P = ParamSpec("P")
@@ -51,16 +53,19 @@ class Gate:
         def decorate(function: Callable[P, R]) -> Callable[P, R | str]:
             if inspect.iscoroutinefunction(function):
                 raise TypeError("guard an async function with AsyncGate")
+            require_no_generator(function)
+            tool = name or function.__name__
 
             @functools.wraps(function)
             def guarded(*args: P.args, **kwargs: P.kwargs) -> R | str:
-                outcome = self.authorize(
-                    name or function.__name__, named_arguments(function, args, kwargs), level=level
-                )
+                named, cwd = named_arguments(function, args, kwargs), os.getcwd()
+                outcome = self.authorize(tool, named, level=level, cwd=cwd)
                 if outcome["permit"] is None:
                     return str(outcome["refusal"])
                 try:
+                    require_still_in(cwd)
                     result = function(*args, **kwargs)
+                    require_done(result)
                 except BaseException:
                     self.finish(outcome["permit"], status=1)
                     raise
@@ -99,11 +104,7 @@ class Gate:
 
     def run(self, permit: int, *, timeout: float | None = None, max_bytes: int | None = None) -> Finished:
         """Runs a permitted shell call in the sandbox. An interrupt stops it."""
-        try:
-            return cast(Finished, self._request("run", {"permit": permit, "timeout": timeout, "max_bytes": max_bytes}))
-        except KeyboardInterrupt:
-            self._connection.notify("cancel", {"permit": permit})
-            raise
+        return cast(Finished, self._request("run", {"permit": permit, "timeout": timeout, "max_bytes": max_bytes}))
 
     def finish(self, permit: int, *, status: int = 0) -> Ended:
         """Closes the step of a call that you ran yourself."""
@@ -118,22 +119,28 @@ class Gate:
         return cast(list[Step], self._request("steps", {}))
 
     def diff(self, step: str | None = None, *, paths: Sequence[StrPath] = ()) -> Diff:
-        """What a step or a turn changed; by default the latest step."""
-        return cast(Diff, self._request("diff", step_params(step, paths)))
+        """What a step or a turn changed; by default this session's latest step."""
+        return cast(Diff, self._request("diff", self._connection.step(step, paths)))
 
     def undo(
         self, step: str | None = None, *, paths: Sequence[StrPath] = (), dry_run: bool = False, force: bool = False
     ) -> Undone:
-        """Takes a step or a turn back, and keeps later edits."""
-        return cast(Undone, self._request("undo", {**step_params(step, paths), "dry_run": dry_run, "force": force}))
+        """Takes a step or a turn back, and keeps later edits; by default this session's latest step."""
+        return cast(
+            Undone, self._request("undo", {**self._connection.step(step, paths), "dry_run": dry_run, "force": force})
+        )
 
     def _request(self, method: str, params: Message, ask: Ask | None = None) -> Any:
         inbox: queue.SimpleQueue[Message] = queue.SimpleQueue()
-        self._connection.request(method, params, inbox.put)
-        while "method" in (message := inbox.get()):
-            answer: Answer = False
-            try:
-                answer = ask(message["params"]) if ask else False
-            finally:
-                self._connection.answer(message, answer)
+        request = self._connection.request(method, params, inbox.put)
+        try:
+            while "method" in (message := inbox.get()):
+                answer: Answer = False
+                try:
+                    answer = ask(message["params"]) if ask else False
+                finally:
+                    self._connection.answer(message, answer)
+        except BaseException:
+            self._connection.notify("cancel", {"request": request})
+            raise
         return result_of(message)

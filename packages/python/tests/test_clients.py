@@ -1,6 +1,7 @@
 """The installed package, in a scratch home."""
 
 import asyncio
+import multiprocessing
 import os
 import subprocess
 import tempfile
@@ -27,6 +28,8 @@ class InProject(unittest.IsolatedAsyncioTestCase):
         environment.start()
         self.addCleanup(environment.stop)
         subprocess.run(["git", "init", "-q"], cwd=self.project, check=True)
+        self.addCleanup(os.chdir, os.getcwd())
+        os.chdir(self.project)
 
     def assert_is(self, value, kind):
         self.assertLessEqual(set(typing.get_type_hints(kind)), set(value))
@@ -78,13 +81,13 @@ class Blocking(InProject):
                 gate.steps()
         self.assertTrue(self.work.exists())
 
-    def test_a_call_that_the_gate_cannot_read_fails(self):
+    def test_a_call_that_the_gate_cannot_read_is_refused(self):
         deep = []
         for _ in range(200):
             deep = [deep]
         with Gate(cwd=self.project) as gate:
             for value in [float("nan"), "\ud800", deep, 10**400, "x" * (65 << 20)]:
-                self.assertRaises(GateError, gate.check, "own", {"value": value})
+                self.assertIn("refused", gate.guard("read", name="own")(lambda value: "ran")(value))
             self.assertEqual(gate.check("own", {"path": self.work}, level="read")["verdict"], "allow")
 
     def test_threads_get_their_own_replies(self):
@@ -96,9 +99,87 @@ class Blocking(InProject):
         gate.close()
         self.assertRaises(GateError, gate.guard("read")(self.work.unlink))
         self.assertTrue(self.work.exists())
+        self.assertRaises(GateError, Gate, binary="/no/such/askfirst")
+
+    def test_a_path_is_judged_in_any_form_and_where_the_tool_runs(self):
+        with Gate() as gate:
+
+            @gate.guard("write")
+            def write(content, **options):
+                return "ran"
+
+            os.chdir("..")
+            for path in [Path.home() / ".bashrc", b".bashrc", ".bashrc", "notes", b"proj/\xff", object()]:
+                self.assertIn("refused", write("", path=path))
+            self.assertEqual(write(b"\xff", path=Path("proj/image")), "ran")
+
+    def test_a_yes_holds_only_in_the_directory_that_was_shown(self):
+        with Gate(ask=lambda _: os.chdir("..") or True) as gate:
+            self.assertRaises(GateError, gate.guard("destructive", name="own")(lambda: self.fail()))
+
+    def test_a_method_does_not_send_its_object(self):
+        with Gate(ask=lambda question: {"no": question["text"]}) as gate:
+
+            class Shop:
+                @gate.guard("destructive")
+                def refund(self, order): ...
+
+            self.assertRegex(Shop().refund(7), "order")
+            self.assertNotRegex(Shop().refund(7), "self|Shop")
+
+    def test_a_tool_whose_body_would_run_later_is_rejected(self):
+        def lines():
+            yield self.fail()
+
+        async def later():
+            self.fail()
+
+        with Gate() as gate:
+            for function in [lines, later]:
+                self.assertRaises(TypeError, gate.guard("write"), function)
+                self.assertRaises(TypeError, gate.guard("write", name="own")(lambda call: call()), function)
+
+    def test_undo_takes_back_this_sessions_step(self):
+        with Gate() as gate, Gate() as other:
+            gate.shell("touch mine")
+            other.shell("touch theirs")
+            gate.undo()
+            self.assertRaises(GateError, gate.undo)
+        self.assertEqual([Path("mine").exists(), Path("theirs").exists()], [False, True])
+
+    def test_a_forked_child_neither_uses_nor_holds_its_parents_gate(self):
+        context = multiprocessing.get_context("fork")
+        tried, closed = context.Event(), context.Event()
+
+        def in_child():
+            self.assertRaises(GateError, gate.shell, "true")
+            with Gate() as own:
+                self.assertEqual(own.shell("echo own"), "own")
+            tried.set()
+            self.assertTrue(closed.wait(30))
+            gate.close()
+
+        with Gate() as gate:
+            child = context.Process(target=in_child)
+            child.start()
+            self.assertTrue(tried.wait(30))
+            self.assertEqual(gate.shell("echo parent"), "parent")
+        closed.set()
+        child.join()
+        self.assertEqual(child.exitcode, 0)
 
 
 class Asynchronous(InProject):
+    async def test_a_plain_function_is_guarded_too(self):
+        async def empty():
+            self.work.write_text("")
+
+        async with AsyncGate() as gate:
+            self.assertEqual(await gate.guard("read", name="own")(lambda: 7)(), 7)
+            await gate.guard("write", name="own")(lambda: empty())()
+            await gate.undo()
+        self.assertEqual(self.work.read_text(), "a day's work\n")
+
     async def test_calls_go_on_while_a_question_is_open(self):
         asked, answer = asyncio.Event(), asyncio.Future()
 

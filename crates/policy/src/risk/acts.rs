@@ -52,7 +52,7 @@ pub(super) fn risk(effect: &Effect, act: Act, git_push: GitPush) -> Risk<'_> {
         Act::SpawnWithoutEnd => {
             is(Escalated, "starts processes without end").safer("Give the loop a count, or `wait` inside it.")
         }
-        Act::SweepIfEmpty => is(Escalated, "removes all of /, home or the workspace if a variable is empty")
+        Act::SweepIfEmpty => is(Escalated, "removes a system tree, home or the workspace if a variable is empty")
             .safer("Set the variable, or write it as `${NAME:?}`."),
         Act::Schedule => is(Escalated, "changes what runs later"),
 

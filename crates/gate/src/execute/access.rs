@@ -40,8 +40,8 @@ pub(super) fn apply(site: &Site<'_>, profile: &mut Profile) {
         profile.writable.push("/proc".into());
     }
     // What lies in a writable folder needs no entry, and an earlier command may have made it a symlink to anywhere.
-    let all = profile.writable.clone();
-    profile.writable.retain(|path| !all.iter().any(|folder| folder != path && opens(folder, path, site)));
+    let all: HashSet<_> = profile.writable.iter().cloned().collect();
+    profile.writable.retain(|path| !path.ancestors().skip(1).any(|it| all.contains(it) && opens(it, path, site)));
     profile.sockets.extend(site.paths(EVERYDAY_SOCKETS).chain(site.workspace.map(Path::to_owned)));
 
     profile.sockets.extend_from_slice(&grant.sockets);

@@ -15,7 +15,8 @@ use rustix::io::{Errno, retry_on_intr};
 /// The subcommand that calls [`mask_for_background`].
 pub const MASKING_SUBCOMMAND: &str = "mask-background";
 
-const CHUNK_BYTES: usize = 64 << 10;
+/// Also the size of our pipes. With the usual 64 KiB, most of the time goes to waking the other side.
+const CHUNK_BYTES: usize = 512 << 10;
 /// A pipe holds no more, so whatever comes after that much was written after the command had ended.
 const MOST_WAITING: usize = 1 << 20;
 /// Output that stops for this long is a prompt, or shows progress.
@@ -94,6 +95,8 @@ pub(super) struct Relay<'s> {
 
 impl<'s> Relay<'s> {
     pub(super) fn new(source: File, masker: Masker<'s, Outlet>) -> Relay<'s> {
+        #[cfg(target_os = "linux")]
+        let _ = rustix::pipe::fcntl_setpipe_size(&source, CHUNK_BYTES);
         Relay { source, masker, is_open: true }
     }
 

@@ -9,9 +9,9 @@ use askfirst_gate::ask::{Desk, socket};
 use askfirst_gate::{Answer, Call};
 use serde_json::json;
 
-use crate::common::{BINARY, Home, text};
+use crate::common::{Home, text};
 use crate::page::Page;
-use crate::{cautious_gate, eventually, set_timeout};
+use crate::{cautious_gate, set_timeout};
 
 /// Puts `call` to the desk from another thread. A permit counts as [`Answer::Once`].
 fn put(home: &Home, call: Call, withdrawn: Arc<AtomicBool>) -> JoinHandle<Answer> {
@@ -171,7 +171,7 @@ fn the_desk_announces_a_call_itself_and_leaves_that_to_the_page_if_it_fails() {
         std::os::unix::fs::symlink("tool.sh", home.project.join(name)).unwrap();
     }
     let path = format!("{}:{}", home.project.display(), std::env::var("PATH").unwrap());
-    let mut page = Page::start(home.command(BINARY).env("PATH", path).arg("desk"));
+    let mut page = Page::start(home.command(crate::common::BINARY).env("PATH", path).arg("desk"));
     page.sign_in();
     let put_and_refuse = || {
         let asker = ask(&home, "mkdir private");
@@ -180,11 +180,11 @@ fn the_desk_announces_a_call_itself_and_leaves_that_to_the_page_if_it_fails() {
     };
     put_and_refuse();
     let wanted = "--app-name=askfirst|--|tester needs your approval|shell (write) in ~/proj|";
-    eventually(|| home.read("notify-send.said").filter(|said| said == wanted).ok_or("not announced".into()));
+    crate::eventually(|| home.read("notify-send.said").filter(|said| said == wanted).ok_or("not announced".into()));
     assert_eq!(page.get("status")["notifies"], true);
     home.write("broken", "");
     put_and_refuse();
-    eventually(|| (page.get("status")["notifies"] == false).then_some(()).ok_or("still relied on".into()));
+    crate::eventually(|| (page.get("status")["notifies"] == false).then_some(()).ok_or("still relied on".into()));
 }
 
 #[test]

@@ -149,7 +149,13 @@ fn of_a_commit_and_a_push_only_the_push_is_held() {
         .iter()
         .for_each(|command| drop(refusal(&home, command)));
     assert_eq!(held(&home), ["git push origin main", "cd web && git push origin main", "git push -q"]);
-    for command in ["git switch -c later && git push origin HEAD", "npm version patch && npm publish"] {
+    for command in [
+        "git switch -c later && git push origin HEAD",
+        "gh pr checkout 5 && git push",
+        "npm version patch && npm publish",
+        "if [ -f ok ]; then git commit -am x; git push origin main:a; fi",
+        "git commit -am x || git push origin main:b",
+    ] {
         assert!(refusal(&home, command).contains("a call of its own, which will be held"), "{command}");
     }
     assert_eq!(held(&home).len(), 3);
@@ -158,11 +164,11 @@ fn of_a_commit_and_a_push_only_the_push_is_held() {
 #[test]
 fn a_held_call_leaves_only_once_it_has_worked() {
     let home = project();
-    let (gate, command) = (gate(&home), "rm -r missing 2>&1 | tail -5");
-    refusal(&home, command);
+    let (gate, command) = (gate(&home), "git push ../missing.git main");
+    refusal(&home, &format!("{command} 2>&1 | tail -5"));
     let shown = gate.held(&gate.tickets()[0]);
     let ran = gate.run_held(&shown.id, &shown.seal, |it| execute::captured(it, Duration::from_secs(60), 99, || false));
-    assert_eq!((ran.unwrap().code, held(&home)), (1, vec![command.to_owned()]));
+    assert_eq!((ran.unwrap().code, held(&home)), (128, vec![command.to_owned()]));
 
     refusal(&home, "gh pr comment 1 -b hi");
     home.ok(&["approvals", "allow", "gh pr comment"]);

@@ -87,10 +87,12 @@ fn a_script_may_clear_ignored_output_and_nothing_else() {
     home.write("lib/kept.js", "by hand\n");
     home.git(&["add", "-f", "lib/kept.js"]);
     let scripts = json!({"build": "rm -rf dist build/* out && tsc", "a": "rm -rf uploads", "b": "rm -rf web",
-        "c": "rm -rf lib", "d": "rm -rf coverage"});
+        "c": "rm -rf lib", "d": "rm -rf coverage", "e": "rm -rf src/.venv"});
+    home.write("src/.venv/notes", "by hand\n");
     home.write("package.json", json!({"scripts": scripts}).to_string());
     assert_verdicts(&home, Verdict::Allow, &["npm run build"]);
     assert_verdicts(&home, Verdict::Ask, &["rm -rf build/ dist/", "npm run a", "npm run b", "npm run c", "npm run d"]);
+    assert_verdicts(&home, Verdict::Ask, &["npm run e"]);
 }
 
 #[test]

@@ -153,7 +153,7 @@ impl Gate {
                 Decision::error(SAVING_FAILED),
             ));
         }
-        Ok(Permit { fails_with_any_stage: true, ..self.permit(judged, None, Some(&(Answer::Once, "review"))) })
+        Ok(self.permit(judged, None, Some(&(Answer::Once, "review"))))
     }
 
     /// Begins the call's step. A read has none.
@@ -287,7 +287,7 @@ impl Gate {
         if request.is_some() || decision.level == Level::Destructive {
             self.void_ticket(&pass, &examined.fingerprint(&pass.call));
         }
-        Permit { pass, decision, gate: self.clone(), checkpoint, fails_with_any_stage: false }
+        Permit { pass, decision, gate: self.clone(), checkpoint }
     }
 
     fn record(&self, judged: &JudgedCall, request: Option<&Request>, answered: Option<&Answered<'_>>) {

@@ -16,8 +16,6 @@ pub struct Permit {
     pub(crate) decision: Decision,
     pub(crate) gate: Gate,
     pub(crate) checkpoint: Option<String>,
-    /// A held call leaves the outbox once it succeeds, so `| tail` must not hide that it failed.
-    pub(crate) fails_with_any_stage: bool,
 }
 
 impl Permit {

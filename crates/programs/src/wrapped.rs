@@ -25,6 +25,7 @@ const COMMAND_OPTIONS: &str = "-c|--cmd|--command|--exec|--execute|--run";
 // e.g. escalated: quietly -c 'git reset --hard'
 // e.g. every-time: quietly --cmd='cd web && git push --force'
 // e.g. write: quietly -c 'cargo test' --message 'git push fails'; notes add -c 'git push fails'; shopctl -c reboot
+// e.g. write: ./tool.py -c "select * from t where id = $ID"; ./tool.py -c "$MSG more"
 // e.g. every-time: quietly git push origin main
 // e.g. every-time: ./tools/with-env staging --verbose npm publish
 // e.g. every-time: teamrun -- reboot
@@ -53,7 +54,8 @@ pub(crate) fn may_wrap(run: &mut Run<'_, '_>, args: &[Arg<'_>]) {
             return;
         }
         let (option, value) = word.split_once('=').filter(|_| word.starts_with("--")).unwrap_or((previous, *word));
-        if option.is(COMMAND_OPTIONS) && value.outline().contains(' ') {
+        let begins_command = |text: &str| is_command(&Vec::from_iter(text.split_whitespace().map(Arg::new)));
+        if option.is(COMMAND_OPTIONS) && value.outline().split([';', '&', '|']).any(begins_command) {
             run.may_run(&["sh".into(), "-c".into(), value], false);
         }
         if previous.is("--") || is_command(command) {

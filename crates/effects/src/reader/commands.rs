@@ -149,17 +149,18 @@ impl Reader<'_> {
     }
 }
 
-/// The default in a name such as `${CC:-cc}`. What the environment puts in its place is taken to be a program like it.
+/// The default in a name such as `${CC:-cc}`. A variable that is named after it is taken to hold a program like it.
 // e.g. write: ${PYTHON:-python3} -m pytest; "${CC:-cc}" a.c
-// e.g. escalated: ${TOOL:-shopctl} run
+// e.g. escalated: ${SHOP:-shopctl} run
 // e.g. escalated: read -r CC; ${CC:-cc} a.c
+// e.g. escalated: source .env; ${CMD:-ls} -rf src
 // e.g. refused: ${RUN:-echo} git push
+// e.g. refused: ${RUNNER:-python3} git push
 fn usual_program<'w>(name: &'w Word, state: &State) -> Option<&'w str> {
     let [Piece::Variable { name, modifier: Some(Modifier::Default { word, .. }), .. }] = name.pieces.as_slice() else {
         return None;
     };
     let [Piece::Bare(usual) | Piece::Quoted(usual)] = word.pieces.as_slice() else { return None };
     let is_inherited = name.starts_with(char::is_uppercase) && state.get(name).is_none();
-    // These stand in for a command in a dry run.
-    (is_inherited && !Arg::new(usual).is("echo|printf|true|false")).then_some(usual)
+    (is_inherited && usual.contains(&name.to_ascii_lowercase())).then_some(usual)
 }

@@ -1,7 +1,7 @@
 //! Pathname expansion.
 
 use askfirst_shell::{Piece, Word};
-use glob::{MatchOptions, Pattern};
+use glob::Pattern;
 
 use super::state::State;
 use super::{Reader, Site};
@@ -92,7 +92,7 @@ impl Reader<'_> {
     // e.g. destructive: cat .en?(.)
     // e.g. destructive: cat .e@(nv|x)
     // e.g. destructive: cat .en[[:alpha:]]
-    // e.g. read: cat .giti*(N) *(.)
+    // e.g. read: cat .giti*(N) *(.) *.* *.@(md|txt)
     // e.g. refused: git *.none(N) push
     // e.g. every-time: ls *.txt(e:reboot:)
     pub(super) fn expand_glob(&mut self, mut field: Field, state: &State, words: &mut Vec<Value>) {
@@ -208,9 +208,9 @@ impl Reader<'_> {
         if names.len() > MAX_NAMES || !self.spend(names.len() / 4) {
             return many();
         }
-        let options =
-            MatchOptions { require_literal_leading_dot: !self.session.globs_hidden_names, ..MatchOptions::new() };
-        let names = names.iter().map(|name| name.to_string_lossy()).filter(|name| pattern.matches_with(name, options));
+        let takes_hidden = self.session.globs_hidden_names || pattern.as_str().starts_with('.');
+        let is_taken = |name: &str| (takes_hidden || !name.starts_with('.')) && pattern.matches(name);
+        let names = names.iter().map(|name| name.to_string_lossy()).filter(|name| is_taken(name));
         let shown = |name: &str| {
             Value::literal(name).outline().replace(char::REPLACEMENT_CHARACTER, NAME.encode_utf8(&mut [0; 4]))
         };

@@ -27,8 +27,7 @@ pub(super) fn running(permit: &Permit) -> Result<Command, Error> {
     let (text, cwd) = (permit.call().command().ok_or(Error::NotShell)?, resolved(&permit.call().cwd));
     let environment = &permit.gate.environment;
     let mut bash = Command::new("bash");
-    let pipefail = if permit.fails_with_any_stage { "-o" } else { "+o" };
-    bash.args(["--norc", pipefail, "pipefail", "-c", "--"]).current_dir(&cwd);
+    bash.args(["--norc", "-c", "--"]).current_dir(&cwd);
     if text.len() <= MAX_ARGUMENT {
         bash.arg(text);
     } else {

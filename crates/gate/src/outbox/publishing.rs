@@ -1,5 +1,8 @@
 //! Which refused calls are held: those that the user could run as they stand.
 
+use std::ops::Range;
+use std::path::Path;
+
 use askfirst_effects::{Act, Effect, Part};
 use askfirst_policy::{Decided, GitPush, Policy};
 use askfirst_state::Pass;
@@ -29,7 +32,7 @@ impl Examined {
     /// Whether something that comes before it publishes changes this machine, and so perhaps what is published.
     pub(super) fn works_before_publishing(&self, decision: &Decision) -> bool {
         let (_, [first, ..]) = self.around_publishing() else { return false };
-        let start = |span: &Option<std::ops::Range<usize>>| span.as_ref().map(|span| span.start);
+        let start = |span: &Option<Range<usize>>| span.as_ref().map(|span| span.start);
         first.script.is_some() || changing(decision).any(|part| start(&part.span) < start(&first.span))
     }
 }
@@ -44,16 +47,20 @@ impl Gate {
         let Some(text) = call.command().filter(|_| for_user.verdict != Verdict::Deny) else { return refusal };
         let is_in_own_text = examined.around_publishing().1.first().is_some_and(|part| part.script.is_none());
         let is_after_work = is_in_own_text && examined.works_before_publishing(&for_user);
-        let starts = if is_after_work { push_alone(call, examined) } else { vec![(0, &*call.cwd)] };
+        let starts = if is_after_work { push_alone(text, call, examined) } else { vec![(0, &*call.cwd)] };
         let parts = if is_after_work { examined.around_publishing().1 } else { &examined.analysis.parts };
-        let ends = end_of_work(text, &for_user).into_iter().chain([text.len()]);
-        let mut excerpts = ends.flat_map(|end| starts.iter().map(move |(start, directory)| (*start..end, *directory)));
-        let held = excerpts.find_map(|(span, directory)| {
+        let alone = |span: Range<usize>, directory: &Path| {
             let mut excerpt = call.clone();
             (excerpt.args, excerpt.cwd) = (Call::shell(text.get(span)?, directory).args, directory.to_owned());
-            let alone =
-                unfailing(|| self.examine(&excerpt)).ok().filter(|alone| begin(&alone.analysis.parts, parts))?;
-            Some((self.issue_refused(&excerpt, &alone)?, excerpt.command()?.to_owned()))
+            let examined = unfailing(|| self.examine(&excerpt)).ok()?;
+            begin(&examined.analysis.parts, parts).then_some((excerpt, examined))
+        };
+        let held = starts.into_iter().find_map(|(start, directory)| {
+            // A push that stands inside an `if` or a loop leaves text behind it that does not parse.
+            let to_the_end = alone(start..text.len(), directory)?;
+            let trimmed = end_of_work(text, &for_user).and_then(|end| alone(start..end, directory));
+            let (excerpt, examined) = trimmed.unwrap_or(to_the_end);
+            Some((self.issue_refused(&excerpt, &examined)?, excerpt.command()?.to_owned()))
         });
         match held {
             Some((id, held)) => Refusal { id: Some(id), held_part: (held != text).then_some(held), ..refusal },
@@ -74,12 +81,14 @@ fn changing(decision: &Decision) -> impl Iterator<Item = &PartDecision> {
 
 /// Where the text of a push begins, with each directory in which it might do the same by itself. Nothing shows in which
 /// directory another publisher runs, nor which branch a checkout will have reached.
-fn push_alone<'a>(call: &'a Call, examined: &'a Examined) -> Vec<(usize, &'a std::path::Path)> {
+fn push_alone<'a>(text: &str, call: &'a Call, examined: &'a Examined) -> Vec<(usize, &'a Path)> {
     let (earlier, [push, ..]) = examined.around_publishing() else { return Vec::new() };
-    let switches = earlier.iter().any(|part| matches!(part.subcommand(), Some("checkout" | "switch")));
+    let is_switch = |word: &str| matches!(word, "checkout" | "switch");
+    let switches = earlier.iter().any(|part| part.subject.to_string().split(' ').any(is_switch));
     let refs = push::pushes(&push.effects).find(|refs| !(switches && push::goes_by_head(refs)));
-    let found = refs.zip(push.span.as_ref());
-    found.map(|(refs, span)| vec![(span.start, &*call.cwd), (span.start, &refs.directory)]).unwrap_or_default()
+    let is_fallback = |start: &usize| text.get(..*start).is_none_or(|before| before.trim_end().ends_with("||"));
+    let start = push.span.as_ref().map(|span| span.start).filter(|start| !is_fallback(start));
+    refs.zip(start).map(|(refs, start)| vec![(start, &*call.cwd), (start, &refs.directory)]).unwrap_or_default()
 }
 
 /// What follows only shows or filters output, and would hide a failure. Input that is given later must stay.

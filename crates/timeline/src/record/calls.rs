@@ -156,7 +156,7 @@ impl OpenCall {
 
     /// A host may ask about any call, and sends no word when the answer is no.
     fn seems_to_have_run(&self, phase: Phase, deltas: &[Delta]) -> bool {
-        let may_be_midway = self.is_exhaustive && phase == Phase::Running && Timestamp::now() < self.began + SHORT_RUN;
+        let may_be_midway = self.is_exhaustive && phase == Phase::Running;
         if self.awaits_word && !may_be_midway {
             return phase == Phase::Ending || self.has_ended || self.has_changes;
         }

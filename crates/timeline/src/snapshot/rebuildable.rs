@@ -36,6 +36,9 @@ const LIKELY_OUTPUT: &str = ".cache .output _build _site bin build cjs coverage 
 /// The same, with endings that nobody gives to work of their own.
 const SURE_OUTPUT: [&str; 4] = [".egg-info", ".nyc_output", ".tsbuildinfo", "htmlcov"];
 
+/// Folders of packages, which git ignores unless somebody keeps work in them.
+const INSTALLED: [&str; 3] = [".venv", "bower_components", "node_modules"];
+
 /// Whether `path` is, or lies in, the output of a tool, with nothing tracked. A name that people use too counts only if
 /// git ignores it. `folder/**/*.o` stands for each such path below the folder.
 pub fn is_ignored_output(path: &Path) -> bool {
@@ -54,7 +57,8 @@ pub fn is_ignored_output(path: &Path) -> bool {
         let entries = || folder.read_dir().into_iter().flatten().flatten();
         let names = || entries().map(|entry| entry.file_name().into_encoded_bytes()).collect::<Vec<_>>();
         let is_named = is_likely || is_file(folder) || is_folder(folder, &names(), || false);
-        is_tools_name(name) || is_named && Ignores::default().has(folder, !folder.is_file())
+        is_tools_name(name) && !(INSTALLED.contains(&name) && folder.exists())
+            || is_named && Ignores::default().has(folder, !folder.is_file())
     };
     let holds_tracked = || {
         let (index, name) = (GitFolder::of_work_tree(top)?.index()?, disk::as_bytes(path.strip_prefix(top).ok()?));

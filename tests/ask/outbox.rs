@@ -199,6 +199,10 @@ fn a_review_shows_a_body_a_hook_and_the_commits_that_a_lease_would_drop() {
     let after = review(&home);
     assert!((0..2).all(|call| after["held"][call]["seal"] != before["held"][call]["seal"]));
     assert!(after.to_string().contains("body.md holds the secret SHOP_TOKEN") && !after.to_string().contains(value));
+    home.write("body.md", "line\n".repeat(203));
+    assert_eq!(review(&home)["held"][0]["files"][0]["lines"][200], "(and 3 more lines)");
+    home.write("body.md", "line\n".repeat(1 << 20));
+    assert!(review(&home)["held"][0]["warnings"].to_string().contains("too large to be shown"));
 }
 
 #[test]

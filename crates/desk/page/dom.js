@@ -3,7 +3,7 @@
 /** @typedef {Node | string | null | undefined | false} Child */
 
 const TOAST_MS = 6000;
-const CONTROLS = "button, input, select";
+const CONTROLS = "button, input, select, [tabindex]";
 
 let toastTimer = 0;
 

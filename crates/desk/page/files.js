@@ -88,6 +88,7 @@ function contentsOf({ how, modes, sizes, binary, withheld, lines }) {
   const [before, after] = modes.map((mode) => mode?.toString(8));
   return [
     before && after && before !== after && remark(`Its mode changed from ${before} to ${after}.`),
+    (after ?? before)?.startsWith("120") && remark("A symbolic link. Its line is where it leads."),
     binary && remark(`Not text, or not recorded: ${sizes.map((size) => size === null ? "nothing" : counted(size, "byte")).join(" → ")}.`),
     withheld && remark("It may hold secrets, so its lines are not shown."),
     // A file that comes or goes whole needs no heading to say where.

@@ -46,6 +46,7 @@ export function redoButton(subject, undo, then) {
  * @param {string} title
  * @param {string} subject
  * @param {Pick} pick
+ * @returns {Promise<void>}
  */
 async function takeBack(verb, title, subject, pick) {
   /** @type {Preview} */
@@ -61,6 +62,11 @@ async function takeBack(verb, title, subject, pick) {
     make("p", { class: "muted" }, canAct ? "Whatever this replaces is saved first." : "There is nothing to put back."),
   );
   if (!isConfirmed) return;
+  if (JSON.stringify(await get("undo", pick)) !== JSON.stringify(preview)) {
+    return takeBack(verb, `Files changed just now. ${verb} all the same?`, subject, pick);
+  }
+  // An undo that changes nothing would still mark its step as undone.
+  if (preview.changes.length === 0 && !force.checked) return toast("Nothing was put back.");
   /** @type {Preview} */
   const done = await post("undo", { force: force.checked }, pick);
   if (done.missed.length === 0) toast(verb === "Undo" ? "Undone." : "Redone.");
@@ -68,11 +74,11 @@ async function takeBack(verb, title, subject, pick) {
 }
 
 /** @param {Preview} preview */
-function described({ changes, unlisted, missed, notes }) {
+function described({ changes, unlisted, missed, has_conflicts, notes }) {
   const rows = changes.map(([action, name]) => make("li", {}, badge(...ACTIONS[action] ?? [action]), make("code", {}, name)));
   return [
     rows.length > 0 && make("ul", { class: "preview" }, ...rows, unlisted > 0 && make("li", { class: "muted" }, `and ${unlisted} more`)),
-    missed.length > 0 && make("p", { class: "note deny" }, make("b", {}, "Cannot be put back"), missed.join("\n")),
+    missed.length > 0 && make("p", { class: "note deny" }, make("b", {}, has_conflicts ? "Left as they are" : "Cannot be put back"), missed.join("\n")),
     ...notes.map((note) => make("p", { class: "muted" }, note)),
   ];
 }

@@ -100,6 +100,31 @@ scenario("a held push shows its commits, and runs only from the outbox", async (
   assert.match(scene.git("-C", "../remote.git", "branch"), /main/);
 });
 
+scenario("a held call shows the file that it would send", async (scene) => {
+  scene.write("body.md", "Says <b>hello</b>.\n");
+  await scene.run(["away"]);
+  await scene.exec("gh pr create --body-file body.md");
+  await scene.tab("Outbox");
+  await scene.page.getByLabel("body.md", { exact: true }).getByText("Says <b>hello</b>.").waitFor();
+});
+
+scenario("an undo overwrites only what its preview showed", async (scene) => {
+  const [{ page }, dialog] = [scene, scene.page.getByRole("dialog")];
+  scene.settings("", "auto");
+  await scene.exec("echo agent | tee one two");
+  scene.write("one", "mine\n");
+  await scene.tab("Review");
+  await page.getByRole("button", { name: /^Undo step/ }).click();
+  await dialog.getByRole("checkbox").check();
+  scene.write("two", "mine too\n");
+  await scene.click("Undo", dialog);
+  await dialog.getByText("Files changed just now").waitFor();
+  await scene.click("Undo", dialog);
+  await page.getByText("Nothing was put back.").waitFor();
+  assert.ok(scene.has("one") && scene.has("two"));
+  await page.getByRole("button", { name: /^Undo step/ }).waitFor();
+});
+
 scenario("while the user is away a question is held at once, and can be discarded or run", async (scene) => {
   const { page } = scene;
   await page.getByRole("switch", { name: "Away" }).click();

@@ -49,7 +49,9 @@ pub(super) async fn undo(
 }
 
 fn shown(preview: Preview, desk: &Shared, workspace: Option<&Path>) -> ShownPreview {
-    let Preview { changes, mut missed, conflicts, notes, .. } = preview;
+    let Preview { changes, missed, conflicts, notes, .. } = preview;
+    let top = preview.checkpoint.workspace.map(|top| format!("{}/", top.display())).unwrap_or_default();
+    let mut missed: Vec<_> = missed.iter().map(|line| line.strip_prefix(&top).unwrap_or(line).to_owned()).collect();
     let unlisted = changes.len().saturating_sub(MAX_CHANGES);
     let changes = changes.into_iter().take(MAX_CHANGES);
     let changes = changes.map(|it| (it.action, it.name.unwrap_or_else(|| desk.name_of(&it.path, workspace)))).collect();

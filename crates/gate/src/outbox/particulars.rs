@@ -32,7 +32,7 @@ const NAMED_COMMITS: usize = 5;
 pub struct SentFile {
     /// As the call's directory sees it.
     pub name: String,
-    /// Its first 200, with secrets masked.
+    /// Its first 200, with secrets masked, and a count of the rest.
     pub lines: Vec<String>,
 }
 
@@ -60,14 +60,18 @@ pub(super) fn add(held: &mut Held, ticket: &Ticket, runnable: &Runnable) -> io::
     let may_force = has(|it| matches!(it, Effect::Act(Act::LeasedPush | Act::UnclearPush))) > 0;
     let mut warnings: Vec<_> = held.pushes.iter().flat_map(|outgoing| warnings_of(outgoing, may_force)).collect();
     let mut digests: Vec<_> = held.pushes.iter().map(|outgoing| outgoing.digest.clone()).collect();
-    for (path, bytes) in sent_files(runnable) {
+    for path in sent_files(runnable) {
         let name = path.strip_prefix(&pass.call.cwd).unwrap_or(path).to_string_lossy();
+        let Ok(bytes) = files::read_regular(path, LARGEST_FILE) else {
+            digests.push(format!("{:?}", path.metadata().and_then(|it| it.modified()).ok()));
+            warnings.push(format!("It sends {name}, which is too large to be shown or searched, or cannot be read"));
+            continue;
+        };
         let text = secrets_in(&pass.call.cwd).mask(&String::from_utf8_lossy(&bytes)).into_owned();
         warnings
             .extend(BTreeSet::from_iter(marked_names(&text)).iter().map(|it| format!("{name} holds the secret {it}")));
         digests.push(files::digest(&bytes));
-        let lines = text.lines().take(SHOWN_LINES).map(|line| escaped(line).into_owned()).collect();
-        held.files.extend((!bytes.contains(&0)).then(|| SentFile { name: escaped(&name).into_owned(), lines }));
+        held.files.push(SentFile { name: escaped(&name).into_owned(), lines: shown_lines(&text) });
     }
     warnings.extend(moved.map(|branch| format!("It was held on the branch {branch}, which is no longer checked out")));
     let remarks = [
@@ -96,12 +100,19 @@ fn warnings_of(Outgoing { secrets, behind, hook, .. }: &Outgoing, may_force: boo
 }
 
 /// What a command that changes a remote service reads out. A file of secrets is named in the question, and never shown.
-fn sent_files(Runnable { examined, .. }: &Runnable) -> impl Iterator<Item = (&Path, Vec<u8>)> {
+fn sent_files(Runnable { examined, .. }: &Runnable) -> impl Iterator<Item = &Path> {
     let sending = examined.analysis.parts.iter().filter(|part| part.effects.iter().any(Effect::needs_login));
     sending.flat_map(|part| &part.effects).filter_map(|effect| match effect {
-        Effect::File { access: Access::Show, target } if !target.secret => {
-            Some((target.exact()?, files::read_regular(target.exact()?, LARGEST_FILE).ok()?))
-        }
+        Effect::File { access: Access::Show, target } if !target.secret => target.exact().filter(|it| it.is_file()),
         _ => None,
     })
+}
+
+fn shown_lines(text: &str) -> Vec<String> {
+    if text.contains('\0') {
+        return vec!["(not text)".into()];
+    }
+    let rest = text.lines().count().checked_sub(SHOWN_LINES).filter(|rest| *rest > 0);
+    let shown = text.lines().take(SHOWN_LINES).map(|line| escaped(line).into_owned());
+    shown.chain(rest.map(|rest| format!("(and {rest} more lines)"))).collect()
 }

@@ -284,7 +284,9 @@ impl Gate {
     fn permit(&self, judged: JudgedCall, request: Option<&Request>, answered: Option<&Answered<'_>>) -> Permit {
         self.record(&judged, request, answered);
         let JudgedCall { pass, examined, decision, checkpoint, .. } = judged;
-        if request.is_some() || decision.level == Level::Destructive {
+        if let Some(request) = request {
+            self.void_ticket(&pass, &request.fingerprint);
+        } else if decision.level == Level::Destructive {
             self.void_ticket(&pass, &examined.fingerprint(&pass.call));
         }
         Permit { pass, decision, gate: self.clone(), checkpoint }

@@ -56,7 +56,7 @@ impl Gate {
         };
         let named: Vec<_> = requests.iter().filter_map(|span| text.get(span.clone())).flat_map(named_in).collect();
         // In `env | grep A_TOKEN` the name stands in another part.
-        let named = if named.is_empty() { named_in(text) } else { named };
+        let named = if named.is_empty() && !requests.is_empty() { named_in(text) } else { named };
         secrets.reveal(|name, file| {
             let is_in_shown_file = file.is_some_and(|file| grant.shown.files.iter().any(|it| file.starts_with(it)));
             is_in_shown_file || !requests.is_empty() && (named.is_empty() || named.iter().any(|it| it == name))

@@ -43,20 +43,20 @@ impl Gate {
         let last = std::fs::read_to_string(self.review_file(workspace)).ok().and_then(|text| text.parse().ok());
         let since = last.unwrap_or(Timestamp::MIN).max(until - Ticket::LIFETIME);
         let held = self.tickets_in(workspace).iter().map(|ticket| self.held(ticket)).collect();
-        let hosts = self.hosts_since(workspace, since)?;
+        let tops = workspace.map(|top| self.undo_store().work_trees(top)).unwrap_or_default();
+        let hosts = self.hosts_since(&tops, since)?;
         let mut review =
             Review { since, until, commits: Vec::new(), steps: Vec::new(), files: Vec::new(), gap: None, hosts, held };
-        review.gap = self
-            .add_steps(&mut review, workspace)
-            .err()
-            .map(|why| format!("the record of changes cannot be read: {why}"));
+        review.gap =
+            self.add_steps(&mut review, tops).err().map(|why| format!("the record of changes cannot be read: {why}"));
         Ok(review)
     }
 
-    fn add_steps(&self, review: &mut Review, workspace: Option<&Path>) -> io::Result<()> {
+    /// With no `tops`, those of the sessions that had no workspace.
+    fn add_steps(&self, review: &mut Review, tops: Vec<PathBuf>) -> io::Result<()> {
         let since = review.since;
         let store = self.undo_store();
-        let tops = workspace.map_or(vec![None], |top| store.work_trees(top).into_iter().map(Some).collect());
+        let tops = if tops.is_empty() { vec![None] } else { tops.into_iter().map(Some).collect() };
         for workspace in tops {
             let selection = Selection { pick: Pick::Since(since), workspace, ..Selection::default() };
             let is_new =
@@ -81,9 +81,8 @@ impl Gate {
         files::replace_privately(&self.review_file(workspace), until.to_string().as_bytes())
     }
 
-    fn hosts_since(&self, workspace: Option<&Path>, since: Timestamp) -> io::Result<ContactedHosts> {
-        let tops = workspace.iter().flat_map(|top| self.undo_store().work_trees(top));
-        let tops: Vec<_> = tops.map(|top| log::short_path(&top)).collect();
+    fn hosts_since(&self, tops: &[PathBuf], since: Timestamp) -> io::Result<ContactedHosts> {
+        let tops: Vec<_> = tops.iter().map(|top| log::short_path(top)).collect();
         let is_here = |entry: &Entry| entry.workspace.as_ref().map_or(tops.is_empty(), |own| tops.contains(own));
         let is_wanted = |entry: &Entry| entry.hosts.is_some() && entry.time > since && is_here(entry);
         let (mut reached, mut refused) = (BTreeSet::new(), BTreeSet::new());

@@ -4,6 +4,8 @@
 
 use std::path::{Path, PathBuf};
 
+use askfirst_state::process;
+
 use crate::Host;
 
 /// Between a host and its hook stand at most a shell, a prefix of the user's and the shell of that.
@@ -12,18 +14,12 @@ const GENERATIONS: usize = 5;
 /// Call it in a hook. `directory` is where the host was started.
 pub(crate) fn added_folders(host: &Host, directory: &Path) -> Vec<PathBuf> {
     let Some(option) = host.folder_option else { return Vec::new() };
-    let ancestors = std::iter::successors(Some(std::os::unix::process::parent_id()), |child| parent_of(*child));
-    let words = ancestors.take(GENERATIONS).filter_map(words_of).find(|words| starts(host.program, words));
+    let words = process::ancestors().take(GENERATIONS).filter_map(words_of).find(|words| starts(host.program, words));
     values(option, &words.unwrap_or_default()).into_iter().map(|folder| directory.join(folder)).collect()
 }
 
-fn parent_of(process: u32) -> Option<u32> {
-    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok()
-}
-
-fn words_of(process: u32) -> Option<Vec<String>> {
-    let line = std::fs::read_to_string(format!("/proc/{process}/cmdline")).ok()?;
+fn words_of(id: u32) -> Option<Vec<String>> {
+    let line = String::from_utf8(process::file_of(id, "cmdline")?).ok()?;
     Some(line.split_terminator('\0').map(str::to_owned).collect())
 }
 

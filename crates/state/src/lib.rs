@@ -6,6 +6,7 @@ mod lock;
 pub mod log;
 mod pass;
 mod paths;
+pub mod process;
 mod repository;
 pub mod session;
 mod shelf;

@@ -17,7 +17,7 @@ mod snapshot;
 mod store;
 mod undo;
 
-pub use git::{Git, paths_listed_by_git};
+pub use git::{Git, enclosing_work_tree, paths_listed_by_git};
 pub use history::{Changed, Checkpoint, Chosen, Diff, FileDiff, How, Hunk, Pick, Selection};
 pub use journal::{Author, Doubt, Turn};
 pub use record::{Ended, Ending, Intent, Loss, Plan, Recovery, Saved, Sight, Stakes, Tally};

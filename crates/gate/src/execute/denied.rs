@@ -10,9 +10,11 @@ use crate::examine::roots;
 
 /// Call it once the credentials are hidden and revealed.
 pub(super) fn apply(site: &Site<'_>, profile: &mut Profile) {
+    if site.grant.denied.is_empty() {
+        return;
+    }
     let home = site.home().to_owned();
-    let workspace = site.workspace.filter(|_| !site.grant.denied.is_empty());
-    let work_trees = workspace.into_iter().flat_map(|top| askfirst_state::work_trees(top, &home));
+    let work_trees = site.workspace.into_iter().flat_map(|top| askfirst_state::work_trees(top, &home));
     let tops: Vec<_> = work_trees.chain(site.grant.folders.iter().cloned()).map(Some).chain([None]).collect();
     // Checking each open has its price, so it is not done for what is absent or hidden anyway, such as `~/.ssh`.
     let is_exposed = |glob: &&PathGlob| {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use askfirst_effects::{Fact, Registry, Variables};
 use askfirst_programs::BUILT_IN;
-use askfirst_state::resolved;
+use askfirst_state::{process, resolved};
 
 use crate::execute::{INSIDE_CALL, is_inside_call};
 use crate::{Environment, Gate};
@@ -23,7 +23,7 @@ impl Gate {
     /// Fails in a process that descends from a call that the gate ran, or from an agent that it guards.
     pub fn require_user(&self) -> Result<(), NotTheUser> {
         let is_in_call = is_inside_call(&self.environment) || askfirst_sandbox::is_marked();
-        let mut ancestors = std::iter::successors(Some(std::os::unix::process::parent_id()), |pid| parent_of(*pid));
+        let mut ancestors = process::ancestors();
         let starter =
             is_in_call.then(|| A_CALL.to_owned()).or_else(|| ancestors.find_map(|pid| agent(pid, &self.environment)));
         starter.map_or(Ok(()), |starter| Err(NotTheUser(starter)))
@@ -32,15 +32,10 @@ impl Gate {
 
 const A_CALL: &str = "an agent's call";
 
-fn parent_of(pid: u32) -> Option<u32> {
-    let status = std::fs::read(format!("/proc/{pid}/status")).ok()?;
-    String::from_utf8_lossy(&status).lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok()
-}
-
 /// What the process is, if it is a call or an agent with the same state folder. The kernel shows the variables that a
 /// process began with, so a child that drops its own hides nothing.
 fn agent(pid: u32, environment: &Environment) -> Option<String> {
-    let list = |name: &str| std::fs::read(format!("/proc/{pid}/{name}")).ok();
+    let list = |name: &str| process::file_of(pid, name);
     let variables: Variables = list("environ")?.split(|byte| *byte == 0).filter_map(name_and_value).collect();
     let usual = || Some(Path::new(variables.get("HOME")?).join(".askfirst"));
     let state = variables.get("ASKFIRST_HOME").map(PathBuf::from).or_else(usual)?;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use askfirst_effects::{Act, Effect, PushedRefs};
 use askfirst_secrets::marked_names;
 use askfirst_state::{Repository, files};
-use askfirst_timeline::Git;
+use askfirst_timeline::{Git, enclosing_work_tree};
 use serde::Serialize;
 
 use crate::{Call, Grant, Secrets};
@@ -83,16 +83,12 @@ fn branch_of(git_folder: &Path) -> Option<String> {
     Some(head.strip_prefix("ref: refs/heads/")?.trim_end().to_owned())
 }
 
-fn top_of(directory: &Path) -> Option<&Path> {
-    directory.ancestors().find(|it| it.join(".git").exists())
-}
-
 fn git_folder(directory: &Path) -> Option<PathBuf> {
-    Some(Repository::of(top_of(directory)?)?.own)
+    Some(Repository::of(enclosing_work_tree(directory)?)?.own)
 }
 
 fn pre_push_hook(git: &Git, directory: &Path) -> Option<PathBuf> {
-    let top = top_of(directory)?;
+    let top = enclosing_work_tree(directory)?;
     let paths = git.text(&["config", "--type=path", "--get-all", "core.hooksPath"]).ok()?;
     // The last is our own, which keeps hooks from running.
     let moved = paths.lines().nth_back(1).map(|path| top.join(path));

@@ -19,7 +19,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 /// The nearest folder at or above `path` that has a `.git`.
-pub(crate) fn enclosing_work_tree(path: &Path) -> Option<&Path> {
+pub fn enclosing_work_tree(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").symlink_metadata().is_ok())
 }
 

@@ -45,7 +45,7 @@ impl Store {
         let deltas: Vec<_> = later.flat_map(|part| &part.deltas).filter(is_wanted).collect();
         let checkpoint = Checkpoint::of(mark, &deltas);
         let (steps, deltas) = (vec![checkpoint.clone()], deltas.into_iter().cloned().collect());
-        Ok(Chosen { store: self, checkpoint, steps, deltas, bystanders: Default::default(), selection, manifest: None })
+        Ok(Chosen { store: self, checkpoint, steps, deltas, selection, manifest: None })
     }
 }
 

@@ -12,7 +12,7 @@ use crate::delta::{Delta, GitItem, InGit, Name, Version, chains};
 use crate::journal::{self, Author, Record};
 use crate::record::Occasion;
 use crate::store::{Head, Store};
-use crate::undo::{Bystanders, version1};
+use crate::undo::version1;
 pub use checkpoint::{Changed, Checkpoint, How};
 pub use diff::{Diff, FileDiff, Hunk};
 
@@ -61,7 +61,6 @@ pub struct Chosen<'a> {
     pub(crate) steps: Vec<Checkpoint>,
     /// Oldest first.
     pub(crate) deltas: Vec<Delta>,
-    pub(crate) bystanders: Bystanders,
     pub(crate) selection: Selection,
     /// Set for a checkpoint of the first format.
     pub(crate) manifest: Option<PathBuf>,
@@ -118,16 +117,8 @@ impl Store {
         let Selection { pick, workspace, paths, .. } = &selection;
         let wanted = if let Pick::Id(id) = pick { Some(id.as_str()) } else { None };
         if let Some((checkpoint, manifest)) = wanted.and_then(|id| version1::find(self, id)) {
-            let (steps, deltas, bystanders) = (vec![checkpoint.clone()], Vec::new(), Bystanders::new());
-            return Ok(Chosen {
-                store: self,
-                checkpoint,
-                steps,
-                deltas,
-                bystanders,
-                selection,
-                manifest: Some(manifest),
-            });
+            let (steps, deltas) = (vec![checkpoint.clone()], Vec::new());
+            return Ok(Chosen { store: self, checkpoint, steps, deltas, selection, manifest: Some(manifest) });
         }
         let recorded = match wanted {
             Some(id) => self.recorded_with(id)?,
@@ -179,8 +170,7 @@ impl Store {
         if wanted.map_or(matches!(pick, Pick::Turn | Pick::Session), |id| id != checkpoint.id) {
             checkpoint.stand_for(&steps, *pick == Pick::Session);
         }
-        let bystanders = self.bystanders(last.workspace.as_deref(), &deltas, last.last().time);
-        Ok(Chosen { store: self, checkpoint, steps, deltas, bystanders, selection, manifest: None })
+        Ok(Chosen { store: self, checkpoint, steps, deltas, selection, manifest: None })
     }
 
     /// The steps that touched a workspace, or all, the latest first.

@@ -9,8 +9,8 @@ use rustix::process::{Flock, FlockType, fcntl_getlk};
 
 use super::goal::{Goal, look};
 use super::revert::Obstacle;
-use crate::delta::{COMPANIONS, Delta, Version, database_of};
-use crate::store::Store;
+use crate::delta::{COMPANIONS, Version, database_of};
+use crate::history::Chosen;
 use crate::{disk, journal};
 
 /// It holds no data, and merely reading changes it.
@@ -19,16 +19,18 @@ const CHANGED_SINCE: &str = "it belongs with a file that has changed since";
 const IN_USE: &str = "a program has this database open. Stop it, and undo this step again by its id";
 
 /// How the files that belong with a step's databases stood when it ended, for those that changed only later.
-pub(crate) type Bystanders = BTreeMap<PathBuf, Option<Version>>;
+pub(super) type Bystanders = BTreeMap<PathBuf, Option<Version>>;
 
-impl Store {
-    pub(crate) fn bystanders(&self, workspace: Option<&Path>, deltas: &[Delta], ended: jiff::Timestamp) -> Bystanders {
-        let own: BTreeSet<&Path> = deltas.iter().filter(|it| it.is_of_file()).map(|it| &*it.path).collect();
+impl Chosen<'_> {
+    /// It may take a snapshot, so the timeline must not be locked.
+    pub(super) fn bystanders(&self) -> Bystanders {
+        let (workspace, ended) = (self.checkpoint.workspace.as_deref(), self.checkpoint.time);
+        let own: BTreeSet<&Path> = self.deltas.iter().filter(|it| it.is_of_file()).map(|it| &*it.path).collect();
         let members = databases(own.iter().copied()).into_iter().flat_map(|it| members(&it));
         let mut wanted: BTreeSet<_> = members.filter(|it| !own.contains(&**it) && !is_shared_memory(it)).collect();
         let Some(workspace) = workspace.filter(|_| !wanted.is_empty()) else { return Bystanders::new() };
-        self.catch_up(workspace);
-        let records = journal::read(&self.folder_of(Some(workspace)), "").unwrap_or_default();
+        self.store.catch_up(workspace);
+        let records = journal::read(&self.store.folder_of(Some(workspace)), "").unwrap_or_default();
         let later = records.into_iter().filter(|record| record.time > ended).flat_map(|record| record.deltas);
         later
             .filter(|delta| delta.git.is_none() && wanted.remove(&*delta.path))

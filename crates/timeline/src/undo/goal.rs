@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::Bystanders;
+use super::databases::Bystanders;
 use super::repair::Repair;
 use super::revert::{self, Obstacle};
 use crate::delta::{Delta, Id, Name, Standing, Version, chains};

@@ -8,6 +8,5 @@ mod restore;
 mod revert;
 pub(crate) mod version1;
 
-pub(crate) use databases::Bystanders;
 pub use preview::{Action, Change, Preview};
 pub use restore::{Progress, Restored};

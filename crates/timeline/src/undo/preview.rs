@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::databases::Bystanders;
 use super::goal::{Edit, Goal};
 use super::repair::Repair;
 use super::version1;
@@ -75,7 +76,7 @@ impl Store {
 impl Chosen<'_> {
     /// What undoing these steps would change. It changes no file of the user's.
     pub fn preview(&self) -> io::Result<Preview> {
-        Ok(self.goal()?.preview(self.checkpoint.clone()))
+        Ok(self.goal(&self.bystanders())?.preview(self.checkpoint.clone()))
     }
 
     /// The step, or several as one.
@@ -88,7 +89,7 @@ impl Chosen<'_> {
         &self.steps
     }
 
-    pub(super) fn goal(&self) -> io::Result<Goal> {
+    pub(super) fn goal(&self, bystanders: &Bystanders) -> io::Result<Goal> {
         // Single files must not come back to a place from which the project has been moved.
         if let Some(gone) = self.checkpoint.workspace.as_deref().filter(|workspace| !workspace.exists())
             && self.deltas.iter().any(|delta| delta.path.starts_with(gone))
@@ -99,12 +100,12 @@ impl Chosen<'_> {
         }
         let mut contents = Contents::of(&self.store.folder_of(self.checkpoint.workspace.as_deref()));
         let Some(manifest) = &self.manifest else {
-            return Ok(Goal::of(&self.deltas, &self.bystanders, contents, self.selection.force));
+            return Ok(Goal::of(&self.deltas, bystanders, contents, self.selection.force));
         };
         let mut old = version1::read(manifest, &mut contents)?;
         let paths = &self.selection.paths;
         old.deltas.retain(|delta| paths.is_empty() || paths.iter().any(|path| delta.path.starts_with(path)));
-        let mut goal = Goal::of(&old.deltas, &self.bystanders, contents, true);
+        let mut goal = Goal::of(&old.deltas, bystanders, contents, true);
         goal.missed.append(&mut old.missed);
         goal.notes.append(&mut old.notes);
         Ok(goal)

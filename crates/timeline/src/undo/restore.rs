@@ -54,8 +54,9 @@ impl Chosen<'_> {
     ///
     /// After an error nothing has been changed. What could not be put back is in [`Preview::missed`].
     pub fn restore(&self, mut progress: impl FnMut(Progress)) -> io::Result<Restored> {
+        let bystanders = self.bystanders();
         let mut timeline = self.store.open(self.checkpoint.workspace.as_deref())?;
-        let mut goal = self.goal()?;
+        let mut goal = self.goal(&bystanders)?;
         let foreseen = goal.missed.len();
         let mut state = Progress { done: 0, total: goal.edits.len() * 2 };
         let mut advance = || {
